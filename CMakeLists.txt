@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(ksweep VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KSWEEP_TESTS "Build the tests (needs Catch2)" ON)
+option(KSWEEP_WERROR "Treat compiler warnings as errors" OFF)
+option(KSWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KSWEEP_DOWNLOAD_MISSING "Download toml++ if it is not installed" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(CompilerSettings)
+include(CudaSupport)
+include(Dependencies)
+include(KsweepPlugin)
+
+add_subdirectory(framework)
+add_subdirectory(plugins)
+if(KSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
