@@ -1,1 +1,2 @@
 # A folder a plugin.
+add_subdirectory(vector_add)

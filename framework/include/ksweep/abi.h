@@ -1,0 +1,229 @@
+/* The binary interface between ksweep and a plugin. Plain C99; C++ authors use plugin.hpp.
+ *
+ * Rules
+ * - A struct with a `size` member grows only at its end, and its maker sets `size` to sizeof. The
+ *   reader treats members past `size` as zero. Structs without `size` never change.
+ * - No exception crosses the boundary, and the side that allocates frees.
+ * - Text is UTF-8. What the host passes in is valid until the call returns; the descriptors that
+ *   the plugin returns stay valid while it is loaded.
+ * - The host calls a plugin from one thread, and the plugin calls the host only from that thread,
+ *   while one of its own functions is running.
+ *
+ * Order of calls
+ *   check_params
+ *   open { prepare { reset run [verify] }... release }... close
+ * Several trials of a problem may be prepared at once, but nothing comes between a reset, its run
+ * and its verify, so trials may share their output buffers.
+ */
+#ifndef KSWEEP_ABI_H
+#define KSWEEP_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A host loads every plugin of its own major version. The minor version counts additions. */
+#define KSWEEP_ABI_MAJOR 1
+#define KSWEEP_ABI_MINOR 0
+
+#define KSWEEP_EXPORT __attribute__((visibility("default")))
+
+/* What a plugin's function returns. Say why with ksweep_host.explain. */
+typedef int32_t ksweep_status;
+enum {
+  KSWEEP_OK = 0,
+  KSWEEP_ERROR = 1,
+  KSWEEP_OUT_OF_MEMORY = 2,
+  KSWEEP_SKIPPED = 3,   /* a hardware limit rules the trial out */
+  KSWEEP_WRONG = 4,     /* from verify */
+  KSWEEP_UNVERIFIED = 5 /* from verify: there was nothing to check the answer against */
+};
+
+/* Types of values. A path is text that the host has found to exist and made absolute. */
+enum {
+  KSWEEP_INTEGER = 1,
+  KSWEEP_REAL = 2,
+  KSWEEP_BOOLEAN = 3,
+  KSWEEP_TEXT = 4,
+  KSWEEP_PATH = 5,
+  KSWEEP_TEXT_LIST = 6
+};
+
+typedef struct ksweep_value {
+  const char* name;
+  uint32_t type;
+  int64_t integer; /* also a boolean, as 0 or 1 */
+  double real;
+  const char* text;
+  const char* const* list; /* ends with NULL, as every list in this file does */
+} ksweep_value;
+
+typedef struct ksweep_shape {
+  uint32_t x, y, z;
+} ksweep_shape;
+
+typedef struct ksweep_gpu {
+  int32_t ordinal; /* for cudaSetDevice */
+  void* stream;    /* a cudaStream_t; the timers watch this stream */
+} ksweep_gpu;
+
+typedef struct ksweep_launch {
+  uint32_t size;
+  uint32_t swept; /* 1 if the launch has the trial's block shape, 0 for a helper kernel */
+  ksweep_shape block, grid;
+  uint32_t registers;    /* for one thread */
+  uint32_t shared_bytes; /* for one block, static and dynamic */
+  double occupancy;      /* resident warps over the most that a multiprocessor holds */
+} ksweep_launch;
+
+enum { KSWEEP_SUM = 0, KSWEEP_MIN = 1, KSWEEP_MAX = 2 };
+
+typedef struct ksweep_host ksweep_host;
+struct ksweep_host {
+  uint32_t size;
+  void* state; /* the host's own */
+
+  /* Any call: the reason for the status that is about to be returned. */
+  void (*explain)(const ksweep_host*, const char* message);
+  /* Any call but check_params. Phases nest, and an inner one's time is not the outer one's. Outside
+   * `run` the host waits for the GPU at each mark; inside it, marks only read the host's clock and
+   * are stored as parts of the sample. The phase "reference" is not charged to the time-out. */
+  void (*begin_phase)(const ksweep_host*, const char* name);
+  /* Returns the phase's own time in milliseconds. */
+  double (*end_phase)(const ksweep_host*);
+  /* prepare: credits this trial with work that an earlier trial did for both. */
+  void (*add_phase)(const ksweep_host*, const char* name, double ms);
+  /* open: feeds the stored hash of the input. */
+  void (*hash_input)(const ksweep_host*, const void* bytes, size_t count);
+  /* open or prepare: what one run gets through, as in (1e9, "terms"). */
+  void (*set_work)(const ksweep_host*, double amount, const char* unit);
+  /* run, when the context's record_launches is set. */
+  void (*record_launch)(const ksweep_host*, const ksweep_launch*);
+  /* run, in a variant with KSWEEP_VARIANT_REPORTS_TIME. */
+  void (*report_time)(const ksweep_host*, double ms);
+  /* verify: a summary of the answer. */
+  void (*set_output)(const ksweep_host*, const ksweep_value*);
+  /* verify: how the answer was checked, as in "reference". */
+  void (*verified_by)(const ksweep_host*, const char* method);
+
+  /* Collective over the trial's ranks. With one rank they leave the data as it is. */
+  void (*barrier)(const ksweep_host*);
+  void (*broadcast)(const ksweep_host*, void* bytes, size_t count, uint32_t root);
+  /* `type` is KSWEEP_INTEGER (int64_t) or KSWEEP_REAL (double); the result replaces `values`. */
+  void (*all_reduce)(const ksweep_host*, void* values, size_t count, uint32_t type, uint32_t op);
+};
+
+/* check_params and open get the problem's parameters and no device; a trial's calls get it all. */
+typedef struct ksweep_context {
+  uint32_t size;
+  const ksweep_host* host;
+  uint64_t seed;
+  const char* directory; /* the experiment file's folder */
+  const ksweep_value* params;
+  uint32_t param_count;
+  const ksweep_value* expected; /* outputs that the experiment states; the host compares them */
+  uint32_t expected_count;
+  const ksweep_gpu* gpus; /* none in a CPU trial */
+  uint32_t gpu_count;
+  ksweep_shape block;
+  ksweep_shape grid; /* all zero: the variant chooses */
+  uint32_t threads; /* the trial's in a CPU trial's prepare, reset and run; otherwise all */
+  uint32_t rank, rank_count;
+  uint32_t record_launches;
+} ksweep_context;
+
+enum {
+  KSWEEP_SCOPE_PROBLEM = 0, /* changes the input */
+  KSWEEP_SCOPE_ANSWER = 1,  /* keeps the input and changes the answer */
+  KSWEEP_SCOPE_SPEED = 2    /* changes only the time */
+};
+
+typedef struct ksweep_param {
+  uint32_t size;
+  ksweep_value value; /* the name, the type and the default */
+  uint32_t required;  /* 1 if there is no default */
+  uint32_t scope;
+  const char* help;
+  uint32_t bounded; /* 1 if min and max hold */
+  double min, max;
+  /* Text: the allowed values. A path: prefixes, so that with "kron" the value "kron:20" is passed
+   * on as it is. May be NULL. */
+  const char* const* choices;
+  const char* const* variants; /* those that a trial parameter applies to; NULL for all */
+} ksweep_param;
+
+enum {
+  KSWEEP_VARIANT_GPU = 1 << 0,
+  KSWEEP_VARIANT_ASYNC = 1 << 1,       /* run only enqueues work, so it can be gated */
+  KSWEEP_VARIANT_PREFERRED = 1 << 2,   /* the kernel's "default" for its kind of device */
+  KSWEEP_VARIANT_FIXED_BLOCK = 1 << 3, /* the block axis does not apply */
+  KSWEEP_VARIANT_FIXED_GRID = 1 << 4,  /* the grid axis does not apply */
+  KSWEEP_VARIANT_SERIAL = 1 << 5,      /* the threads axis does not apply */
+  KSWEEP_VARIANT_USES_HOST = 1 << 6,   /* a GPU variant whose time depends on a quiet host */
+  KSWEEP_VARIANT_REPORTS_TIME = 1 << 7
+};
+
+typedef struct ksweep_variant ksweep_variant;
+struct ksweep_variant {
+  uint32_t size;
+  const char* name;
+  const char* help;
+  uint32_t flags;
+  ksweep_shape block; /* the default; all zero means 256 */
+  void* data;         /* the plugin's own */
+
+  /* Optional. May allocate and rearrange the input, and computes no part of the answer. */
+  ksweep_status (*prepare)(const ksweep_variant*, void* problem, const ksweep_context*,
+                           void** trial);
+  /* The timed region. */
+  ksweep_status (*run)(const ksweep_variant*, void* problem, void* trial, const ksweep_context*);
+  /* Optional. Follows every prepare that succeeded. */
+  void (*release)(const ksweep_variant*, void* trial);
+};
+
+enum { KSWEEP_KERNEL_OPEN_PARAMS = 1 << 0 /* undeclared parameters are passed on */ };
+
+typedef struct ksweep_kernel ksweep_kernel;
+struct ksweep_kernel {
+  uint32_t size;
+  const char* name;
+  const char* help;
+  uint32_t flags;
+  const ksweep_param* const* params;
+  const char* const* outputs;
+  const ksweep_variant* const* variants;
+  void* data; /* the plugin's own */
+
+  /* Optional. Refuses bad problem parameters before the campaign starts. Quick, and no GPU. */
+  ksweep_status (*check_params)(const ksweep_kernel*, const ksweep_context*);
+  /* Optional. Builds the input. */
+  ksweep_status (*open)(const ksweep_kernel*, const ksweep_context*, void** problem);
+  /* Before every run: restores what a run changes, and fills the outputs with values that cannot
+   * be right. Required with verify, which could otherwise pass an earlier run's answer. */
+  ksweep_status (*reset)(void* problem, void* trial, const ksweep_context*);
+  /* Optional. Checks the last run's answer; the GPU is idle. */
+  ksweep_status (*verify)(void* problem, void* trial, const ksweep_context*);
+  /* Optional. Follows every open that succeeded. */
+  void (*close)(void* problem);
+};
+
+typedef struct ksweep_plugin {
+  uint32_t abi_major; /* these three members come first in every version */
+  uint32_t abi_minor;
+  uint32_t size;
+  const char* compiler;  /* may be NULL */
+  uint32_t cuda_version; /* CUDART_VERSION; 0 if built without CUDA */
+  const ksweep_kernel* const* kernels;
+} ksweep_plugin;
+
+/* The one symbol that a plugin exports. It touches no GPU. */
+KSWEEP_EXPORT const ksweep_plugin* ksweep_plugin_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* KSWEEP_ABI_H */

@@ -1,0 +1,5 @@
+// The C++ SDK, and helpers for device code.
+#pragma once
+
+#include "plugin.hpp"
+#include "sdk/device.cuh"

@@ -1,0 +1,99 @@
+// What every call from the host offers: parameters, the seed and phase marks.
+#pragma once
+
+#include <ksweep/abi.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "failure.hpp"
+
+namespace ksweep {
+
+// Times its own life as a named phase.
+class Phase {
+ public:
+  Phase(const ksweep_host* host, const char* name) : host_(host) { host->begin_phase(host, name); }
+  ~Phase() { end(); }
+  Phase(const Phase&) = delete;
+  Phase& operator=(const Phase&) = delete;
+
+  // Ends the phase early, and returns its milliseconds.
+  double end() {
+    const double ms = host_ != nullptr ? host_->end_phase(host_) : 0;
+    host_ = nullptr;
+    return ms;
+  }
+
+ private:
+  const ksweep_host* host_;
+};
+
+class Context {
+ public:
+  explicit Context(const ksweep_context& raw) : raw_(raw) {}
+
+  bool has(std::string_view name) const { return find(params(), name) != nullptr; }
+  std::int64_t integer(std::string_view name) const { return param(name, KSWEEP_INTEGER).integer; }
+  bool flag(std::string_view name) const { return param(name, KSWEEP_BOOLEAN).integer != 0; }
+  std::string text(std::string_view name) const { return param(name, KSWEEP_TEXT).text; }
+  double real(std::string_view name) const { return param(name, KSWEEP_REAL).real; }
+
+  std::size_t size(std::string_view name) const {
+    const std::int64_t value = integer(name);
+    if (value < 0) fail("the parameter '", name, "' is a size and cannot be ", value);
+    return static_cast<std::size_t>(value);
+  }
+
+  std::vector<std::string> list(std::string_view name) const {
+    std::vector<std::string> items;
+    for (const char* const* item = param(name, KSWEEP_TEXT_LIST).list; *item != nullptr; ++item) {
+      items.emplace_back(*item);
+    }
+    return items;
+  }
+
+  std::span<const ksweep_value> params() const { return {raw_.params, raw_.param_count}; }
+  std::uint64_t seed() const { return raw_.seed; }
+
+  [[nodiscard]] Phase phase(const char* name) const { return {host(), name}; }
+  // Sets the throughput's numerator: work(n, "terms") gives terms/s.
+  // A problem that never calls it gets the bytes of its inputs and outputs.
+  void work(double amount, const char* unit) {
+    host()->set_work(host(), amount, unit);
+    has_set_work_ = true;
+  }
+  bool has_set_work() const { return has_set_work_; }
+
+  const ksweep_context& raw() const { return raw_; }
+  const ksweep_host* host() const { return raw_.host; }
+
+ protected:
+  static const ksweep_value* find(std::span<const ksweep_value> values, std::string_view name) {
+    for (const ksweep_value& value : values) {
+      if (name == value.name) return &value;
+    }
+    return nullptr;
+  }
+
+ private:
+  const ksweep_value& param(std::string_view name, std::uint32_t type) const {
+    const ksweep_value* value = find(params(), name);
+    if (value == nullptr) {
+      fail("the plugin reads the parameter '", name,
+           "', which it has not declared, or which belongs to trials and not to the problem");
+    }
+    if (value->type != type && (type != KSWEEP_TEXT || value->type != KSWEEP_PATH)) {
+      fail("the plugin reads the parameter '", name, "' as another type than it declared");
+    }
+    return *value;
+  }
+
+  const ksweep_context& raw_;
+  bool has_set_work_ = false;
+};
+
+}  // namespace ksweep

@@ -1,0 +1,208 @@
+// Describing a kernel: its parameters, outputs and variants.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "check.hpp"
+#include "run.hpp"
+#include "setup.hpp"
+
+namespace ksweep {
+
+enum class Scope {
+  problem = KSWEEP_SCOPE_PROBLEM,  // changes the input; the problem is built anew
+  answer = KSWEEP_SCOPE_ANSWER,    // keeps the input and changes the answer, as a BFS source does
+  speed = KSWEEP_SCOPE_SPEED,      // changes only the time, as items a thread do
+};
+
+struct ParamOptions {
+  std::string help;
+  Scope scope = Scope::problem;
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+  std::vector<std::string> choices;   // for a path: generator prefixes, as "kron" in "kron:20"
+  std::vector<std::string> variants;  // those that a trial parameter applies to; empty for all
+  bool required = false;              // the default gives only the type
+};
+
+struct VariantOptions {
+  std::string help;
+  bool async = false;      // only enqueues work on run.stream(), so the gated timer can be used
+  bool preferred = false;  // the "default" for its kind of device; otherwise the first one is
+  Shape block;             // the default block; 256 if not set
+  bool fixed_block = false;
+  bool fixed_grid = false;
+  bool serial = false;     // a CPU variant that ignores `threads`
+  bool uses_host = false;  // a GPU variant that also works on the CPU, so nothing runs beside it
+  bool reports_time = false;
+};
+
+// Short for VariantOptions{.async = true}.
+struct Async {
+  operator VariantOptions() const { return {.async = true}; }
+};
+constexpr Async async;
+
+namespace detail {
+
+using Body = std::function<void(Run&)>;
+
+struct ParamSpec {
+  std::string name;
+  ksweep_value value;  // without its pointers
+  std::string text;
+  std::vector<std::string> list;
+  ParamOptions options;
+};
+
+struct VariantSpec {
+  std::string name;
+  bool gpu;
+  VariantOptions options;
+  std::function<Body(void* problem, Run&)> prepare;
+};
+
+// A kernel, with its problem's type erased.
+struct KernelSpec {
+  std::string name;
+  std::string help;
+  bool open_params = false;
+  std::vector<ParamSpec> params;
+  std::vector<std::string> outputs;
+  std::vector<VariantSpec> variants;
+  std::function<void(const Context&)> check_params;
+  std::function<std::shared_ptr<void>(Setup&)> open;
+  std::function<void(void* problem, Check&)> check;
+};
+
+}  // namespace detail
+
+// Problem is built by Problem(Setup&). It may have `void check(Check&)`, and
+// `static void check_params(const Context&)`, which throws to refuse an experiment before it runs.
+template <class Problem>
+class Kernel {
+ public:
+  Kernel(std::string name, std::string help) {
+    spec_.name = std::move(name);
+    spec_.help = std::move(help);
+    spec_.open = [](Setup& setup) { return std::make_shared<Problem>(setup); };
+    if constexpr (requires { &Problem::check; }) {
+      spec_.check = [](void* problem, Check& check) {
+        static_cast<Problem*>(problem)->check(check);
+      };
+    }
+    if constexpr (requires { &Problem::check_params; }) spec_.check_params = &Problem::check_params;
+  }
+
+  // The default gives the type: an integer, a real, a bool, text or a vector of strings.
+  template <class T>
+  Kernel& param(std::string name, const T& fallback, ParamOptions options = {}) {
+    detail::ParamSpec param{.name = std::move(name), .options = std::move(options)};
+    if constexpr (std::is_integral_v<T>) {
+      param.value.type = std::is_same_v<T, bool> ? KSWEEP_BOOLEAN : KSWEEP_INTEGER;
+      param.value.integer = static_cast<std::int64_t>(fallback);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      param.value.type = KSWEEP_REAL;
+      param.value.real = fallback;
+    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      param.value.type = KSWEEP_TEXT_LIST;
+      param.list = fallback;
+    } else {
+      param.value.type = KSWEEP_TEXT;
+      param.text = fallback;
+    }
+    spec_.params.push_back(std::move(param));
+    return *this;
+  }
+
+  // A file, relative to the experiment. It is required unless `fallback` is given.
+  Kernel& path(std::string name, ParamOptions options = {}, const std::string& fallback = "") {
+    options.required = fallback.empty();
+    param(std::move(name), fallback, std::move(options));
+    spec_.params.back().value.type = KSWEEP_PATH;
+    return *this;
+  }
+
+  // Accepts undeclared parameters too, as part of the problem.
+  Kernel& open_params() {
+    spec_.open_params = true;
+    return *this;
+  }
+
+  Kernel& outputs(std::vector<std::string> names) {
+    spec_.outputs = std::move(names);
+    return *this;
+  }
+
+  // A variant is a function, body(Problem&, Run&), all of which is timed...
+  template <class Function>
+  Kernel& gpu(std::string name, VariantOptions options, Function body) {
+    return add(std::move(name), true, std::move(options), from_function(std::move(body)));
+  }
+  template <class Function>
+  Kernel& gpu(std::string name, Function body) {
+    return gpu(std::move(name), {}, std::move(body));
+  }
+  template <class Function>
+  Kernel& cpu(std::string name, VariantOptions options, Function body) {
+    return add(std::move(name), false, std::move(options), from_function(std::move(body)));
+  }
+  template <class Function>
+  Kernel& cpu(std::string name, Function body) {
+    return cpu(std::move(name), {}, std::move(body));
+  }
+
+  // ...or a class: Variant(Problem&, Run&) prepares a trial, and operator()(Problem&, Run&) is
+  // timed. Preparing may allocate and rearrange the input, and computes no part of the answer.
+  template <class Variant>
+  Kernel& gpu(std::string name, VariantOptions options = {}) {
+    return add(std::move(name), true, std::move(options), from_class<Variant>);
+  }
+  template <class Variant>
+  Kernel& cpu(std::string name, VariantOptions options = {}) {
+    return add(std::move(name), false, std::move(options), from_class<Variant>);
+  }
+
+  const detail::KernelSpec& spec() const { return spec_; }
+
+ private:
+  using Prepare = std::function<detail::Body(void*, Run&)>;
+
+  template <class Function>
+  static Prepare from_function(Function body) {
+    return [body](void* problem, Run& /*run*/) -> detail::Body {
+      return [body, problem](Run& run) mutable { body(*static_cast<Problem*>(problem), run); };
+    };
+  }
+
+  template <class Variant>
+  static detail::Body from_class(void* erased, Run& preparing) {
+    auto* problem = static_cast<Problem*>(erased);
+    return [variant = std::make_shared<Variant>(*problem, preparing), problem](Run& run) {
+      (*variant)(*problem, run);
+    };
+  }
+
+  Kernel& add(std::string name, bool gpu, VariantOptions options, Prepare prepare) {
+#ifndef KSWEEP_CUDA
+    if (gpu) return *this;
+#endif
+    spec_.variants.push_back({std::move(name), gpu, std::move(options), std::move(prepare)});
+    return *this;
+  }
+
+  detail::KernelSpec spec_;
+};
+
+template <class Problem>
+Kernel<Problem> kernel(std::string name, std::string help = "") {
+  return {std::move(name), std::move(help)};
+}
+
+}  // namespace ksweep

@@ -1,0 +1,173 @@
+// What a variant gets: the trial's launch configuration, and the means to launch kernels.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <ranges>
+#include <string>
+#include <tuple>
+#include <typeinfo>
+#include <utility>
+#include <vector>
+
+#include "buffers.hpp"
+#include "context.hpp"
+#include "launch.hpp"
+#include "problem_state.hpp"
+
+namespace ksweep {
+
+class Run : public Context {
+ public:
+  Run(const ksweep_context& raw, detail::ProblemState& state, std::vector<detail::Fit>& fits)
+      : Context(raw), state_(state), fits_(fits) {}
+
+  bool on_gpu() const { return detail::on_gpu(*this); }
+  Shape block() const { return {raw().block.x, raw().block.y, raw().block.z}; }
+  // Not set when the experiment leaves the grid to the variant.
+  Shape grid() const { return {raw().grid.x, raw().grid.y, raw().grid.z}; }
+  // OpenMP is already set to this many threads.
+  int threads() const { return static_cast<int>(raw().threads); }
+
+  // The array on the trial's device.
+  template <class T>
+  T* data(const Array<T>& array) const {
+    return reinterpret_cast<T*>(detail::address(*this, *array.buffer));
+  }
+
+  // Outputs start poisoned, so a kernel that accumulates zeroes them first, as part of its time.
+  template <class T>
+  void zero(const Output<T>& output) const {
+    detail::fill(*this, data(output), 0, output.host.size_bytes());
+  }
+
+  // For a variant's constructor: the one T(arguments...) that this problem's trials on this device
+  // share, such as a reordered input. Each of them is credited with the time that it took.
+  template <class T, class... Arguments>
+  T& shared(Arguments&&... arguments) {
+    detail::Cached& cached =
+        state_.shared[typeid(T).name() + std::to_string(detail::gpu_ordinal(*this))];
+    if (cached.value) {
+      host()->add_phase(host(), "prepare", cached.ms);
+    } else {
+      Phase building = phase("prepare");
+      cached.value = std::make_shared<T>(std::forward<Arguments>(arguments)...);
+      cached.ms = building.end();
+    }
+    return *static_cast<T*>(cached.value.get());
+  }
+
+  // For a variant with reports_time.
+  void report_time(double ms) const { host()->report_time(host(), ms); }
+
+  // A 1D grid with a thread for each of `count` items, for a kernel with no grid-stride loop.
+  Shape blocks_for(std::size_t count) const {
+    const std::size_t blocks = (count + block().volume() - 1) / block().volume();
+    if (blocks > INT32_MAX) skip("a thread an item needs ", blocks, " blocks; a grid holds 2^31-1");
+    return std::max(static_cast<unsigned>(blocks), 1U);
+  }
+
+  // Launches on the trial's stream with its block and grid. Arrays become device pointers.
+  template <class... Params, class... Arguments>
+  void launch(void (*kernel)(Params...), const Arguments&... arguments) {
+    launch(Launch{}, kernel, arguments...);
+  }
+
+  template <class... Params, class... Arguments>
+  void launch(const Launch& how, void (*kernel)(Params...), const Arguments&... arguments) {
+    static_assert(sizeof...(Params) == sizeof...(Arguments), "the kernel takes other arguments");
+    std::tuple<std::remove_cv_t<Params>...> values(argument(arguments)...);
+    std::apply(
+        [&](auto&... value) {
+          std::array<void*, sizeof...(Params) + 1> addresses{static_cast<void*>(&value)...};
+          launch_untyped(how, reinterpret_cast<const void*>(kernel), addresses.data());
+        },
+        values);
+  }
+
+#ifdef KSWEEP_CUDA
+  cudaStream_t stream() const { return detail::gpu_stream(*this); }
+  int attribute(cudaDeviceAttr which) const {
+    return detail::gpu_attribute(which, detail::gpu_ordinal(*this));
+  }
+
+  // How many blocks of `kernel` the GPU holds at once: the size of an automatic grid.
+  template <class... Params>
+  unsigned resident_blocks(void (*kernel)(Params...), const Launch& how = {}) {
+    return fit(how, reinterpret_cast<const void*>(kernel)).resident_blocks;
+  }
+
+  template <class T>
+  void zero(const DeviceArray<T>& array) const {
+    detail::fill(*this, array.data(), 0, array.size() * sizeof(T));
+  }
+
+  // Copies between any two places and waits, so an async variant cannot use it in its run.
+  template <class T>
+  void copy(T* to, const T* from, std::size_t count) const {
+    detail::copy_and_wait(*this, to, from, count * sizeof(T));
+  }
+
+  template <std::ranges::contiguous_range Values>
+  DeviceArray<std::ranges::range_value_t<Values>> upload(const Values& values) const {
+    DeviceArray<std::ranges::range_value_t<Values>> array(std::ranges::size(values));
+    copy(array.data(), std::ranges::data(values), array.size());
+    return array;
+  }
+#endif
+
+ private:
+  template <class T>
+  const T& argument(const T& value) const {
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): copied by the only caller
+  }
+  template <class T>
+  T* argument(const Array<T>& array) const {
+    return data(array);
+  }
+
+#ifdef KSWEEP_CUDA
+  template <class T>
+  T* argument(const DeviceArray<T>& array) const {
+    return array.data();
+  }
+
+  detail::Fit fit(const Launch& how, const void* kernel) {
+    const Shape shape = how.block.is_set() ? how.block : block();
+    return detail::find_fit(fits_, kernel, shape.volume(), how.shared_bytes,
+                            detail::gpu_ordinal(*this));
+  }
+
+  void launch_untyped(const Launch& how, const void* kernel, void** arguments) {
+    cudaStream_t queue = stream();
+    const detail::Fit resources = fit(how, kernel);
+    const bool swept = !how.block.is_set();
+    const Shape threads = swept ? block() : how.block;
+    Shape blocks = how.grid;
+    if (!blocks.is_set()) blocks = swept && grid().is_set() ? grid() : resources.resident_blocks;
+    if (blocks.y > 65535 || blocks.z > 65535) {
+      skip("the grid ", blocks.x, 'x', blocks.y, 'x', blocks.z, " is over 65535 in y or z");
+    }
+    check_cuda(how.cooperative
+                   ? cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments,
+                                                 how.shared_bytes, queue)
+                   : cudaLaunchKernel(kernel, blocks, threads, arguments, how.shared_bytes, queue),
+               "launching a kernel");
+    if (raw().record_launches == 0) return;
+    const ksweep_launch record{sizeof record,       swept,
+                               threads.raw(),       blocks.raw(),
+                               resources.registers, resources.shared_bytes,
+                               resources.occupancy};
+    host()->record_launch(host(), &record);
+  }
+#else
+  static void launch_untyped(const Launch& /*how*/, const void* /*kernel*/, void** /*arguments*/) {
+    fail("the plugin was built without CUDA");
+  }
+#endif
+
+  detail::ProblemState& state_;
+  [[maybe_unused]] std::vector<detail::Fit>& fits_;
+};
+
+}  // namespace ksweep

@@ -1,0 +1,1 @@
+ksweep_add_plugin(vector_add SOURCES vector_add.cu)
