@@ -1,2 +1,3 @@
 # A folder a plugin.
+add_subdirectory(graph)
 add_subdirectory(vector_add)
