@@ -1,1 +1,2 @@
 add_subdirectory(input)
+add_subdirectory(library)
