@@ -14,6 +14,7 @@ include(KsweepPlugin)
 
 add_subdirectory(framework)
 add_subdirectory(plugins)
+add_subdirectory(tools/ksweep-graph)
 if(KSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

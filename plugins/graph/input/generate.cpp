@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
-#include "ksweep/graph/errors.hpp"
+#include "build.hpp"
+#include "hash.hpp"
 
 namespace ksweep::graph {
 namespace {
@@ -17,16 +19,11 @@ constexpr uint32_t max_scale = 30;
 // SplitMix64 (Steele, Lea and Flood, 2014), which can start anywhere in its sequence.
 class Random {
  public:
-  Random(uint64_t seed, uint64_t position) : state_(mix(seed) + position * step) {}
-  uint64_t next() { return mix(state_ += step); }
+  Random(uint64_t seed, uint64_t position) : state_(mix_bits(seed) + position * step) {}
+  uint64_t next() { return mix_bits(state_ += step); }
 
  private:
   static constexpr uint64_t step = 0x9e3779b97f4a7c15;
-  static uint64_t mix(uint64_t x) {
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-    return x ^ (x >> 31);
-  }
   uint64_t state_;
 };
 
@@ -73,6 +70,18 @@ Edge grid_edge(uint32_t rows, uint32_t columns, uint64_t index) {
   return {left, left + 1};
 }
 
+Edge edge_at(const Generator& generator, uint64_t seed, uint64_t index) {
+  if (generator.kind == Generator::Kind::kron) return kron_edge(generator.scale, seed, index);
+  if (generator.kind == Generator::Kind::uniform) return uniform_edge(generator.scale, seed, index);
+  return grid_edge(generator.rows, generator.columns, index);
+}
+
+// A function of the ends alone, so that an edge drawn many times is no lighter than the others.
+Weight weight_of(Edge edge, uint64_t seed) {
+  const uint64_t ends = uint64_t{std::min(edge.from, edge.to)} << 32 | std::max(edge.from, edge.to);
+  return static_cast<Weight>(1 + Random(~seed, ends).next() % 255);
+}
+
 // 0 unless the whole of `text` is a number.
 uint32_t size_in(std::string_view text) {
   uint32_t size = 0;
@@ -110,20 +119,26 @@ std::optional<Generator> parse_generator(const std::string& spec) {
                    .scale = scale};
 }
 
-std::vector<Edge> generate(const Generator& generator, uint64_t seed) {
-  const auto kind = generator.kind;
+RawGraph generate(const Generator& generator, const LoadOptions& options) {
+  const bool is_grid = generator.kind == Generator::Kind::grid;
   const uint64_t vertices = generator.vertex_count();
-  const uint64_t count = kind == Generator::Kind::grid
-                             ? 2 * vertices - generator.rows - generator.columns
-                             : edges_per_vertex * vertices;
-  std::vector<Edge> edges(count);
-#pragma omp parallel for
-  for (uint64_t i = 0; i < count; ++i) {
-    edges[i] = kind == Generator::Kind::kron      ? kron_edge(generator.scale, seed, i)
-               : kind == Generator::Kind::uniform ? uniform_edge(generator.scale, seed, i)
-                                                  : grid_edge(generator.rows, generator.columns, i);
-  }
-  return edges;
+  const uint64_t count =
+      is_grid ? 2 * vertices - generator.rows - generator.columns : edges_per_vertex * vertices;
+  require_memory(bytes_to_build(vertices, count, options.weighted));
+
+  EdgeCollector collector(options.weighted);
+  parallel_ranges(count, [&](uint64_t begin, uint64_t end) {
+    EdgeSink& sink = collector.sink();
+    for (uint64_t i = begin; i < end; ++i) {
+      const Edge edge = edge_at(generator, options.seed, i);
+      sink.add(edge.from, edge.to, options.weighted ? weight_of(edge, options.seed) : 1);
+    }
+  });
+  return {.batches = collector.take(),
+          .names = {.count = generator.vertex_count()},
+          .report = {.format = "generator"},
+          .undirected = is_grid,
+          .has_weights = true};
 }
 
 }  // namespace ksweep::graph

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "ksweep/graph/graph.hpp"
+#include "edges.hpp"
+#include "ksweep/graph/load.hpp"
 
 namespace ksweep::graph {
 
@@ -19,6 +20,6 @@ struct Generator {
 // Nothing if `spec` does not start with a generator's name; InputError if the rest is wrong.
 std::optional<Generator> parse_generator(const std::string& spec);
 
-std::vector<Edge> generate(const Generator& generator, uint64_t seed);
+RawGraph generate(const Generator& generator, const LoadOptions& options);
 
 }  // namespace ksweep::graph

@@ -2,12 +2,39 @@
 
 #include <algorithm>
 
+#include "build.hpp"
+
 namespace ksweep::graph {
+
+Graph Graph::from_edges(Vertex vertex_count, const std::vector<Edge>& edges) {
+  EdgeSink sink(false);
+  for (const auto [from, to] : edges) {
+    if (std::max(from, to) >= vertex_count) throw InputError("an edge ends past the last vertex");
+    sink.add(from, to, 1);
+  }
+  std::vector<EdgeBatch> batches;
+  sink.move_to(batches);
+  return build_graph(std::move(batches), vertex_count, false);
+}
 
 Vertex Graph::max_degree() const {
   Vertex highest = 0;
   for (Vertex v = 0; v < vertex_count(); ++v) highest = std::max(highest, degree(v));
   return highest;
+}
+
+Graph Graph::transposed() const {
+  if (!directed_) return *this;
+  EdgeCollector collector(!weights_.empty());
+  parallel_ranges(vertex_count(), [&](Vertex begin, Vertex end) {
+    EdgeSink& sink = collector.sink();
+    for (Vertex v = begin; v < end; ++v) {
+      for (EdgeIndex i = offsets_[v]; i < offsets_[v + 1]; ++i) {
+        sink.add(neighbours_[i], v, weights_.empty() ? 1 : weights_[i]);
+      }
+    }
+  });
+  return build_graph(collector.take(), vertex_count(), true);
 }
 
 }  // namespace ksweep::graph

@@ -2,85 +2,62 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
+#include "build.hpp"
+#include "cache.hpp"
 #include "generate.hpp"
+#include "mapped_file.hpp"
+#include "read.hpp"
 
 namespace ksweep::graph {
 namespace {
 
-LoadedGraph clean(const std::vector<Edge>& edges, VertexNames names, std::string format) {
-  LoadedGraph loaded{Graph::from_edges(names.count, edges), std::move(names), {std::move(format)}};
-  for (const auto [from, to] : edges) loaded.report.self_loops += from == to;
-  loaded.report.repeated_edges =
-      edges.size() - loaded.report.self_loops - loaded.graph.edge_count();
+std::string counted(uint64_t count, const char* thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+LoadedGraph load_file(const std::string& path, const LoadOptions& options) {
+  std::optional<MappedFile> file(std::in_place, path);
+  const CacheEntry entry(file->bytes(), path, options);
+  if (auto cached = entry.load()) return std::move(*cached);
+  RawGraph raw = read_graph(file->bytes(), path, options);
+  file.reset();
+  LoadedGraph loaded = finish(std::move(raw), options);
+  entry.store(loaded);
   return loaded;
-}
-
-LoadedGraph read_serialized(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  const auto read = [&](void* place, size_t bytes) {
-    if (!file.read(static_cast<char*>(place), bytes)) throw InputError(path + ": cut off");
-  };
-  uint8_t directed = 0;
-  uint64_t arcs = 0, vertices = 0;
-  read(&directed, 1), read(&arcs, 8), read(&vertices, 8);
-  if (directed != 0 || std::filesystem::file_size(path) != 25 + 8 * vertices + 4 * arcs) {
-    throw InputError(path + ": not a whole undirected .sg file");
-  }
-  Array<EdgeIndex> offsets(vertices + 1);
-  Array<Vertex> neighbours(arcs);
-  read(offsets.data(), 8 * offsets.size()), read(neighbours.data(), 4 * arcs);
-  return {{std::move(offsets), std::move(neighbours)}, {static_cast<Vertex>(vertices)}, {"sg"}};
-}
-
-LoadedGraph read_edge_list(const std::string& path) {
-  std::ifstream file(path);
-  Array<uint64_t> ends;
-  size_t number = 1;
-  for (std::string line; std::getline(file, line); ++number) {
-    if (line.find_first_not_of(" \t\r") == std::string::npos || line[0] == '#') continue;
-    uint64_t from = 0, to = 0;
-    if (!(std::istringstream(line) >> from >> to)) {
-      throw InputError(fmt::format("{}:{}: expected two vertex ids", path, number));
-    }
-    ends.insert(ends.end(), {from, to});
-  }
-  Array<uint64_t> ids = ends;
-  std::sort(ids.begin(), ids.end());
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  const auto vertex = [&](uint64_t id) {
-    return static_cast<Vertex>(std::lower_bound(ids.begin(), ids.end(), id) - ids.begin());
-  };
-  std::vector<Edge> edges;
-  for (size_t i = 0; i < ends.size(); i += 2) {
-    edges.push_back({vertex(ends[i]), vertex(ends[i + 1])});
-  }
-  return clean(edges, {.count = static_cast<Vertex>(ids.size()), .numbers = ids}, "edge list");
 }
 
 }  // namespace
 
 std::string LoadReport::summary() const {
-  if (self_loops + repeated_edges == 0) return {};
-  return fmt::format("dropped {} self loops and {} repeated edges", self_loops, repeated_edges);
+  std::string text;
+  if (self_loops > 0) text = "dropped " + counted(self_loops, "self loop");
+  if (repeated_edges > 0) {
+    text += (text.empty() ? "dropped " : " and ") + counted(repeated_edges, "repeated edge");
+  }
+  for (const std::string& note : notes) text += (text.empty() ? "" : "; ") + note;
+  return text;
 }
 
 LoadedGraph load_graph(const std::string& spec, const LoadOptions& options) {
-  if (const auto generator = parse_generator(spec)) {
-    return clean(generate(*generator, options.seed), {generator->vertex_count()}, "generator");
+  try {
+    const auto generator = parse_generator(spec);
+    return generator ? finish(generate(*generator, options), options) : load_file(spec, options);
+  } catch (const NotEnoughMemory& error) {
+    throw NotEnoughMemory(fmt::format("{}: {}", spec, error.what()));
+  } catch (const std::bad_alloc&) {
+    throw NotEnoughMemory(spec + ": out of memory; use a smaller graph or raise the memory limit");
   }
-  check_spec(spec);
-  return spec.ends_with(".sg") ? read_serialized(spec) : read_edge_list(spec);
 }
 
-void check_spec(const std::string& spec) {
-  if (!parse_generator(spec) && !std::filesystem::is_regular_file(spec)) {
-    throw InputError(spec + ": no such file");
+void check_spec(const std::string& spec, const LoadOptions& options) {
+  if (parse_generator(spec)) return;
+  std::error_code no_status;
+  if (std::filesystem::is_fifo(spec, no_status)) {
+    throw InputError(spec + ": a pipe can be read only once; save the graph in a file");
   }
+  check_graph(MappedFile(spec).bytes(), spec, options);
 }
 
 }  // namespace ksweep::graph

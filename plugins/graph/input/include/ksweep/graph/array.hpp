@@ -8,6 +8,9 @@
 
 namespace ksweep::graph {
 
+// Throws NotEnoughMemory unless the machine has this much free.
+void require_memory(double bytes);
+
 // Large blocks come straight from the system, on huge pages, and go straight back to it.
 // Throws NotEnoughMemory instead of taking more than the machine has free.
 void* allocate_block(size_t bytes);

@@ -57,6 +57,9 @@ class Graph {
   std::span<const Vertex> neighbour_array() const { return neighbours_; }
   std::span<const Weight> weight_array() const { return weights_; }  // empty without weights
 
+  // The graph with every arc turned round: its lists are the in-neighbours.
+  Graph transposed() const;
+
   bool operator==(const Graph&) const = default;
 
  private:

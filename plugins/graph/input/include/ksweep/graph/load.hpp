@@ -13,6 +13,11 @@ namespace ksweep::graph {
 
 struct LoadOptions {
   uint64_t seed = 1;  // for generators
+  // Keeps arcs one-way. A graph whose file says that it is undirected stays so.
+  bool directed = false;
+  // The file's weights, the least among repeated edges; 1 if it has none; 1 to 255 for generators.
+  // A weight that is negative or not finite is an InputError.
+  bool weighted = false;
 };
 
 // What was cleaned away, and what was assumed.
@@ -21,6 +26,7 @@ struct LoadReport {
   uint64_t self_loops = 0;
   uint64_t repeated_edges = 0;  // an undirected edge listed both ways is one repeat
   std::vector<std::string> notes;
+  bool from_cache = false;
 
   // One line for a person; empty if there is nothing to tell.
   std::string summary() const;
@@ -35,8 +41,8 @@ struct LoadedGraph {
 // `spec` is a path, or kron:N, uniform:N or grid:AxB. Throws InputError or NotEnoughMemory.
 LoadedGraph load_graph(const std::string& spec, const LoadOptions& options = {});
 
-// Throws the InputError of a bad generator, or of a file that is missing or starts wrongly.
-// Takes milliseconds, so it cannot see a fault deep in a large file.
-void check_spec(const std::string& spec);
+// Throws the InputError that load_graph would. To stay quick, it sees only the start of a large
+// file.
+void check_spec(const std::string& spec, const LoadOptions& options = {});
 
 }  // namespace ksweep::graph

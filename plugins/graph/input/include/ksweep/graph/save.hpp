@@ -1,0 +1,24 @@
+// Writes a graph for other programs.
+#pragma once
+
+#include <string>
+
+#include "ksweep/graph/load.hpp"
+
+namespace ksweep::graph {
+
+struct OutputFormat {
+  enum class Weights { never, optional, always } weights;
+  bool keeps_isolated_vertices;
+  bool keeps_names;
+};
+
+// What the name of `path` asks for: .sg, .wsg, .mtx, .el, .wel, .gr, .graph or .csv, each with or
+// without .gz. Any other name is an InputError.
+OutputFormat output_format(const std::string& path);
+
+// The file appears whole or not at all. Throws InputError if the format cannot hold this graph,
+// and std::system_error if the file cannot be written.
+void save_graph(const Graph& graph, const VertexNames& names, const std::string& path);
+
+}  // namespace ksweep::graph

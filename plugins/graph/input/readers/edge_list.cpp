@@ -1,0 +1,261 @@
+// Edge lists and CSV files: a row an edge. They are read as small numbers first, which needs no
+// hashing, and again as names if that fails.
+#include <algorithm>
+
+#include "readers/layout.hpp"
+#include "readers/numbering.hpp"
+#include "readers/preamble.hpp"
+#include "readers/readers.hpp"
+#include "readers/text.hpp"
+
+namespace ksweep::graph {
+namespace {
+
+struct NotSmallNumbers : std::exception {};
+
+// NetworkX writes {'weight': 2.5, ...}, or {} for an edge with no attributes.
+std::string_view weight_in_attributes(std::string_view attributes) {
+  constexpr std::string_view key = "'weight':";
+  const size_t start = attributes.find(key);
+  if (start == std::string_view::npos) return "1";
+  attributes.remove_prefix(start + key.size());
+  return trimmed(attributes.substr(0, attributes.find_first_of(",}")));
+}
+
+bool is_whole_number(const Field& id) {
+  return std::ranges::all_of(id.text, is_digit) || to_id(id.text);
+}
+
+// Counts the rows of each kind, to tell a list of names from numbers with a stray line among them.
+struct Census {
+  uint64_t numbered_rows = 0;
+  uint64_t worded_rows = 0;
+  std::string_view first_word;
+
+  void count(const Field& source, const Field& target) {
+    for (const Field* id : {&source, &target}) {
+      if (is_whole_number(*id)) continue;
+      if (!id->quoted) note_word(id->text, 1);
+      return;
+    }
+    ++numbered_rows;
+  }
+
+  void note_word(std::string_view word, uint64_t rows) {
+    if (rows > 0 && (worded_rows == 0 || word.data() < first_word.data())) first_word = word;
+    worded_rows += rows;
+  }
+};
+
+void check_name(std::string_view name) {
+  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' ' && c != '\t'; }) ||
+      name.starts_with("\xef\xbb\xbf")) {
+    refuse(name, "{} holds a control character; the file is damaged or joined from several",
+           shown(name));
+  }
+  if (name.size() <= 12 && name.find("E+") != std::string_view::npos && to_real(name) >= 1e11) {
+    refuse(name, "the id {} was rounded by a spreadsheet; export the ids as text", shown(name));
+  }
+}
+
+class EdgeListReader {
+ public:
+  EdgeListReader(std::string_view text, const LoadOptions& options)
+      : preamble_(read_preamble(text)), layout_(find_layout(text)), weighted_(options.weighted) {
+    if (preamble_.unweighted) layout_.weight.reset();
+    raw_.report = {.format = format_name(), .notes = layout_.notes};
+    raw_.undirected = preamble_.undirected;
+    raw_.has_weights = layout_.weight.has_value();
+  }
+
+  RawGraph read() {
+    if (!read_small_numbers()) read_names();
+    const uint64_t rows = count_edges(raw_.batches);
+    if (rows == 0) refuse(layout_.first_row, "no edges, only headers");
+    if (preamble_.edges > rows)
+      check_declared(preamble_.edges_line, *preamble_.edges, rows, "edges");
+    if (layout_.header.empty() && !preamble_.edges) check_for_size_line(rows);
+    if (weighted_ && layout_.weight)
+      note(fmt::format("weights from column {}", *layout_.weight + 1));
+    if (!preamble_.edges && !is_line_end(layout_.body.back())) {
+      note("the last line has no line end, as in a file that was cut off");
+    }
+    return std::move(raw_);
+  }
+
+ private:
+  const char* format_name() const {
+    if (preamble_.konect) return "KONECT";
+    return layout_.separator == ' ' ? "edge list" : layout_.separator == '\t' ? "TSV" : "CSV";
+  }
+
+  void note(std::string text) { raw_.report.notes.push_back(std::move(text)); }
+
+  // Calls add(line, row, sink) for the lines of the body; `row` is the thread's room for fields.
+  template <class Add>
+  std::vector<EdgeBatch> for_each_line(const Add& add) const {
+    const std::vector<std::string_view> chunks = split_into_chunks(layout_.body);
+    EdgeCollector collector(weighted_);
+    parallel_for(chunks.size(), [&](size_t i) {
+      Row row;
+      EdgeSink& sink = collector.sink();
+      Lines lines(chunks[i]);
+      for (std::string_view line; lines.next(line);) add(line, row, sink);
+    });
+    return collector.take();
+  }
+
+  // Among names, "#physics,#maths" is no comment but an edge between hashtags.
+  bool is_hashtag_edge(std::string_view line, Row& row) const {
+    if (layout_.numbered || line.size() < 2 || is_blank(line[1]) || line[1] == line[0])
+      return false;
+    if (!split_row(line, layout_.separator, row) || row.size() != layout_.width) return false;
+    if (!layout_.header.empty()) return true;
+    refuse(line, "{} may be a comment or an edge; add a header, or a blank after the {}",
+           shown(line), line[0]);
+  }
+
+  // False for a line that holds no edge.
+  bool split_edge(std::string_view line, Row& row) const {
+    if (is_comment(line) && !is_hashtag_edge(trimmed(line), row)) return false;
+    if (!split_row(line, layout_.separator, row)) {
+      refuse(line, "a quote in {} is not closed on its line", shown(line));
+    }
+    const size_t filled = filled_width(row);
+    if (filled == 0) return false;
+    const auto [source, target] = std::pair(layout_.source, layout_.target);
+    if (filled <= std::max(source, target) || row[source].text.empty() ||
+        row[target].text.empty()) {
+      refuse(line, "an edge needs two vertices, and {} lacks one; is it a cut-off or stray line?",
+             shown(line));
+    }
+    // Ignoring surplus fields would misread adjacency lists, and names with a separator in them.
+    const bool has_header = !layout_.header.empty();
+    if (!preamble_.konect &&
+        (filled > layout_.width || (row.size() < layout_.width && !has_header))) {
+      refuse(line,
+             "{} has {} fields where {} has {}; give each edge a line with the same columns, and "
+             "quote names that hold the separator",
+             shown(line), row.size(), has_header ? "the header" : "the first row", layout_.width);
+    }
+    return !has_header || row[source].text != layout_.header[source].text ||
+           row[target].text != layout_.header[target].text;
+  }
+
+  Weight weight_in(std::string_view line, const Row& row) const {
+    if (!weighted_ || !layout_.weight) return 1;
+    if (row.size() <= *layout_.weight) return preamble_.konect ? 1 : to_weight(line.substr(0, 0));
+    const std::string_view text = row[*layout_.weight].text;
+    return to_weight(text.starts_with('{') ? weight_in_attributes(text) : text,
+                     layout_.separator == ';');
+  }
+
+  // The short way through the commonest line: two numbers and one separator.
+  bool scan_bare_pair(std::string_view line, uint64_t& from, uint64_t& to) const {
+    const char* next = line.data();
+    const char* const end = next + line.size();
+    if (!scan_digits(next, end, from) || next == end) return false;
+    if (*next != layout_.separator && !(layout_.separator == ' ' && *next == '\t')) return false;
+    return scan_digits(++next, end, to) && next == end;
+  }
+
+  bool read_small_numbers() {
+    const bool is_bare = layout_.width == 2 && layout_.source == 0;
+    const uint64_t sides = preamble_.two_sided ? 2 : 1;
+    const uint64_t highest = UINT32_MAX / sides;
+    const auto add = [&](std::string_view line, Row& row, EdgeSink& sink) {
+      uint64_t from = 0, to = 0;
+      Weight weight = 1;
+      if (!is_bare || !scan_bare_pair(line, from, to)) {
+        if (!split_edge(line, row)) return;
+        from = to_integer(row[layout_.source].text).value_or(UINT64_MAX);
+        to = to_integer(row[layout_.target].text).value_or(UINT64_MAX);
+        weight = weight_in(line, row);
+      }
+      if (from > highest || to > highest) throw NotSmallNumbers();
+      sink.add(from * sides, to * sides + sides - 1, weight);
+    };
+    try {
+      std::vector<EdgeBatch> batches = for_each_line(add);
+      auto names = renumber_dense(batches);
+      if (!names) return false;
+      raw_.batches = std::move(batches);
+      raw_.names = std::move(*names);
+      raw_.names.two_sided = preamble_.two_sided;
+      return true;
+    } catch (const NotSmallNumbers&) {
+      return false;
+    }
+  }
+
+  void read_names() {
+    NameTable table;
+    PerThread<Census> censuses;
+    const auto ticket = [&](const Field& id, int side) {
+      check_name(id.text);
+      if (preamble_.two_sided)
+        return table.ticket(std::string(side_prefixes[side]) + id.unescaped());
+      return id.quoted ? table.ticket(id.unescaped()) : table.ticket(id.text);
+    };
+    raw_.batches = for_each_line([&](std::string_view line, Row& row, EdgeSink& sink) {
+      if (!split_edge(line, row)) return;
+      const Field& source = row[layout_.source];
+      const Field& target = row[layout_.target];
+      censuses.mine().count(source, target);
+      sink.add(ticket(source, 0), ticket(target, 1), weight_in(line, row));
+    });
+    Census all;
+    censuses.for_each([&](const Census& census) {
+      all.numbered_rows += census.numbered_rows;
+      all.note_word(census.first_word, census.worded_rows);
+    });
+    check_for_strays(all);
+    raw_.names = table.renumber(raw_.batches);
+  }
+
+  void check_for_strays(const Census& census) {
+    const auto [numbered, worded, word] = census;
+    if (numbered == 0 || worded == 0) return;
+    if (worded <= numbered && worded <= std::max<uint64_t>(2, numbered / 20)) {
+      refuse(word,
+             "{} is no whole number from 0 up, as the other ids are; remove the line, or put the "
+             "id in double quotes if it is a name",
+             shown(word));
+    }
+    note(fmt::format("read the ids as names, since some, such as {}, are no numbers", shown(word)));
+  }
+
+  // A first line of "VERTICES EDGES" looks like an edge, and shows only in the totals.
+  void check_for_size_line(uint64_t rows) {
+    Row row;
+    split_row(layout_.first_row, layout_.separator, row);
+    const VertexNames& names = raw_.names;
+    const auto vertices = to_integer(row[0].text);
+    if (row.size() != 2 || !vertices || to_integer(row[1].text) != rows - 1 || rows < 3) return;
+    const auto last = names.find(row[0].text);
+    if (!last || !names.words.empty()) return;
+    uint64_t higher_ends = 0;
+    for (const EdgeBatch& batch : raw_.batches) {
+      for (const Edge edge : batch.edges) higher_ends += (edge.from > *last) + (edge.to > *last);
+    }
+    if (higher_ends > (rows - 1 > *vertices ? 1 : 0)) return;
+    const std::string doubt =
+        fmt::format("{} looks like the numbers of vertices and edges; if so, put a # before it",
+                    shown(layout_.first_row));
+    if (rows - 1 <= *vertices + 1) return note("read as an edge, but " + doubt);
+    refuse(layout_.first_row, "{}, and if it is an edge, move it down", doubt);
+  }
+
+  Preamble preamble_;
+  Layout layout_;
+  bool weighted_;
+  RawGraph raw_;
+};
+
+}  // namespace
+
+RawGraph read_edge_list(std::string_view text, const LoadOptions& options) {
+  return EdgeListReader(text, options).read();
+}
+
+}  // namespace ksweep::graph
