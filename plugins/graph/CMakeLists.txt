@@ -1,2 +1,3 @@
 add_subdirectory(input)
 add_subdirectory(library)
+add_subdirectory(kcore)
