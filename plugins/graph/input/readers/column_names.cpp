@@ -63,10 +63,10 @@ std::optional<size_t> named_weight(const Row& header) {
   return std::nullopt;
 }
 
-bool names_bookkeeping(const Field& name) {
+bool has_own_meaning(const Field& name) {
   const std::initializer_list<std::string_view> names = {
-      "id",       "index", "idx",  "row",  "no",        "nr",       "edge", "edgeid",
-      "unnamed0", "date",  "year", "time", "timestamp", "datetime", "type", "weight"};
+      "source", "target",   "id",   "index", "idx",  "row",       "no",       "nr",   "edge",
+      "edgeid", "unnamed0", "date", "year",  "time", "timestamp", "datetime", "type", "weight"};
   return name.text.empty() || name.text == "#" ||
          std::ranges::find(names, plain(name)) != names.end();
 }

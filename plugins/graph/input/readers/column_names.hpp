@@ -18,7 +18,7 @@ std::optional<ColumnPair> paired_ends(const Row& header);
 
 std::optional<size_t> named_weight(const Row& header);
 
-// Whether the name is that of a row number, a time or the like: no vertex and no weight.
-bool names_bookkeeping(const Field& name);
+// Whether the name, such as index or time, rules out guessing its column's use from its place.
+bool has_own_meaning(const Field& name);
 
 }  // namespace ksweep::graph

@@ -60,7 +60,10 @@ RawGraph read_dimacs(std::string_view text, const LoadOptions& options) {
     if (!weight.empty() && !has_weights) has_weights = true;
     sink.add(from, to, options.weighted && !weight.empty() ? to_weight(weight) : 1);
   };
-  RawGraph raw{.batches = parse_lines(lines.rest(), comment_marks, options.weighted, parse_line),
+  const auto parse = [&](Lines part, EdgeSink& sink) {
+    for (std::string_view line; part.next_content(line, comment_marks);) parse_line(line, sink);
+  };
+  RawGraph raw{.batches = parse_in_parallel(lines.rest(), options.weighted, parse),
                .names = {.count = count, .first = 1},
                .report = {.format = "DIMACS"},
                .undirected = !has_arcs,

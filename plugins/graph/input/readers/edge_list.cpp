@@ -1,6 +1,7 @@
 // Edge lists and CSV files: a row an edge. They are read as small numbers first, which needs no
 // hashing, and again as names if that fails.
 #include <algorithm>
+#include <tuple>
 
 #include "readers/layout.hpp"
 #include "readers/numbering.hpp"
@@ -53,6 +54,8 @@ void check_name(std::string_view name) {
     refuse(name, "{} holds a control character; the file is damaged or joined from several",
            shown(name));
   }
+  if (is_formula_error(name))
+    refuse(name, "{} is a spreadsheet's error, not a vertex", shown(name));
   if (name.size() <= 12 && name.find("E+") != std::string_view::npos && to_real(name) >= 1e11) {
     refuse(name, "the id {} was rounded by a spreadsheet; export the ids as text", shown(name));
   }
@@ -90,20 +93,6 @@ class EdgeListReader {
   }
 
   void note(std::string text) { raw_.report.notes.push_back(std::move(text)); }
-
-  // Calls add(line, row, sink) for the lines of the body; `row` is the thread's room for fields.
-  template <class Add>
-  std::vector<EdgeBatch> for_each_line(const Add& add) const {
-    const std::vector<std::string_view> chunks = split_into_chunks(layout_.body);
-    EdgeCollector collector(weighted_);
-    parallel_for(chunks.size(), [&](size_t i) {
-      Row row;
-      EdgeSink& sink = collector.sink();
-      Lines lines(chunks[i]);
-      for (std::string_view line; lines.next(line);) add(line, row, sink);
-    });
-    return collector.take();
-  }
 
   // Among names, "#physics,#maths" is no comment but an edge between hashtags.
   bool is_hashtag_edge(std::string_view line, Row& row) const {
@@ -150,33 +139,37 @@ class EdgeListReader {
                      layout_.separator == ';');
   }
 
-  // The short way through the commonest line: two numbers and one separator.
-  bool scan_bare_pair(std::string_view line, uint64_t& from, uint64_t& to) const {
-    const char* next = line.data();
-    const char* const end = next + line.size();
-    if (!scan_digits(next, end, from) || next == end) return false;
-    if (*next != layout_.separator && !(layout_.separator == ' ' && *next == '\t')) return false;
-    return scan_digits(++next, end, to) && next == end;
-  }
-
-  bool read_small_numbers() {
-    const bool is_bare = layout_.width == 2 && layout_.source == 0;
+  void parse_small_numbers(Lines lines, EdgeSink& sink) const {
     const uint64_t sides = preamble_.two_sided ? 2 : 1;
     const uint64_t highest = UINT32_MAX / sides;
-    const auto add = [&](std::string_view line, Row& row, EdgeSink& sink) {
-      uint64_t from = 0, to = 0;
-      Weight weight = 1;
-      if (!is_bare || !scan_bare_pair(line, from, to)) {
-        if (!split_edge(line, row)) return;
-        from = to_integer(row[layout_.source].text).value_or(UINT64_MAX);
-        to = to_integer(row[layout_.target].text).value_or(UINT64_MAX);
-        weight = weight_in(line, row);
-      }
+    const auto add = [&](uint64_t from, uint64_t to, Weight weight) {
       if (from > highest || to > highest) throw NotSmallNumbers();
       sink.add(from * sides, to * sides + sides - 1, weight);
     };
+    const auto [source, target, separator] =
+        std::tuple(layout_.source, layout_.target, layout_.separator);
+    // The spare number at the end is the weight of a file that has none.
+    std::vector<uint64_t> numbers(layout_.width + 1, 1);
+    const std::span columns(numbers.data(), layout_.width);
+    const size_t weight = layout_.weight.value_or(layout_.width);
+    Row row;
+    for (std::string_view line;;) {
+      if (lines.next_numbers(line, columns, separator)) {
+        add(numbers[source], numbers[target], static_cast<Weight>(numbers[weight]));
+      } else if (!lines.next(line)) {
+        return;
+      } else if (split_edge(line, row)) {
+        add(to_integer(row[source].text).value_or(UINT64_MAX),
+            to_integer(row[target].text).value_or(UINT64_MAX), weight_in(line, row));
+      }
+    }
+  }
+
+  bool read_small_numbers() {
     try {
-      std::vector<EdgeBatch> batches = for_each_line(add);
+      std::vector<EdgeBatch> batches =
+          parse_in_parallel(layout_.body, weighted_,
+                            [&](Lines lines, EdgeSink& sink) { parse_small_numbers(lines, sink); });
       auto names = renumber_dense(batches);
       if (!names) return false;
       raw_.batches = std::move(batches);
@@ -197,12 +190,16 @@ class EdgeListReader {
         return table.ticket(std::string(side_prefixes[side]) + id.unescaped());
       return id.quoted ? table.ticket(id.unescaped()) : table.ticket(id.text);
     };
-    raw_.batches = for_each_line([&](std::string_view line, Row& row, EdgeSink& sink) {
-      if (!split_edge(line, row)) return;
-      const Field& source = row[layout_.source];
-      const Field& target = row[layout_.target];
-      censuses.mine().count(source, target);
-      sink.add(ticket(source, 0), ticket(target, 1), weight_in(line, row));
+    raw_.batches = parse_in_parallel(layout_.body, weighted_, [&](Lines lines, EdgeSink& sink) {
+      Census& census = censuses.mine();
+      Row row;
+      for (std::string_view line; lines.next(line);) {
+        if (!split_edge(line, row)) continue;
+        const Field& source = row[layout_.source];
+        const Field& target = row[layout_.target];
+        census.count(source, target);
+        sink.add(ticket(source, 0), ticket(target, 1), weight_in(line, row));
+      }
     });
     Census all;
     censuses.for_each([&](const Census& census) {
@@ -230,8 +227,9 @@ class EdgeListReader {
     Row row;
     split_row(layout_.first_row, layout_.separator, row);
     const VertexNames& names = raw_.names;
+    if (row.size() != 2) return;
     const auto vertices = to_integer(row[0].text);
-    if (row.size() != 2 || !vertices || to_integer(row[1].text) != rows - 1 || rows < 3) return;
+    if (!vertices || to_integer(row[1].text) != rows - 1 || rows < 3) return;
     const auto last = names.find(row[0].text);
     if (!last || !names.words.empty()) return;
     uint64_t higher_ends = 0;

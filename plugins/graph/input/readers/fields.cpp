@@ -1,5 +1,6 @@
 #include "readers/fields.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "readers/text.hpp"
@@ -57,6 +58,13 @@ size_t filled_width(const Row& row) {
   size_t width = row.size();
   while (width > 0 && row[width - 1].text.empty()) --width;
   return width;
+}
+
+bool is_formula_error(std::string_view text) {
+  constexpr std::string_view errors[] = {"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!"};
+  return text.starts_with('#') && std::ranges::any_of(errors, [&](std::string_view error) {
+           return text.starts_with(error);
+         });
 }
 
 std::optional<uint64_t> to_id(std::string_view text) {

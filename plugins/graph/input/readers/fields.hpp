@@ -26,6 +26,9 @@ bool split_row(std::string_view line, char separator, Row& row);
 // How many fields there are up to the last one that holds something.
 size_t filled_width(const Row& row);
 
+// Whether the text starts as a spreadsheet's failed formula does, as in #N/A.
+bool is_formula_error(std::string_view text);
+
 // An id as people and their tools write whole numbers: 7, 007, +7, 7.0 or 7e+00.
 std::optional<uint64_t> to_id(std::string_view text);
 

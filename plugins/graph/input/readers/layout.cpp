@@ -160,8 +160,7 @@ void choose_ends(const SampledRow& header, Layout& layout) {
     std::tie(layout.source, layout.target) = *ends;
     return;
   }
-  if (layout.width > 2 &&
-      std::ranges::any_of(std::span(header.fields).first(2), names_bookkeeping)) {
+  if (layout.width > 2 && std::ranges::any_of(std::span(header.fields).first(2), has_own_meaning)) {
     refuse(header.line,
            "cannot tell which columns of {} hold the vertices; name them source and target",
            shown(header.line));
@@ -173,7 +172,7 @@ void choose_ends(const SampledRow& header, Layout& layout) {
 std::optional<size_t> choose_weight(const Layout& layout, Rows body) {
   if (const auto named = named_weight(layout.header)) return named;
   if (layout.width < 3 || std::max(layout.source, layout.target) != 1) return std::nullopt;
-  if (!layout.header.empty() && (layout.width > 3 || names_bookkeeping(layout.header[2]))) {
+  if (!layout.header.empty() && (layout.width > 3 || has_own_meaning(layout.header[2]))) {
     return std::nullopt;
   }
   const bool has_digits = std::ranges::any_of(body, [](const SampledRow& row) {
@@ -208,6 +207,7 @@ void refuse_lookalikes(Rows body, const Layout& layout) {
 
 bool is_comment(std::string_view line) {
   line = trimmed(line);
+  if (is_formula_error(line)) return false;
   return line.starts_with('#') || line.starts_with('%') || line.starts_with("// ");
 }
 
@@ -226,7 +226,7 @@ Layout find_layout(std::string_view text) {
   }
   layout.first_row = body[0].line;
   layout.body = text.substr(layout.first_row.data() - text.data());
-  layout.width = body[0].fields.size();
+  layout.width = std::max<size_t>(body[0].fields.size(), 2);
   if (top.has_header) {
     const SampledRow& header = rows[top.titles];
     layout.header = header.fields;

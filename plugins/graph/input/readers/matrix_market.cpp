@@ -59,6 +59,25 @@ Banner guess_banner(Lines entries) {
   return {.has_values = !words.at_end()};
 }
 
+void parse_entries(Lines lines, Vertex count, bool has_values, bool weighted, EdgeSink& sink) {
+  uint64_t numbers[] = {0, 0, 1};
+  for (std::string_view line;;) {
+    if (lines.next_numbers(line, std::span(numbers, has_values ? 3 : 2), ' ')) {
+      if (numbers[0] - 1 < count && numbers[1] - 1 < count) {
+        sink.add(numbers[0] - 1, numbers[1] - 1, static_cast<Weight>(numbers[2]));
+        continue;
+      }
+    } else if (!lines.next_content(line, comment_marks)) {
+      return;
+    }
+    Words words(line);
+    const Vertex from = words.vertex(count);
+    const Vertex to = words.vertex(count);
+    const std::string_view value = has_values ? words.required("the value") : "1";
+    sink.add(from, to, weighted ? to_weight(value) : 1);
+  }
+}
+
 }  // namespace
 
 bool starts_as_matrix_market(std::string_view text) { return find_banner(text).has_value(); }
@@ -89,14 +108,9 @@ RawGraph read_matrix_market(std::string_view text, const LoadOptions& options) {
   }
   const Vertex count = checked_vertex_count(header, rows, entries, lines.rest().size());
 
-  const auto parse_entry = [&](std::string_view line, EdgeSink& sink) {
-    Words words(line);
-    const Vertex from = words.vertex(count);
-    const Vertex to = words.vertex(count);
-    const std::string_view value = banner.has_values ? words.required("the value") : "1";
-    sink.add(from, to, options.weighted ? to_weight(value) : 1);
-  };
-  raw.batches = parse_lines(lines.rest(), comment_marks, options.weighted, parse_entry);
+  raw.batches = parse_in_parallel(lines.rest(), options.weighted, [&](Lines part, EdgeSink& sink) {
+    parse_entries(part, count, banner.has_values, options.weighted, sink);
+  });
   check_declared(header, entries, count_edges(raw.batches), "entries");
   raw.names = {.count = count, .first = 1};
   raw.undirected = banner.symmetric;

@@ -5,12 +5,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "edges.hpp"
+#include "readers/digits.hpp"
 
 namespace ksweep::graph {
 
@@ -33,7 +35,6 @@ std::string shown(std::string_view text);
 std::string lower_case(std::string_view text);
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 constexpr std::string_view trimmed(std::string_view text) {
@@ -52,10 +53,7 @@ class Lines {
     const char* stop = next_;
     while (stop != end_ && (static_cast<unsigned char>(*stop) > '\r' || !is_line_end(*stop)))
       ++stop;
-    line = {next_, stop};
-    if (stop != end_ && *stop == '\r') ++stop;
-    if (stop != end_ && *stop == '\n') ++stop;
-    next_ = stop;
+    take_up_to(stop, line);
     return true;
   }
 
@@ -69,26 +67,37 @@ class Lines {
     return false;
   }
 
+  // The short way through the commonest line: takes it only if it is just so many numbers with
+  // one separator between them, for which ' ' may be a tab too.
+  bool next_numbers(std::string_view& line, std::span<uint64_t> numbers, char separator) {
+    const char other = separator == ' ' ? '\t' : separator;
+    const char* stop = next_;
+    for (size_t i = 0;; ++stop) {
+      if (!scan_digits(stop, end_, numbers[i]) || stop == end_) return false;
+      if (++i == numbers.size()) break;
+      if (*stop != separator && *stop != other) return false;
+    }
+    if (!is_line_end(*stop)) return false;
+    take_up_to(stop, line);
+    return true;
+  }
+
   std::string_view rest() const { return {next_, end_}; }
 
  private:
+  void take_up_to(const char* stop, std::string_view& line) {
+    line = {next_, stop};
+    if (stop != end_ && *stop == '\r') ++stop;
+    if (stop != end_ && *stop == '\n') ++stop;
+    next_ = stop;
+  }
+
   const char* next_;
   const char* end_;
 };
 
 // Runs of whole lines, for parsing in parallel.
 std::vector<std::string_view> split_into_chunks(std::string_view text);
-
-// Moves `next` past a run of 1 to 19 digits, which cannot overflow. False if there is none.
-inline bool scan_digits(const char*& next, const char* end, uint64_t& value) {
-  const char* const start = next;
-  uint64_t sum = 0;
-  const char* place = start;
-  for (; place != end && is_digit(*place); ++place) sum = sum * 10 + (*place - '0');
-  next = place;
-  value = sum;
-  return place != start && place - start <= 19;
-}
 
 // Each of these takes the whole of `text`, or gives nothing.
 std::optional<uint64_t> to_integer(std::string_view text);
@@ -147,17 +156,12 @@ class Words {
   const char* end_;
 };
 
-// Calls parse(line, sink) in parallel for each line that is no comment and not blank.
+// Calls parse(lines, sink) in parallel, for runs of lines that together make up `text`.
 template <class Parse>
-std::vector<EdgeBatch> parse_lines(std::string_view text, std::string_view comment_marks,
-                                   bool weighted, const Parse& parse) {
+std::vector<EdgeBatch> parse_in_parallel(std::string_view text, bool weighted, const Parse& parse) {
   const std::vector<std::string_view> chunks = split_into_chunks(text);
   EdgeCollector collector(weighted);
-  parallel_for(chunks.size(), [&](size_t i) {
-    EdgeSink& sink = collector.sink();
-    Lines lines(chunks[i]);
-    for (std::string_view line; lines.next_content(line, comment_marks);) parse(line, sink);
-  });
+  parallel_for(chunks.size(), [&](size_t i) { parse(Lines(chunks[i]), collector.sink()); });
   return collector.take();
 }
 
