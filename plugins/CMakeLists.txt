@@ -1,3 +1,4 @@
 # A folder a plugin.
+add_subdirectory(command)
 add_subdirectory(graph)
 add_subdirectory(vector_add)

@@ -1,0 +1,3 @@
+ksweep_add_plugin(command
+  SOURCES command.cpp graph_files.cpp invocation.cpp patterns.cpp process.cpp
+  LIBRARIES ksweep_graph_io fmt::fmt)

@@ -1,0 +1,92 @@
+// Any program as a trial. docs/external-programs.md is the manual.
+#include <fstream>
+#include <ksweep/plugin.hpp>
+
+#include "graph_files.hpp"
+#include "invocation.hpp"
+#include "patterns.hpp"
+#include "process.hpp"
+
+namespace ksweep::command {
+namespace {
+
+class Command {
+ public:
+  static void check_params(const Context& context) {
+    static_cast<void>(Patterns(context));
+    make_invocation(context, [&](const std::string& extension) {
+      return GraphFiles::check(context, extension);
+    });
+  }
+
+  explicit Command(Setup& setup) : patterns_(setup) {
+    const Invocation invocation = make_invocation(
+        setup, [&](const std::string& extension) { return graphs_.convert(setup, extension); });
+    std::ifstream program(invocation.program, std::ios::binary);
+    for (std::string block(1 << 16, '\0'); program;) {
+      program.read(block.data(), static_cast<std::streamsize>(block.size()));
+      setup.hash_input(block.data(), program.gcount());
+    }
+    if (!setup.has_set_work()) setup.work(1, "runs");
+  }
+
+  void run(Run& run) {
+    reading_ = {};
+    const Invocation invocation =
+        make_invocation(run, [&](const std::string& extension) { return graphs_.path(extension); });
+    const Finished finished = run_program(invocation);
+    if (!finished.failure.empty()) {
+      fail(invocation.arguments[0], ' ', finished.failure, tail_of(finished.output));
+    }
+    reading_ = patterns_.read(finished.output);
+    run.report_time(reading_.ms.value_or(finished.ms));
+  }
+
+  // Never passes the answer itself: only the experiment's `expect` can.
+  void check(Check& check) const {
+    for (const auto& [name, answer] : reading_.answers) {
+      std::visit([&check, &key = name](const auto& value) { check.output(key.c_str(), value); },
+                 answer);
+    }
+    if (!reading_.ms) check.output("timed", "whole process");
+    if (!reading_.objection.empty()) wrong(reading_.objection);
+  }
+
+ private:
+  Patterns patterns_;
+  GraphFiles graphs_;
+  Reading reading_;
+};
+
+Kernel<Command> describe() {
+  const std::vector<std::string> none;
+  auto described =
+      kernel<Command>("command", "any program, with the time and answer that it prints");
+  described
+      .param("command", none,
+             {.help = "the program and its arguments; {NAME} is a parameter, {threads} the thread "
+                      "count and {graph.sg} the graph as such a file",
+              .required = true})
+      .param("env", none, {.help = "NAME=VALUE settings; OMP_NUM_THREADS is set already"})
+      .path("graph",
+            {.help = "a graph file or generator to convert for the program",
+             .choices = {"kron", "uniform", "grid", "none"}},
+            no_graph)
+      .param("time", "",
+             {.help = "a pattern whose group is a time; empty to time the whole process"})
+      .param("time_unit", "s", {.help = "of the printed times", .choices = {"s", "ms", "us", "ns"}})
+      .param("time_pick", "median",
+             {.help = "makes one sample of the times that a run prints",
+              .choices = {"median", "min", "first", "last", "sum"}})
+      .param("answers", none, {.help = "NAME=PATTERN: the pattern's group is the output NAME"})
+      .param("wrong_if", "", {.help = "a pattern with which the program says that it is wrong"})
+      .open_params()
+      .cpu("external", {.help = "starts the program, with no shell", .reports_time = true},
+           [](Command& command, Run& run) { command.run(run); });
+  return described;
+}
+
+}  // namespace
+}  // namespace ksweep::command
+
+KSWEEP_PLUGIN(ksweep::command::describe());
