@@ -17,3 +17,5 @@ function(ksweep_add_tests name)
   endif()
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
 endfunction()
+
+add_subdirectory(plugins)

@@ -96,8 +96,7 @@ class EdgeListReader {
 
   // Among names, "#physics,#maths" is no comment but an edge between hashtags.
   bool is_hashtag_edge(std::string_view line, Row& row) const {
-    if (layout_.numbered || line.size() < 2 || is_blank(line[1]) || line[1] == line[0])
-      return false;
+    if (layout_.numbered || !may_be_hashtag(line)) return false;
     if (!split_row(line, layout_.separator, row) || row.size() != layout_.width) return false;
     if (!layout_.header.empty()) return true;
     refuse(line, "{} may be a comment or an edge; add a header, or a blank after the {}",

@@ -40,7 +40,8 @@ std::vector<SampledRow> sample(std::string_view text, char separator) {
   std::vector<SampledRow> rows;
   Lines lines(text);
   for (SampledRow row; rows.size() < sampled_rows && lines.next(row.line);) {
-    if (is_comment(row.line)) continue;
+    const bool follows_header = separator != ' ' && !rows.empty() && named_ends(rows[0].fields);
+    if (is_comment(row.line) && !(follows_header && may_be_hashtag(row.line))) continue;
     if (row.line.size() > longest_line) {
       refuse(row.line, "a line of {} bytes is no edge; put each edge on its own", row.line.size());
     }
@@ -171,8 +172,8 @@ void choose_ends(const SampledRow& header, Layout& layout) {
 
 std::optional<size_t> choose_weight(const Layout& layout, Rows body) {
   if (const auto named = named_weight(layout.header)) return named;
-  if (layout.width < 3 || std::max(layout.source, layout.target) != 1) return std::nullopt;
-  if (!layout.header.empty() && (layout.width > 3 || has_own_meaning(layout.header[2]))) {
+  if (std::max(layout.source, layout.target) != 1) return std::nullopt;
+  if (!layout.header.empty() && (layout.width != 3 || has_own_meaning(layout.header[2]))) {
     return std::nullopt;
   }
   const bool has_digits = std::ranges::any_of(body, [](const SampledRow& row) {
@@ -209,6 +210,11 @@ bool is_comment(std::string_view line) {
   line = trimmed(line);
   if (is_formula_error(line)) return false;
   return line.starts_with('#') || line.starts_with('%') || line.starts_with("// ");
+}
+
+bool may_be_hashtag(std::string_view comment) {
+  comment = trimmed(comment);
+  return comment.size() > 1 && !is_blank(comment[1]) && comment[1] != comment[0];
 }
 
 Layout find_layout(std::string_view text) {

@@ -27,4 +27,7 @@ Layout find_layout(std::string_view text);
 // Whether a line, which may start with blanks, is a comment.
 bool is_comment(std::string_view line);
 
+// Whether a comment may instead start with a name such as #physics.
+bool may_be_hashtag(std::string_view comment);
+
 }  // namespace ksweep::graph
