@@ -1,6 +1,7 @@
 // Edge lists and CSV files: a row an edge. They are read as small numbers first, which needs no
 // hashing, and again as names if that fails.
 #include <algorithm>
+#include <deque>
 #include <tuple>
 
 #include "readers/layout.hpp"
@@ -180,25 +181,35 @@ class EdgeListReader {
     }
   }
 
+  void parse_names(Lines lines, NameTable& table, Census& census, EdgeSink& sink) const {
+    std::vector<std::string_view> names;
+    std::vector<Weight> weights;
+    std::deque<std::string> respelt;  // the names that are not in the file as they are
+    const auto add_name = [&](const Field& id, int side) {
+      check_name(id.text);
+      const std::string_view prefix = preamble_.two_sided ? side_prefixes[side] : "";
+      const bool is_plain =
+          prefix.empty() && (!id.quoted || id.text.find('"') == std::string_view::npos);
+      names.push_back(is_plain ? id.text
+                               : respelt.emplace_back(std::string(prefix) + id.unescaped()));
+    };
+    Row row;
+    for (std::string_view line; lines.next(line);) {
+      if (!split_edge(line, row)) continue;
+      census.count(row[layout_.source], row[layout_.target]);
+      add_name(row[layout_.source], 0);
+      add_name(row[layout_.target], 1);
+      weights.push_back(weight_in(line, row));
+    }
+    const std::vector<Vertex> ends = table.tickets(names);
+    for (size_t i = 0; i < weights.size(); ++i) sink.add(ends[2 * i], ends[2 * i + 1], weights[i]);
+  }
+
   void read_names() {
     NameTable table;
     PerThread<Census> censuses;
-    const auto ticket = [&](const Field& id, int side) {
-      check_name(id.text);
-      if (preamble_.two_sided)
-        return table.ticket(std::string(side_prefixes[side]) + id.unescaped());
-      return id.quoted ? table.ticket(id.unescaped()) : table.ticket(id.text);
-    };
     raw_.batches = parse_in_parallel(layout_.body, weighted_, [&](Lines lines, EdgeSink& sink) {
-      Census& census = censuses.mine();
-      Row row;
-      for (std::string_view line; lines.next(line);) {
-        if (!split_edge(line, row)) continue;
-        const Field& source = row[layout_.source];
-        const Field& target = row[layout_.target];
-        census.count(source, target);
-        sink.add(ticket(source, 0), ticket(target, 1), weight_in(line, row));
-      }
+      parse_names(lines, table, censuses.mine(), sink);
     });
     Census all;
     censuses.for_each([&](const Census& census) {

@@ -94,24 +94,49 @@ void NameTable::Shard::grow() {
   slots = std::move(larger);
 }
 
-Vertex NameTable::ticket(std::string_view name) {
-  const uint64_t full_hash = std::hash<std::string_view>()(name);
-  const auto hash = static_cast<uint32_t>(full_hash / shard_count);
-  const uint32_t shard_index = full_hash % shard_count;
-  Shard& shard = shards_[shard_index];
-  const std::lock_guard lock(shard.mutex);
-  if (2 * shard.names.size() >= shard.slots.size()) shard.grow();
+uint32_t NameTable::Shard::place_of(std::string_view name, uint32_t hash) {
+  if (2 * names.size() >= slots.size()) grow();
   for (size_t i = hash;; ++i) {
-    Slot& slot = shard.slots[i & (shard.slots.size() - 1)];
+    Slot& slot = slot_at(i);
     if (slot.place == 0) {
-      check_vertex_count(shard.names.size() * shard_count / 2);
-      shard.names.emplace_back(name);
-      slot = {hash, static_cast<uint32_t>(shard.names.size())};
-    } else if (slot.hash != hash || shard.names[slot.place - 1] != name) {
-      continue;
+      check_vertex_count(names.size() * shard_count / 2);
+      names.emplace_back(name);
+      slot = {hash, static_cast<uint32_t>(names.size())};
     }
-    return (slot.place - 1) * shard_count + shard_index;
+    if (slot.hash == hash && names[slot.place - 1] == name) return slot.place;
   }
+}
+
+std::vector<Vertex> NameTable::tickets(const std::vector<std::string_view>& names) {
+  struct Request {
+    uint32_t hash, index;
+  };
+  std::vector<std::vector<Request>> requests(shard_count);
+  for (uint32_t i = 0; i < names.size(); ++i) {
+    const uint64_t hash = std::hash<std::string_view>()(names[i]);
+    requests[hash % shard_count].push_back({static_cast<uint32_t>(hash / shard_count), i});
+  }
+  std::vector<Vertex> result(names.size());
+  // Threads start at different shards, so that they do not queue.
+  const uint32_t first = shard_count * omp_get_thread_num() / omp_get_num_threads();
+  for (uint32_t turn = 0; turn < shard_count; ++turn) {
+    const uint32_t number = (first + turn) % shard_count;
+    Shard& shard = shards_[number];
+    const std::lock_guard lock(shard.mutex);
+    for (const auto [hash, index] : requests[number]) {
+      __builtin_prefetch(&shard.slot_at(hash));
+      __builtin_prefetch(&names[index]);
+    }
+    for (const auto [hash, index] : requests[number]) {
+      const uint32_t place = shard.slot_at(hash).place;
+      if (place != 0) __builtin_prefetch(&shard.names[place - 1]);
+      __builtin_prefetch(names[index].data());
+    }
+    for (const auto [hash, index] : requests[number]) {
+      result[index] = (shard.place_of(names[index], hash) - 1) * shard_count + number;
+    }
+  }
+  return result;
 }
 
 // Returns the distinct keys in order, and turns each ticket into its key's place among them.

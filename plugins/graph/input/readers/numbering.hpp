@@ -18,7 +18,8 @@ std::optional<VertexNames> renumber_dense(std::vector<EdgeBatch>& batches);
 // For any other ids: a hash table that threads share, and that hands out a ticket for each name.
 class NameTable {
  public:
-  Vertex ticket(std::string_view name);
+  // Many names at once take each lock once, and wait for memory together.
+  std::vector<Vertex> tickets(const std::vector<std::string_view>& names);
 
   // For batches that hold tickets. If all names are whole numbers, 7, 07 and 7.0 are one vertex.
   VertexNames renumber(std::vector<EdgeBatch>& batches);
@@ -35,7 +36,9 @@ class NameTable {
     std::vector<Slot> slots = std::vector<Slot>(4);
     std::vector<std::string> names;
 
+    Slot& slot_at(size_t index) { return slots[index & (slots.size() - 1)]; }
     void grow();
+    uint32_t place_of(std::string_view name, uint32_t hash);
   };
 
   template <class Key, class MakeKey>
