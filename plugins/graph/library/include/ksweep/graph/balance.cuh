@@ -42,7 +42,8 @@ __device__ void for_each_claimed(const Team& team, std::uint64_t count, std::uin
   }
 }
 
-// The same with a whole block to a task. A barrier separates one visit from the next.
+// The same with a whole block to a task. A barrier separates one visit from the next. If `claimed`
+// is null the blocks take the tasks in turn, which is faster when they are short and alike.
 template <class Visit>
 __device__ void for_each_claimed_by_block(std::uint64_t count, std::uint64_t* claimed,
                                           Visit visit) {
@@ -50,7 +51,8 @@ __device__ void for_each_claimed_by_block(std::uint64_t count, std::uint64_t* cl
   unsigned turn = 0;
   for (std::uint64_t task = block_in_grid(); task < count; turn ^= 1) {
     // Claiming before the visit hides the atomic's latency.
-    const std::uint64_t claim = thread_in_block() == 0 ? atomic_add(claimed, 1) : 0;
+    const bool claims = claimed != nullptr && thread_in_block() == 0;
+    const std::uint64_t claim = claims ? atomic_add(claimed, 1) : task;
     visit(task);
     if (thread_in_block() == 0) next[turn] = blocks_per_grid() + claim;
     __syncthreads();

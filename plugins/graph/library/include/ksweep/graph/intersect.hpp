@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ksweep/graph/csr.hpp"
+#include "ksweep/graph/solo.hpp"
 
 namespace ksweep::graph {
 
@@ -16,12 +17,6 @@ KSWEEP_HOST_DEVICE void for_each_common(const AnyTeam& team, VertexList a, Verte
     if (longer.contains(shorter[i])) visit(shorter[i]);
   }
 }
-
-// A team of one thread, for code that is written once for teams and for the host.
-struct Solo {
-  KSWEEP_HOST_DEVICE static constexpr unsigned size() { return 1; }
-  KSWEEP_HOST_DEVICE static constexpr unsigned lane() { return 0; }
-};
 
 // The same by one thread, in rising order: a merge, or searches if one list is far longer.
 template <class Visit>

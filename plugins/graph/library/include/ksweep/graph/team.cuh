@@ -14,6 +14,8 @@
 #include <ksweep/sdk/launch.hpp>
 #include <type_traits>
 
+#include "ksweep/graph/solo.hpp"
+
 namespace ksweep::graph {
 
 inline unsigned team_size(Shape block) { return std::bit_floor(std::min(block.x, 32U)); }
@@ -119,11 +121,6 @@ class Team {
 
   unsigned shift_, lane_, first_lane_, mask_;
 };
-
-// CUDA's atomics know 64-bit integers only as unsigned long long.
-__device__ inline std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t amount) {
-  return atomicAdd(reinterpret_cast<unsigned long long*>(counter), amount);
-}
 
 // Adds every thread's `value` to `*total`. The whole block must call it.
 __device__ inline void add_to_total(std::uint64_t* total, std::uint64_t value) {

@@ -1,0 +1,85 @@
+// Whole-array steps for preparing a trial on the GPU. They use a block of their own, not the
+// trial's, and may wait for the GPU, so they do not belong in an async run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ksweep/sdk/run.hpp>
+
+#include "ksweep/graph/balance.cuh"
+
+namespace ksweep::graph {
+
+// Replaces each value by the sum of those before it.
+void exclusive_sum(Run& run, const DeviceArray<std::uint64_t>& values);
+// A stable sort by the bits from `first_bit` up to `end_bit`.
+void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int end_bit);
+
+Vertex largest_degree(Run& run, const Csr& graph);
+// The vertices by falling degree; ties keep their order.
+DeviceArray<Vertex> by_falling_degree(Run& run, const Csr& graph);
+
+template <class T>
+T read_element(Run& run, const T* on_gpu) {
+  T value{};
+  run.copy(&value, on_gpu, 1);
+  return value;
+}
+
+namespace detail {
+
+template <class Visit>
+__global__ void index_kernel(std::size_t count, Visit visit) {
+  for (const std::size_t i : grid_stride(count)) visit(i);
+}
+
+template <class Visit>
+__global__ void arc_kernel(Csr graph, Visit visit) {
+  for_each_arc(Team(1), graph, visit);
+}
+
+template <class T, class Element>
+__global__ void table_kernel(T* values, std::size_t count, Element element) {
+  for (const std::size_t i : grid_stride(count)) values[i] = element(i);
+}
+
+}  // namespace detail
+
+// Calls the device lambda visit(i) for each i below `count`.
+template <class Visit>
+void visit_indices(Run& run, std::size_t count, Visit visit) {
+  run.launch({.block = 256}, detail::index_kernel<Visit>, count, visit);
+}
+
+// Calls the device lambda visit(source, arc) for each arc.
+template <class Visit>
+void visit_arcs(Run& run, const Csr& graph, Visit visit) {
+  run.launch({.block = 256}, detail::arc_kernel<Visit>, graph, visit);
+}
+
+// The array of element(i).
+template <class T, class Element>
+DeviceArray<T> tabulate(Run& run, std::size_t count, Element element) {
+  DeviceArray<T> values(count);
+  run.launch({.block = 256}, detail::table_kernel<T, Element>, values, count, element);
+  return values;
+}
+
+// Where each of `count` consecutive pieces starts, and where the last one ends.
+struct Offsets {
+  DeviceArray<std::uint64_t> starts;
+  std::uint64_t total = 0;
+};
+
+template <class Size>
+Offsets offsets_from_sizes(Run& run, std::size_t count, Size size) {
+  Offsets offsets{DeviceArray<std::uint64_t>(count + 1)};
+  run.zero(offsets.starts);
+  run.launch({.block = 256}, detail::table_kernel<std::uint64_t, Size>, offsets.starts, count,
+             size);
+  exclusive_sum(run, offsets.starts);
+  offsets.total = read_element(run, offsets.starts.data() + count);
+  return offsets;
+}
+
+}  // namespace ksweep::graph

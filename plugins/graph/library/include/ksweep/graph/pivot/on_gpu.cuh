@@ -1,0 +1,71 @@
+// Runs the pivoting search on the GPU: a team to a subtree, and a launch to a round.
+#pragma once
+
+#include "ksweep/graph/balance.cuh"
+#include "ksweep/graph/edge_test.cuh"
+#include "ksweep/graph/pivot/search.hpp"
+#include "ksweep/graph/scratch.hpp"
+
+namespace ksweep::graph::pivot {
+
+// The bound keeps the registers few enough for any block.
+template <class Goal>
+__global__ void __launch_bounds__(1024)
+    play_round(Goal goal, Neighbourhoods neighbourhoods, Round round, Stacks stacks) {
+  const Team team;
+  if (team.is_spare()) return;
+  Search search(team, goal, neighbourhoods, round, stacks[team.index_in_grid()]);
+  for_each_claimed(team, round.task_count, &round.counters->claimed,
+                   [&](std::uint64_t task) { search.run_task(task); });
+  goal.publish(team);
+}
+
+// The part that is the same for every goal.
+class GpuMemory {
+ public:
+  GpuMemory(Run& run, const SplitLists& lists);
+  // Makes room for as many of `resident_blocks` as memory allows, or for the trial's own grid.
+  void choose_grid(Run& run, unsigned resident_blocks);
+
+ protected:
+  void fill_matrices(Run& run) const;
+  Round first_round() const;
+  Stacks stacks() const { return {most_columns_, stack_memory_.data()}; }
+  Queues queues() const { return {tasks_.data(), queue_words_.data(), queue_capacity}; }
+
+  Neighbourhoods neighbourhoods_;
+  DeviceArray<Counters> counters_{1};
+  Shape grid_;
+
+ private:
+  static constexpr std::uint64_t queue_capacity = 1 << 20;
+
+  EdgeTest edge_test_;
+  Vertex most_columns_ = 0;
+  std::uint64_t team_count_ = 0;
+  Scratch<Node>& stack_memory_;
+  Scratch<Task>& tasks_;
+  Scratch<Word>& queue_words_;
+};
+
+template <class Goal>
+class GpuSearch : GpuMemory {
+ public:
+  GpuSearch(Run& run, const SplitLists& lists) : GpuMemory(run, lists) {
+    choose_grid(run, run.resident_blocks(play_round<Goal>));
+  }
+
+  // Each thread works on a copy of `goal` in each round, and ends with its publish().
+  void operator()(Run& run, const Goal& goal) const {
+    fill_matrices(run);
+    play_rounds(first_round(), queues(), [&](const Round& round) {
+      run.zero(counters_);
+      run.launch({.grid = grid_}, play_round<Goal>, goal, neighbourhoods_, round, stacks());
+      std::uint64_t offered = 0;
+      run.copy(&offered, &counters_.data()->tasks, 1);
+      return offered;
+    });
+  }
+};
+
+}  // namespace ksweep::graph::pivot

@@ -1,0 +1,93 @@
+#include "ksweep/graph/orient.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "orient_device.hpp"
+
+namespace ksweep::graph {
+namespace {
+
+using detail::Half;
+
+// Each vertex's place in the order of falling degree: a stable counting sort.
+Array<Vertex> rank_by_degree(const Graph& graph) {
+  const Vertex most = graph.max_degree();
+  std::vector<Vertex> next(most + size_t{1}, 0);
+  for (Vertex v = 0; v < graph.vertex_count(); ++v) ++next[most - graph.degree(v)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), Vertex{0});
+  Array<Vertex> rank(graph.vertex_count());
+  for (Vertex v = 0; v < graph.vertex_count(); ++v) rank[v] = next[most - graph.degree(v)]++;
+  return rank;
+}
+
+Graph orient_on_cpu(const Graph& graph, Half half) {
+  const Vertex count = graph.vertex_count();
+  const Array<Vertex> rank = rank_by_degree(graph);
+  const auto keeps = [&](Vertex v, Vertex other) {
+    return (rank[other] < rank[v]) == (half == Half::earlier);
+  };
+
+  Array<EdgeIndex> offsets(count + size_t{1}, 0);
+#pragma omp parallel for schedule(dynamic, 256)
+  for (Vertex v = 0; v < count; ++v) {
+    for (const Vertex other : graph.neighbours(v)) offsets[rank[v] + 1] += keeps(v, other);
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+
+  Array<Vertex> targets(offsets.back());
+#pragma omp parallel for schedule(dynamic, 256)
+  for (Vertex v = 0; v < count; ++v) {
+    Vertex* const begin = targets.data() + offsets[rank[v]];
+    Vertex* end = begin;
+    for (const Vertex other : graph.neighbours(v)) {
+      if (keeps(v, other)) *end++ = rank[other];
+    }
+    std::sort(begin, end);
+  }
+  return {std::move(offsets), std::move(targets), {}, true};
+}
+
+// Run::shared tells its objects apart by type, hence the templates.
+template <Half half>
+struct OnCpu {
+  Graph lists;
+  explicit OnCpu(const Graph& graph) : lists(orient_on_cpu(graph, half)) {}
+};
+
+#ifdef KSWEEP_CUDA
+template <Half half>
+struct OnGpu {
+  DeviceCsr lists;
+  OnGpu(Run& run, const Csr& graph) : lists(detail::orient_on_gpu(run, graph, half)) {}
+};
+#endif
+
+// `input` is the graph on the trial's device.
+template <Half half>
+Csr oriented(Run& run, const Graph& graph, [[maybe_unused]] const Csr& input) {
+#ifdef KSWEEP_CUDA
+  if (run.on_gpu()) return run.shared<OnGpu<half>>(run, input).lists.view();
+#endif
+  return view(run.shared<OnCpu<half>>(graph).lists);
+}
+
+Csr place_input([[maybe_unused]] Run& run, const Graph& graph) {
+#ifdef KSWEEP_CUDA
+  if (run.on_gpu()) return upload_graph(run, graph);
+#endif
+  return view(graph);
+}
+
+}  // namespace
+
+Csr earlier_neighbours(Run& run, const Graph& graph) {
+  return oriented<Half::earlier>(run, graph, place_input(run, graph));
+}
+
+SplitLists split_neighbours(Run& run, const Graph& graph) {
+  const Csr input = place_input(run, graph);
+  return {oriented<Half::earlier>(run, graph, input), oriented<Half::later>(run, graph, input)};
+}
+
+}  // namespace ksweep::graph
