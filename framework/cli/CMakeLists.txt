@@ -1,0 +1,25 @@
+ksweep_add_layer(cli
+  SOURCES
+    command_line.cpp
+    common.cpp
+    devices.cpp
+    dry_run.cpp
+    execution.cpp
+    list.cpp
+    merge.cpp
+    progress_display.cpp
+    query.cpp
+    rerun.cpp
+    run.cpp
+  USES ksweep_runner ksweep_report
+  LIBRARIES Boost::program_options)
+
+if(NOT KSWEEP_CUDA_SUMMARY)
+  set(KSWEEP_CUDA_SUMMARY "no CUDA")
+endif()
+set_property(SOURCE common.cpp PROPERTY COMPILE_DEFINITIONS
+             "KSWEEP_VERSION=\"${PROJECT_VERSION}\"" "KSWEEP_BUILD=\"${KSWEEP_CUDA_SUMMARY}\"")
+
+add_executable(ksweep main.cpp)
+target_link_libraries(ksweep PRIVATE ksweep_cli)
+add_dependencies(ksweep ksweep-worker)

@@ -1,0 +1,152 @@
+#include "cli/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <iostream>
+
+#include "cli/common.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace ksweep {
+namespace {
+
+namespace po = boost::program_options;
+
+constexpr unsigned help_width = 100;
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back({"db", "PATH", "the database (else $KSWEEP_DB, else results/results.db)"});
+  options.push_back({"plugin-dir", "DIR", "also look for plugins here", true});
+  options.push_back({"help,h", nullptr, "show this help"});
+  return options;
+}
+
+po::options_description describe(const std::vector<Option>& options) {
+  po::options_description description("Options", help_width);
+  for (const Option& option : options) {
+    if (option.value == nullptr) {
+      description.add_options()(option.name, option.help);
+    } else {
+      description.add_options()(option.name, po::value<std::string>()->value_name(option.value),
+                                option.help);
+    }
+  }
+  return description;
+}
+
+std::string long_name(const Option& option) { return split(option.name, ',').front(); }
+
+Arguments parse(const Command& command, const TextList& words) {
+  const std::vector<Option> options = options_of(command);
+  const po::options_description description = describe(options);
+  Arguments arguments;
+  try {
+    // An abbreviation that works today would break when a later option shares its start.
+    const int style =
+        po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    const po::parsed_options parsed =
+        po::command_line_parser(words).options(description).style(style).run();
+    for (const po::option& given : parsed.options) {
+      TextList& values =
+          given.position_key >= 0 ? arguments.operands : arguments.options[given.string_key];
+      values.push_back(given.value.empty() ? "" : given.value.front());
+    }
+  } catch (const po::unknown_option& error) {
+    TextList known;
+    for (const Option& option : options) known.push_back("--" + long_name(option));
+    const std::string name = split(error.get_option_name(), '=').front();
+    throw UsageError(
+        fmt::format("{} has no option '{}'; {}", command.name, name, suggest(name, known)));
+  } catch (const po::error& error) {
+    throw UsageError(fmt::format("{}; see `ksweep {} --help`", error.what(), command.name));
+  }
+  for (const Option& option : options) {
+    if (option.value == nullptr || option.repeats || arguments.all(long_name(option)).size() < 2)
+      continue;
+    throw UsageError(fmt::format("--{} is given twice; keep one", long_name(option)));
+  }
+  return arguments;
+}
+
+void print_help(const Command& command) {
+  std::cout << fmt::format("Usage: ksweep {} {}\n\n{}\n\n", command.name,
+                           trim(std::string(command.operands) + " [options]"), command.summary)
+            << describe(options_of(command)) << "\nExamples:\n";
+  for (const std::string& line : split(command.examples, '\n')) std::cout << "  " << line << '\n';
+}
+
+void print_overview(std::FILE* out, const std::vector<Command>& commands) {
+  fmt::print(out,
+             "ksweep runs kernels over a matrix of settings, verifies every answer and stores "
+             "every timing.\n\nUsage: ksweep COMMAND [options]\n\nCommands:\n");
+  for (const Command& command : commands) {
+    fmt::print(out, "  {:<9}{}\n", command.name, split(command.summary, '\n').front());
+  }
+  fmt::print(out, R"(
+Examples:
+  ksweep run experiments/pi.toml
+  ksweep run --kernel vector_add --block 256,16x16,8x8x4 --set n=1e7
+  ksweep query "SELECT kernel, variant, device, median_ms FROM best"
+
+`ksweep COMMAND --help` lists a command's options, and `ksweep --version` shows the build.
+
+Exit status: 0 no trial failed; 1 a trial failed, or a regression was found; 2 bad usage or input,
+and nothing ran; 3 results could not be stored; 128 + the signal's number when interrupted.
+)");
+}
+
+// The options that all commands take may come before the command's name.
+TextList::iterator find_command_name(TextList& words) {
+  auto word = words.begin();
+  while (word != words.end() && word->starts_with('-')) {
+    const bool takes_next = *word == "--db" || *word == "--plugin-dir";
+    word += takes_next && word + 1 != words.end() ? 2 : 1;
+  }
+  return word;
+}
+
+}  // namespace
+
+int dispatch(const std::vector<Command>& commands, const TextList& words) {
+  TextList rest = words;
+  if (!rest.empty() && rest.front() == "help") rest.front() = "--help";
+  if (!rest.empty() && rest.front() == "--version") {
+    fmt::print("ksweep {}\n", version_and_build());
+    return exit_ok;
+  }
+  const auto name = find_command_name(rest);
+  if (name == rest.end()) {
+    const bool is_asked = !rest.empty() && (rest.back() == "--help" || rest.back() == "-h");
+    print_overview(is_asked ? stdout : stderr, commands);
+    return is_asked ? exit_ok : exit_usage;
+  }
+  const auto command = std::ranges::find(commands, *name, &Command::name);
+  if (command == commands.end()) {
+    TextList known;
+    for (const Command& other : commands) known.emplace_back(other.name);
+    throw UsageError(fmt::format("unknown command '{}'; {}", *name, suggest(*name, known)));
+  }
+  rest.erase(name);
+  Arguments arguments = parse(*command, rest);
+  if (arguments.has("help")) {
+    print_help(*command);
+    return exit_ok;
+  }
+  const std::size_t given = arguments.operands.size();
+  if (given < command->least_operands || given > command->most_operands) {
+    throw UsageError(
+        fmt::format("{}; usage: ksweep {} {}",
+                    given > command->most_operands
+                        ? fmt::format("'{}' is one argument too many", arguments.operands.back())
+                        : "an argument is missing",
+                    command->name, command->operands));
+  }
+  arguments.whole_line = words;
+  return command->run(arguments);
+}
+
+}  // namespace ksweep

@@ -1,0 +1,225 @@
+#include "cli/execution.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/common.hpp"
+#include "cli/dry_run.hpp"
+#include "cli/progress_display.hpp"
+#include "core/hash.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "plan/axes.hpp"
+#include "plan/identity.hpp"
+#include "plan/overrides.hpp"
+#include "plan/planner.hpp"
+#include "report/ranking_text.hpp"
+#include "runner/discovery.hpp"
+#include "runner/interrupts.hpp"
+#include "runner/provenance.hpp"
+#include "store/database.hpp"
+
+namespace ksweep {
+namespace {
+
+constexpr std::size_t default_top = 40;
+
+std::string tags_json(const Arguments& arguments) {
+  Values tags;
+  for (const std::string& tag : arguments.all("tag")) {
+    const auto [name, value] = name_and_value("tag", tag);
+    if (!tags.emplace(name, value).second) {
+      throw UsageError(fmt::format("the tag '{}' is given twice; keep one", name));
+    }
+  }
+  return to_json(tags);
+}
+
+Overrides read_overrides(const Arguments& arguments) {
+  Overrides overrides{.kernels = arguments.all("kernel"),
+                      .variants = arguments.all("variant"),
+                      .devices = arguments.all("device"),
+                      .blocks = arguments.all("block"),
+                      .grids = arguments.all("grid"),
+                      .threads = arguments.all("threads")};
+  for (const std::string& setting : arguments.all("set")) {
+    const auto [name, values] = name_and_value("set", setting);
+    overrides.params[name].push_back(values);
+  }
+  const auto copy = [&](Values& table, const char* key, const char* option) {
+    if (const std::optional<std::string> value = arguments.one(option)) table[key] = *value;
+  };
+  for (const char* key : {"samples", "precision", "timeout", "cache", "timer", "warmup", "seed"}) {
+    copy(overrides.measure, key, key);
+  }
+  copy(overrides.search, "strategy", "strategy");
+  copy(overrides.search, "trials", "budget-trials");
+  copy(overrides.search, "time", "budget-time");
+  copy(overrides.search, "prune", "prune");
+  return overrides;
+}
+
+class Execution {
+ public:
+  Execution(Experiment experiment, const Overrides& overrides, const Arguments& arguments)
+      : arguments_(arguments),
+        experiment_(std::move(experiment)),
+        shard_(parse_shard(arguments.one("shard").value_or("0/1"))),
+        top_(count_option(arguments, "top", default_top)),
+        path_(database_path(arguments)),
+        campaign_{.experiment = experiment_.name,
+                  .fingerprint = hash_of({experiment_.text, fingerprint(overrides)}),
+                  .tags_json = tags_json(arguments),
+                  .shards = shard_.count} {
+    if (arguments.has("format") && !arguments.has("dry-run")) {
+      throw UsageError("--format goes with --dry-run; for results use `ksweep export` or `query`");
+    }
+    Scout scout;
+    catalog_ = load_catalog(arguments, scout);
+    for (const std::string& note : apply_overrides(overrides, catalog_, experiment_)) tell(note);
+    survey_ = survey_machine(may_use_gpus(experiment_));
+    plan_ = make_plan(experiment_, catalog_, survey_.machine, shard_);
+    scout.check_problems(plan_, experiment_);
+    for (const std::string& note : plan_.notes) tell(note);
+    invocation_ = describe_invocation(experiment_, survey_.machine);
+  }
+
+  int dry_run() {
+    const Format format = chosen_format(arguments_);
+    if (database_exists(path_) && resumes()) choose_campaign(open_for_reading(path_));
+    const std::size_t count = make_schedule(plan_, experiment_, done()).to_run;
+    print_plan(plan_, done(), format);
+    tell(fmt::format("{}{} would run", plural(count, "trial"),
+                     experiment_.search.has_budget() ? " of these, at most," : ""));
+    return exit_ok;
+  }
+
+  int run() {
+    const Connection database = open_for_writing(path_);
+    choose_campaign(database);
+    Schedule schedule = make_schedule(plan_, experiment_, done());
+    invocation_.shard = shard_.index;
+    invocation_.planned = schedule.to_run;
+    invocation_.version = version_and_build();
+    invocation_.command = arguments_.whole_line;
+    Recorder recorder(database, campaign_, invocation_);
+    announce(schedule);
+
+    const Progress progress = measure(schedule, recorder);
+    const bool failed = progress.failed > 0 || kept_failures() > 0;
+    const int status = caught_signal() != 0 ? 128 + caught_signal()
+                       : failed             ? exit_failed
+                                            : exit_ok;
+    recorder.finish(status);
+    conclude(database, progress);
+    return status;
+  }
+
+ private:
+  bool resumes() const { return arguments_.has("resume") || arguments_.has("retry-failed"); }
+
+  void choose_campaign(const Connection& database) {
+    if (const std::optional<std::string> name = arguments_.one("campaign")) {
+      campaign_.id = hash_of({"named", *name});
+    } else if (const auto latest =
+                   resumes() ? campaign_to_resume(database, campaign_) : std::nullopt) {
+      campaign_.id = *latest;
+    } else if (shard_.count == 1) {
+      campaign_.id = random_id();
+    } else {
+      // Shards find the same id without talking. Running one again begins the next campaign.
+      for (int repeat = 0; repeat == 0 || has_shard(database, campaign_.id, shard_.index);
+           ++repeat) {
+        campaign_.id = hash_of({campaign_.fingerprint, campaign_.tags_json, invocation_.git_commit,
+                                std::to_string(shard_.count), std::to_string(repeat)});
+      }
+    }
+    if (resumes()) stored_ = stored_trials(database, campaign_.id);
+  }
+
+  DoneLookup done() const {
+    return [this, retries = arguments_.has("retry-failed")](
+               const Trial& trial) -> std::optional<StoredTrial> {
+      if (stored_.empty()) return std::nullopt;
+      const auto found = stored_.find(resume_key(trial, experiment_.measure));
+      if (found == stored_.end() || (retries && is_failure(found->second.status)))
+        return std::nullopt;
+      return found->second;
+    };
+  }
+
+  // A campaign that was killed and resumed ends with the status it would have had.
+  std::size_t kept_failures() const {
+    return std::ranges::count_if(plan_.trials, [lookup = done()](const Trial& trial) {
+      const std::optional<StoredTrial> stored = lookup(trial);
+      return stored && is_failure(stored->status);
+    });
+  }
+
+  void announce(const Schedule& schedule) const {
+    if (arguments_.has("quiet")) return;
+    std::string line = fmt::format("campaign {} ({}): {} to run", campaign_.id, experiment_.name,
+                                   plural(schedule.to_run, "trial"));
+    if (shard_.count > 1) line += fmt::format(" in shard {}/{}", shard_.index, shard_.count);
+    if (resumes()) line += fmt::format(", {} already done", schedule.already_done);
+    if (stored_.size() > schedule.already_done && shard_.count == 1) {
+      line += fmt::format("; {} cannot be reused",
+                          plural(stored_.size() - schedule.already_done, "stored trial"));
+    }
+    tell(line);
+  }
+
+  Progress measure(Schedule& schedule, Recorder& recorder) {
+    ProgressDisplay display(arguments_.has("quiet"), experiment_.search.seconds);
+    return run_campaign(schedule, experiment_, recorder, std::move(survey_.worker),
+                        {std::bind_front(&ProgressDisplay::show_stored, &display),
+                         std::bind_front(&ProgressDisplay::show_progress, &display)});
+  }
+
+  void conclude(const Connection& database, const Progress& progress) const {
+    const std::vector<Ranking> rankings =
+        rank(campaign_results(database, campaign_.id), experiment_.measure.precision);
+    print_rankings(stdout, rankings, top_);
+    fmt::print("{}. Campaign {} in {}\n", count_statuses(rankings), campaign_.id, printable(path_));
+    std::fflush(stdout);
+    if (progress.stored < progress.total) {
+      tell(fmt::format("{} with {} not run; add --resume to go on",
+                       caught_signal() != 0 ? "interrupted" : "the time budget ended",
+                       plural(progress.total - progress.stored, "trial")));
+    }
+    if (const std::size_t kept = kept_failures(); kept > 0) {
+      tell(fmt::format("{} failed earlier; --retry-failed repeats such trials",
+                       plural(kept, "trial")));
+    }
+  }
+
+  const Arguments& arguments_;
+  Experiment experiment_;
+  Shard shard_;
+  std::size_t top_;
+  std::string path_;
+  CampaignRecord campaign_;
+  Catalog catalog_;
+  Survey survey_;
+  Plan plan_;
+  InvocationRecord invocation_;
+  std::unordered_map<std::string, StoredTrial> stored_;
+};
+
+}  // namespace
+
+std::vector<Option> with_execution_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{"tag", "NAME=VALUE", "label the campaign", true},
+                  {"dry-run", nullptr, "check everything and list the trials, but run none"},
+                  {"format", "FORMAT", "of that list: table, csv, json or markdown"},
+                  {"top", "N", "rows for each problem in the closing table (40; 0 for all)"},
+                  {"quiet,q", nullptr, "show no progress, only failures and the table"}});
+  return options;
+}
+
+int execute(Experiment experiment, const Arguments& arguments) {
+  Execution execution(std::move(experiment), read_overrides(arguments), arguments);
+  return arguments.has("dry-run") ? execution.dry_run() : execution.run();
+}
+
+}  // namespace ksweep

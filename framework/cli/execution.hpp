@@ -1,0 +1,15 @@
+// From an experiment to a stored campaign and its table; `run` and `rerun` share it.
+#pragma once
+
+#include "cli/command.hpp"
+#include "plan/experiment.hpp"
+
+namespace ksweep {
+
+// The options that both commands take, after those given.
+std::vector<Option> with_execution_options(std::vector<Option> options);
+
+// Heeds any of `run`'s options that are among the arguments. Returns the exit status.
+int execute(Experiment experiment, const Arguments& arguments);
+
+}  // namespace ksweep

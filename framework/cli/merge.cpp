@@ -1,0 +1,55 @@
+#include "store/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/common.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "store/database.hpp"
+
+namespace ksweep {
+namespace {
+
+int merge_all(const Arguments& arguments) {
+  const std::string target_path = database_path(arguments);
+  TextList sources;
+  for (const std::string& path : arguments.operands) {
+    std::error_code ignored;
+    if (!std::filesystem::exists(path, ignored)) {
+      throw UsageError(fmt::format("there is no file '{}'; nothing was merged", path));
+    }
+    // A pattern such as *.db often takes in the target, or the file of a job that died at once.
+    if (std::filesystem::equivalent(path, target_path, ignored) || !database_exists(path)) {
+      tell(fmt::format("{} has nothing to add", path));
+      continue;
+    }
+    open_for_reading(path);
+    sources.push_back(path);
+  }
+  const Connection target = open_for_writing(target_path);
+  for (const std::string& path : sources) {
+    const Merged merged = merge(open_for_reading(path), target);
+    fmt::print("{}: added {} and {}; {} there already\n", printable(path),
+               plural(merged.trials, "trial"), plural(merged.campaigns, "campaign"),
+               plural(merged.known_trials, "trial"));
+  }
+  return exit_ok;
+}
+
+}  // namespace
+
+Command merge_command() {
+  return {.name = "merge",
+          .operands = "SOURCE.db...",
+          .summary =
+              "Add other databases' results to the database.\nNeither order nor repetition "
+              "matters, and the shards of a campaign become one campaign.",
+          .examples = "ksweep merge shard-*.db\nksweep merge colab.db cluster.db --db all.db",
+          .least_operands = 1,
+          .most_operands = SIZE_MAX,
+          .run = merge_all};
+}
+
+}  // namespace ksweep

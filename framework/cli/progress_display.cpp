@@ -1,0 +1,95 @@
+#include "cli/progress_display.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "core/numbers.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+#include "runner/record.hpp"
+
+namespace ksweep {
+namespace {
+
+constexpr std::size_t bar_cells = 20;
+// In a log, a long silence looks like a hang.
+constexpr double longest_silence_seconds = 30;
+
+bool is_capable_terminal() {
+  const char* kind = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+std::string verdict_on(const TrialRecord& record) {
+  std::string verdict(name_of(record.outcome.status));
+  std::vector<double> times;
+  for (const Sample& sample : record.samples) times.push_back(sample.ms);
+  if (!times.empty()) verdict += ", " + format_time(median(times));
+  return record.outcome.message.empty() ? verdict : verdict + ": " + record.outcome.message;
+}
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay(bool is_quiet, double budget_seconds)
+    : is_quiet_(is_quiet),
+      has_bar_(!is_quiet && is_capable_terminal()),
+      budget_seconds_(budget_seconds) {}
+
+ProgressDisplay::~ProgressDisplay() { erase_bar(); }
+
+void ProgressDisplay::show_stored(const Trial& trial, const TrialRecord& record,
+                                  const Progress& progress) {
+  if ((is_quiet_ || has_bar_) && !is_failure(record.outcome.status)) return;
+  erase_bar();
+  put(printable(fmt::format("[{}/{}] {}: {}", progress.stored, progress.total, describe(trial),
+                            verdict_on(record))) +
+      "\n");
+  since_line_ = {};
+}
+
+void ProgressDisplay::show_progress(const Progress& progress) {
+  const std::string left = time_left(progress);
+  if (is_quiet_ || progress.working_on == nullptr) return;
+  const std::string activity = printable(describe(*progress.working_on));
+  if (has_bar_) {
+    const auto filled = static_cast<std::size_t>(
+        bar_cells * std::min(progress.advanced / static_cast<double>(progress.total), 1.0));
+    const std::string line = fmt::format(
+        "[{}{}] {}/{}{}  {}  {}", std::string(filled, '#'), std::string(bar_cells - filled, '.'),
+        progress.stored, progress.total,
+        progress.failed > 0 ? fmt::format(", {} failed", progress.failed) : "", left, activity);
+    put("\r" + line.substr(0, terminal_width() - 1) + "\x1b[K");
+  } else if (since_line_.seconds() > longest_silence_seconds) {
+    put(fmt::format("[{}/{}] {}; now {}\n", progress.stored, progress.total, left, activity));
+    since_line_ = {};
+  }
+}
+
+// Reckoned anew only when work advances, so that it counts down during a long run.
+std::string ProgressDisplay::time_left(const Progress& progress) {
+  const double now = since_start_.seconds();
+  if (progress.advanced > advanced_) {
+    advanced_ = progress.advanced;
+    expected_end_ = now * static_cast<double>(progress.total) / advanced_;
+    if (budget_seconds_ > 0) expected_end_ = std::min(expected_end_, budget_seconds_);
+  }
+  if (expected_end_ <= now) return format_duration(std::ceil(now)) + " so far";
+  return format_duration(std::ceil(expected_end_ - now)) + " left";
+}
+
+void ProgressDisplay::erase_bar() const {
+  if (has_bar_) put("\r\x1b[K");
+}
+
+}  // namespace ksweep

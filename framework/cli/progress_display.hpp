@@ -1,0 +1,33 @@
+// Progress on standard error: a bar on a terminal, and a line a trial elsewhere.
+#pragma once
+
+#include "core/stopwatch.hpp"
+#include "runner/campaign.hpp"
+
+namespace ksweep {
+
+class ProgressDisplay {
+ public:
+  // A quiet display shows only failures. `budget_seconds` is 0 if there is none.
+  ProgressDisplay(bool is_quiet, double budget_seconds);
+  ~ProgressDisplay();
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+
+  void show_stored(const Trial& trial, const TrialRecord& record, const Progress& progress);
+  void show_progress(const Progress& progress);
+
+ private:
+  std::string time_left(const Progress& progress);
+  void erase_bar() const;
+
+  bool is_quiet_;
+  bool has_bar_;
+  double budget_seconds_;
+  Stopwatch since_start_;
+  Stopwatch since_line_;
+  double advanced_ = 0;
+  double expected_end_ = 0;
+};
+
+}  // namespace ksweep

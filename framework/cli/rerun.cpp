@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/common.hpp"
+#include "cli/execution.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "plan/identity.hpp"
+#include "store/database.hpp"
+#include "store/lookup.hpp"
+
+namespace ksweep {
+namespace {
+
+// The members of `values` whose names start with `prefix`, without it.
+Values section(const Values& values, const std::string& prefix) {
+  Values members;
+  for (const auto& [name, value] : values) {
+    if (name.starts_with(prefix)) members[name.substr(prefix.size())] = value;
+  }
+  return members;
+}
+
+Experiment experiment_of(const TrialRecipe& trial) {
+  Experiment experiment{.name = trial.experiment, .directory = trial.directory};
+  for (const auto& [key, value] : values_from_json(trial.measure_json)) {
+    set(experiment.measure, key, value, on_command_line);
+  }
+  const Values recipe = values_from_json(trial.recipe_json);
+  Sweep& sweep = experiment.sweeps.emplace_back();
+  sweep.kernel = {recipe.at("kernel")};
+  sweep.variants.values = {{recipe.at("variant")}};
+  sweep.devices.values = {{trial.device}};
+  if (!to_text(recipe.at("block")).empty()) sweep.block.values = {{recipe.at("block")}};
+  if (!trial.grid_asked.empty()) sweep.grid.values = {{trial.grid_asked}};
+  if (trial.threads != 0) sweep.threads.values = {{trial.threads}};
+  sweep.expected = to_expectations(section(recipe, "expect "));
+  sweep.alias = {trial.kernel == sweep.kernel.text() ? "" : trial.kernel, trial.variant};
+
+  // A path was relative to the experiment, or else to the folder that the command was typed in.
+  const Values files = section(recipe, "path ");
+  for (auto [name, value] : values_from_json(trial.params_json)) {
+    const auto file = files.find(name);
+    const std::string beside_experiment = std::filesystem::path(trial.directory) / to_text(value);
+    if (file != files.end() && to_text(file->second) != beside_experiment) value = file->second;
+    sweep.params.push_back({name, {{value, whole_file}}});
+  }
+  return experiment;
+}
+
+int rerun(const Arguments& arguments) {
+  const TrialRecipe trial = [&] {
+    const Connection database = open_for_reading(database_path(arguments));
+    return recipe_of(database, find_trial(database, arguments.operands[0]));
+  }();
+  Arguments tagged = arguments;
+  tagged.options["tag"].push_back("rerun_of=" + trial.id);
+  tell(fmt::format("trial {} was {} on {}", trial.id, trial.verdict, trial.device_name));
+  return execute(experiment_of(trial), tagged);
+}
+
+}  // namespace
+
+Command rerun_command() {
+  return {.name = "rerun",
+          .operands = "TRIAL",
+          .summary = "Run a stored trial again, with today's plugin, as a new campaign.",
+          .examples = "ksweep rerun 3fa85f64\nksweep rerun 3fa85f64 --device cuda:1 --samples 100",
+          .options = with_execution_options(
+              {{"device", "D", "run it on another device", true},
+               {"set", "NAME=VALUE", "change a parameter, as for a file that has moved", true},
+               {"samples", "N", "take exactly this many samples"}}),
+          .least_operands = 1,
+          .most_operands = 1,
+          .run = rerun};
+}
+
+}  // namespace ksweep

@@ -1,0 +1,62 @@
+#include <filesystem>
+
+#include "cli/execution.hpp"
+#include "core/text.hpp"
+#include "plan/experiment_file.hpp"
+
+namespace ksweep {
+namespace {
+
+int run(const Arguments& arguments) {
+  if (!arguments.operands.empty())
+    return execute(read_experiment(arguments.operands[0]), arguments);
+  if (!arguments.has("kernel")) {
+    throw UsageError("name an experiment file or a kernel, as in `ksweep run --kernel pi`");
+  }
+  return execute(
+      {.name = join(arguments.all("kernel"), ","), .directory = std::filesystem::current_path()},
+      arguments);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .operands = "[FILE]",
+          .summary =
+              "Run an experiment: verify, time, store and rank its trials.\nWith a FILE the "
+              "options narrow or override it. Lists are written with commas.",
+          .examples = R"(ksweep run experiments/pi.toml
+ksweep run experiments/pi.toml --device cpu --set n=1e8 --dry-run
+ksweep run --kernel triangles --set graph=kron:18 --block 256,32x8,8x8x4 --tag note=baseline
+ksweep run big.toml --shard 0/4 --db shard-0.db --resume
+ksweep run big.toml --strategy adaptive --budget-time 10m --prune 3)",
+          .options = with_execution_options({
+              {"kernel", "K", "the kernel; `ksweep list` shows them", true},
+              {"variant", "V", "a name, a pattern such as '*', or default", true},
+              {"device", "D", "cpu, gpu, cuda:N or all", true},
+              {"block", "SHAPE", "as 256, 16x16 or 8x8x4", true},
+              {"grid", "SHAPE", "the same, or auto", true},
+              {"threads", "N", "CPU threads, or all", true},
+              {"set", "NAME=VALUE", "a parameter of the kernel", true},
+              {"samples", "N", "take exactly this many samples"},
+              {"precision", "P", "or stop when the median is known to this fraction (0.01)"},
+              {"timeout", "TIME", "for one trial (10m)"},
+              {"cache", "STATE", "cold (the default) or hot"},
+              {"timer", "TIMER", "auto, gated, events or wall"},
+              {"warmup", "N", "runs before sampling, or auto"},
+              {"seed", "N", "for inputs and for the order of samples (1)"},
+              {"strategy", "S", "all, random or adaptive"},
+              {"budget-trials", "N", "measure at most this many trials"},
+              {"budget-time", "TIME", "start no trial after this long"},
+              {"prune", "FACTOR", "stop a trial that is this many times as slow as the best"},
+              {"resume", nullptr, "go on with this experiment's latest campaign"},
+              {"retry-failed", nullptr, "the same, and repeat its failed trials"},
+              {"shard", "I/N", "run only part I of N, counting from 0"},
+              {"campaign", "NAME", "runs that give the same name form one campaign"},
+          }),
+          .most_operands = 1,
+          .run = run};
+}
+
+}  // namespace ksweep

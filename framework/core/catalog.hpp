@@ -1,0 +1,75 @@
+// What the plugins offer, as plain data that can leave the worker that loaded them.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "core/shape.hpp"
+#include "core/value.hpp"
+
+namespace ksweep {
+
+enum class ParamType { integer, real, boolean, text, path, text_list };
+enum class ParamScope { problem, answer, speed };
+
+struct ParamInfo {
+  std::string name;
+  std::string help;
+  ParamType type = ParamType::integer;
+  ParamScope scope = ParamScope::problem;
+  bool required = false;
+  Value fallback;
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+  TextList choices;   // of a path: the generators' prefixes
+  TextList variants;  // empty for all
+
+  bool applies_to(const std::string& variant) const {
+    return scope == ParamScope::problem || variants.empty() ||
+           std::ranges::find(variants, variant) != variants.end();
+  }
+};
+
+struct VariantInfo {
+  std::string name;
+  std::string help;
+  bool gpu = false;
+  bool async = false;
+  bool preferred = false;
+  bool takes_block = false;
+  bool takes_grid = false;
+  bool takes_threads = false;
+  bool uses_host = false;
+  bool reports_time = false;
+  Shape block;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::string help;
+  bool open_params = false;
+  bool checks_params = false;
+  std::vector<ParamInfo> params;
+  TextList outputs;
+  std::vector<VariantInfo> variants;
+
+  const ParamInfo* param(const std::string& wanted) const {
+    const auto found = std::ranges::find(params, wanted, &ParamInfo::name);
+    return found == params.end() ? nullptr : &*found;
+  }
+};
+
+struct PluginInfo {
+  std::string path;
+  std::string hash;
+  std::string compiler;
+  std::string toolkit;  // empty if built without CUDA
+  std::vector<KernelInfo> kernels;
+};
+
+// No two variants in it share their kernel's name and their own.
+using Catalog = std::vector<PluginInfo>;
+
+}  // namespace ksweep

@@ -1,0 +1,28 @@
+#include "core/json.hpp"
+
+#include "core/json_value.hpp"
+
+namespace ksweep {
+namespace {
+
+std::string dump(const nlohmann::json& json) {
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string to_json(const Value& value) { return dump(value); }
+
+std::string to_json(const Values& values) { return values.empty() ? "{}" : dump(values); }
+
+Values values_from_json(std::string_view text) {
+  Values values;
+  const auto object = nlohmann::json::parse(text, nullptr, false);
+  if (!object.is_object()) return values;
+  for (const auto& member : object.items()) {
+    if (!member.value().is_null()) values.emplace(member.key(), member.value().get<Value>());
+  }
+  return values;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,31 @@
+// The devices of this machine.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ksweep {
+
+struct DeviceInfo {
+  std::string label;  // "cpu" or "cuda:0"
+  int ordinal = -1;   // CUDA's; -1 for the CPU
+  std::string model;
+  std::string uuid;
+  std::string architecture;
+  unsigned processors = 0;  // multiprocessors, or the cores that this process may use
+  std::uint64_t memory_bytes = 0;
+
+  bool is_gpu() const { return ordinal >= 0; }
+};
+
+struct Machine {
+  std::string host;
+  std::string system;
+  std::string driver;
+  DeviceInfo cpu;
+  std::vector<DeviceInfo> gpus;
+  std::string why_no_gpu;
+};
+
+}  // namespace ksweep

@@ -1,0 +1,72 @@
+// What a worker is asked to measure, and what it finds.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/shape.hpp"
+#include "core/status.hpp"
+#include "core/value.hpp"
+
+namespace ksweep {
+
+enum class Timer { gated, events, wall, reported };
+
+constexpr std::array<std::string_view, 4> timer_names{"gated", "events", "wall", "reported"};
+
+constexpr std::string_view name_of(Timer timer) {
+  return timer_names.at(static_cast<std::size_t>(timer));
+}
+
+// An output whose value the experiment states.
+struct Expectation {
+  std::string name;
+  Value value;
+  double within = 0;  // absolute
+};
+
+struct PhaseTime {
+  std::string name;
+  double ms = 0;
+};
+
+struct Sample {
+  double ms = 0;
+  unsigned round = 0;
+  unsigned clock_mhz = 0;  // 0 if unknown
+  std::string throttled;   // the reasons, if any
+  std::vector<PhaseTime> parts;
+};
+
+struct LaunchRecord {
+  bool swept = false;  // has the trial's block shape; otherwise a helper kernel
+  Shape block;
+  Shape grid;
+  unsigned registers = 0;
+  unsigned shared_bytes = 0;
+  double occupancy = 0;
+  unsigned count = 1;  // identical launches in one run
+};
+
+// What one run gets through, as in 1e9 terms.
+struct Work {
+  double amount = 0;
+  std::string unit;
+};
+
+// What has been learnt of a trial, apart from its samples.
+struct Findings {
+  Timer timer = Timer::wall;
+  std::string note;  // why the timer is not the one asked for
+  std::string verified_by;
+  std::string input_hash;
+  Values outputs;
+  Work work;
+  std::vector<PhaseTime> phases;
+  std::vector<LaunchRecord> launches;
+};
+
+}  // namespace ksweep

@@ -1,0 +1,82 @@
+// Messages travel as CBOR, which keeps NaN and bytes that are not UTF-8.
+#include "core/messages.hpp"
+
+#include "core/json_value.hpp"
+
+#define KSWEEP_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+
+namespace ksweep {
+
+KSWEEP_FIELDS(Shape, x, y, z)
+KSWEEP_FIELDS(Outcome, status, message)
+KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, choices, variants)
+KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
+              takes_threads, uses_host, reports_time, block)
+KSWEEP_FIELDS(KernelInfo, name, help, open_params, checks_params, params, outputs, variants)
+KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels)
+KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes)
+KSWEEP_FIELDS(Machine, host, system, driver, cpu, gpus, why_no_gpu)
+KSWEEP_FIELDS(Expectation, name, value, within)
+KSWEEP_FIELDS(PhaseTime, name, ms)
+KSWEEP_FIELDS(Sample, ms, clock_mhz, throttled, parts)
+KSWEEP_FIELDS(LaunchRecord, swept, block, grid, registers, shared_bytes, occupancy, count)
+KSWEEP_FIELDS(Work, amount, unit)
+KSWEEP_FIELDS(Findings, timer, note, verified_by, input_hash, outputs, work, phases, launches)
+KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory)
+KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpu, block, grid, threads, timer, cold_cache,
+              warmup)
+
+namespace request {
+KSWEEP_FIELDS(DescribePlugin, path)
+KSWEEP_FIELDS(DescribeMachine, with_gpus)
+KSWEEP_FIELDS(CheckParams, problem)
+KSWEEP_FIELDS(Open, problem, spec)
+KSWEEP_FIELDS(Start, problem, trial, spec, hopeless_ms)
+KSWEEP_FIELDS(TakeSamples, trial, count)
+KSWEEP_FIELDS(Release, trial)
+KSWEEP_FIELDS(Close, then_exit)
+}  // namespace request
+
+namespace reply {
+KSWEEP_FIELDS(Done, outcome)
+KSWEEP_FIELDS(Plugin, plugin)
+KSWEEP_FIELDS(Measured, outcome, findings, samples, memory_left)
+KSWEEP_FIELDS(Charging, on)
+}  // namespace reply
+
+namespace {
+
+using nlohmann::json;
+
+template <class Message>
+std::string encode_variant(const Message& message) {
+  const json body = std::visit([](const auto& held) { return json(held); }, message);
+  std::string bytes;
+  json::to_cbor(json::array({message.index(), body}), bytes);
+  return bytes;
+}
+
+template <class Message, std::size_t Index = 0>
+Message decode_variant(const json& pair) {
+  if constexpr (Index == std::variant_size_v<Message>) {
+    throw std::runtime_error("unknown kind of message");
+  } else {
+    if (pair.at(0) != Index) return decode_variant<Message, Index + 1>(pair);
+    return pair.at(1).get<std::variant_alternative_t<Index, Message>>();
+  }
+}
+
+}  // namespace
+
+std::string encode(const Request& message) { return encode_variant(message); }
+std::string encode(const Reply& message) { return encode_variant(message); }
+
+Request decode_request(const std::string& bytes) {
+  return decode_variant<Request>(json::from_cbor(bytes));
+}
+
+Reply decode_reply(const std::string& bytes) {
+  return decode_variant<Reply>(json::from_cbor(bytes));
+}
+
+}  // namespace ksweep

@@ -1,0 +1,110 @@
+// The conversation between the coordinator and a worker. Each request gets one reply; Charging
+// notices may come before it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/catalog.hpp"
+#include "core/machine.hpp"
+#include "core/measurement.hpp"
+
+namespace ksweep {
+
+// Where a worker finds its end of the socket.
+constexpr int worker_socket = 100;
+
+struct ProblemSpec {
+  std::string plugin_path;
+  std::string plugin_hash;
+  std::string kernel;
+  Values params;
+  std::uint64_t seed = 0;
+  std::string directory;
+};
+
+struct TrialSpec {
+  std::string variant;
+  Values params;  // those beyond the problem's
+  std::vector<Expectation> expected;
+  int gpu = -1;
+  Shape block;
+  Shape grid;
+  unsigned threads = 0;
+  Timer timer = Timer::wall;
+  bool cold_cache = true;
+  int warmup = -1;  // runs; -1 for as many as it takes
+};
+
+namespace request {
+
+struct DescribePlugin {
+  std::string path;
+};
+struct DescribeMachine {
+  bool with_gpus = true;
+};
+struct CheckParams {
+  ProblemSpec problem;
+};
+// Problems and trials go by numbers that the coordinator chooses.
+struct Open {
+  std::size_t problem = 0;
+  ProblemSpec spec;
+};
+// Prepares the trial, verifies its first run and warms it up.
+struct Start {
+  std::size_t problem = 0;
+  std::size_t trial = 0;
+  TrialSpec spec;
+  double hopeless_ms = 0;  // if not 0, warming up ends as soon as runs prove slower than this
+};
+struct TakeSamples {
+  std::size_t trial = 0;
+  std::size_t count = 0;
+};
+struct Release {
+  std::size_t trial = 0;
+};
+// Releases every trial, closes every problem, and then perhaps exits.
+struct Close {
+  bool then_exit = false;
+};
+
+}  // namespace request
+
+namespace reply {
+
+struct Done {
+  Outcome outcome;
+};
+struct Plugin {
+  PluginInfo plugin;
+};
+struct Measured {
+  Outcome outcome;
+  Findings findings;
+  std::vector<Sample> samples;  // of Start: the warm-up runs
+  double memory_left = 1;       // the share of the first trial's free memory that is still free
+};
+// Time spent on a reference answer is not the trial's.
+struct Charging {
+  bool on = true;
+};
+
+}  // namespace reply
+
+using Request = std::variant<request::DescribePlugin, request::DescribeMachine,
+                             request::CheckParams, request::Open, request::Start,
+                             request::TakeSamples, request::Release, request::Close>;
+using Reply = std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, reply::Charging>;
+
+std::string encode(const Request& message);
+std::string encode(const Reply& message);
+// These throw std::exception on bytes that are no message.
+Request decode_request(const std::string& bytes);
+Reply decode_reply(const std::string& bytes);
+
+}  // namespace ksweep

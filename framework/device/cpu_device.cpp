@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "core/stopwatch.hpp"
+#include "device/device.hpp"
+#include "device/host.hpp"
+
+namespace ksweep {
+namespace {
+
+class CpuDevice : public Device {
+ public:
+  // The trial's own threads read, so that their private caches are emptied too.
+  void flush_cache(unsigned threads) override {
+    constexpr std::size_t line_bytes = 64;
+    constexpr std::size_t most_bytes = std::size_t{512} << 20;
+    if (filler_.empty()) filler_.assign(std::min(2 * largest_cache_bytes(), most_bytes), 1);
+    const volatile std::uint8_t* bytes = filler_.data();
+#pragma omp parallel for num_threads(threads)
+    for (std::size_t i = 0; i < filler_.size(); i += line_bytes) {
+      [[maybe_unused]] const std::uint8_t byte = bytes[i];
+    }
+  }
+
+  Timing time(Timer /*timer*/, const std::function<void()>& body) override {
+    const Stopwatch stopwatch;
+    body();
+    return {stopwatch.ms()};
+  }
+
+  double free_bytes() override { return available_memory_bytes(); }
+
+ private:
+  std::vector<std::uint8_t> filler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace ksweep

@@ -1,0 +1,18 @@
+// Facts about the host, from Linux.
+#pragma once
+
+#include <cstddef>
+
+#include "core/machine.hpp"
+
+namespace ksweep {
+
+// Without its GPUs.
+Machine describe_host();
+
+// The cores that affinity (Slurm, taskset) and a container's quota leave to this process.
+unsigned usable_cores();
+double available_memory_bytes();
+std::size_t largest_cache_bytes();
+
+}  // namespace ksweep

@@ -1,0 +1,82 @@
+// An experiment as it was written, before it is checked against plugins and devices.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "plan/input_error.hpp"
+#include "plan/settings.hpp"
+
+namespace ksweep {
+
+constexpr std::size_t most_trials = 1'000'000;
+
+struct Written {
+  Value value;
+  int line = on_command_line;
+
+  std::string text() const { return to_text(value); }
+};
+
+// Of the axes that are not parameters, one with no values was left out.
+struct Axis {
+  std::string name;
+  std::vector<Written> values;
+  int line = on_command_line;
+};
+
+// The names under which a sweep's trials are stored and ranked, if not their own.
+struct Alias {
+  std::string kernel;
+  std::string variant;
+  int line = on_command_line;
+};
+
+struct Sweep {
+  int line = on_command_line;
+  Written kernel;
+  Axis variants{"variants"};
+  Axis devices{"devices"};
+  Axis block{"block"};
+  Axis grid{"grid"};
+  Axis threads{"threads"};
+  std::vector<Axis> params;
+  std::vector<Axis> zips;  // each lists the names of axes that move together
+  Written where{std::string()};
+  std::vector<Expectation> expected;
+  int expect_line = on_command_line;
+  Alias alias;
+  bool is_narrowed = false;  // by the command line, so that being empty is no fault
+
+  // A parameter, or block, grid or threads; null if the sweep does not give it.
+  Axis* axis(const std::string& name) {
+    for (Axis& param : params) {
+      if (param.name == name) return &param;
+    }
+    for (Axis* launch : {&block, &grid, &threads}) {
+      if (launch->name == name && !launch->values.empty()) return launch;
+    }
+    return nullptr;
+  }
+};
+
+struct Experiment {
+  std::string name;
+  std::string path;       // as the user gave it; empty without a file
+  std::string directory;  // absolute
+  std::string text;
+  MeasureSettings measure;
+  SearchSettings search;
+  std::vector<Sweep> sweeps;
+
+  UsageError located(const InputError& error) const {
+    const std::string place = error.line == on_command_line || path.empty() ? ""
+                              : error.line == whole_file
+                                  ? path + ": "
+                                  : path + ":" + std::to_string(error.line) + ": ";
+    return UsageError(place + error.what());
+  }
+};
+
+}  // namespace ksweep

@@ -1,0 +1,32 @@
+// What the command line changes in an experiment.
+#pragma once
+
+#include <map>
+
+#include "core/catalog.hpp"
+#include "plan/experiment.hpp"
+
+namespace ksweep {
+
+// Each text may be a list with commas.
+struct Overrides {
+  TextList kernels;
+  TextList variants;
+  TextList devices;
+  TextList blocks;
+  TextList grids;
+  TextList threads;
+  std::map<std::string, TextList> params;
+  Values measure;
+  Values search;
+};
+
+// Kernels, variants and devices narrow the experiment to the sweeps that have them, and replace
+// those of every sweep if none does. The rest replace. Returns notes; throws UsageError.
+TextList apply_overrides(const Overrides& overrides, const Catalog& catalog,
+                         Experiment& experiment);
+
+// Equal for equal overrides.
+std::string fingerprint(const Overrides& overrides);
+
+}  // namespace ksweep

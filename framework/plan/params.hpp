@@ -1,0 +1,40 @@
+// Checks a parameter's values against its declaration.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/catalog.hpp"
+#include "plan/experiment.hpp"
+
+namespace ksweep {
+
+struct ParamValue {
+  Value written;  // in the declared type; this is what is stored
+  int line = on_command_line;
+  std::string file;     // the absolute path, if the value names a file
+  std::string content;  // that file's hash
+
+  // What the plugin gets.
+  Value resolved() const { return file.empty() ? written : Value(file); }
+  // What makes two values the same input, wherever the file lies.
+  Value identity() const { return file.empty() ? written : Value("file:" + content); }
+};
+
+class ParamChecker {
+ public:
+  explicit ParamChecker(std::string directory) : directory_(std::move(directory)) {}
+
+  // `param` is null for an undeclared parameter, which keeps its own type. Throws InputError.
+  std::vector<ParamValue> check(const Axis& axis, const ParamInfo* param);
+
+ private:
+  ParamValue check(const Written& given, const ParamInfo& param);
+  void find_file(ParamValue& value, const ParamInfo& param);
+
+  std::string directory_;
+  std::map<std::string, std::string> file_hashes_;
+};
+
+}  // namespace ksweep

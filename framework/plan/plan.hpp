@@ -1,0 +1,53 @@
+// An experiment's validated trials. It points into the experiment, the catalog and the machine.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "core/machine.hpp"
+#include "plan/experiment.hpp"
+#include "plan/offers.hpp"
+
+namespace ksweep {
+
+// What a plugin is asked to build.
+struct Problem {
+  std::size_t number;  // its place in the plan
+  const PluginInfo* plugin;
+  const KernelInfo* kernel;
+  Values params;
+  int line;  // for messages about its parameters
+};
+
+// A variant with values for all its parameters: a trial but for its device and launch.
+struct Configuration {
+  const Problem* problem;
+  const VariantInfo* variant;
+  std::string kernel_name;  // these two are the alias, if the sweep has one
+  std::string variant_name;
+  std::string problem_id;
+  Values trial_params;
+  std::string params_json;    // all of them, as written
+  std::string question_json;  // those that decide the answer, as written
+  std::string answer_hash;    // of those beyond the problem's
+  std::string inputs_hash;    // of all of them, with files standing for their content
+};
+
+struct Trial {
+  const Configuration* configuration;
+  const DeviceInfo* device;
+  const std::vector<Expectation>* expected;
+  Shape block;           // not set on the CPU
+  Shape grid;            // not set if the variant chooses
+  unsigned threads = 0;  // 0 on a GPU
+};
+
+struct Plan {
+  std::deque<Problem> problems;
+  std::deque<Configuration> configurations;
+  std::vector<Trial> trials;
+  TextList notes;  // what was left out, and why
+};
+
+}  // namespace ksweep

@@ -1,0 +1,242 @@
+#include "plan/planner.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <unordered_map>
+
+#include "core/hash.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "plan/identity.hpp"
+#include "plan/sweep_space.hpp"
+
+namespace ksweep {
+namespace {
+
+// `where` has to look at each of these.
+constexpr double most_candidates = 1e7;
+
+// The parameters at the space's current point that `wanted` picks, each as `form` gives it.
+template <class Wanted, class Form>
+Values gather(const SweepSpace& space, Wanted wanted, Form form) {
+  Values values;
+  for (std::size_t i = 0; i < space.params().size(); ++i) {
+    const ParamAxis& param = space.params()[i];
+    if (wanted(param)) values.emplace(param.name, std::invoke(form, space.value(i)));
+  }
+  return values;
+}
+
+auto ranked_as(ParamScope scope) {
+  return [scope](const ParamAxis& param) { return param.scope_in_ranking == scope; };
+}
+bool any(const ParamAxis& /*param*/) { return true; }
+bool builds_problem(const ParamAxis& param) { return param.scope == ParamScope::problem; }
+
+std::string stored_kernel(const SweepSpace& space) {
+  const std::string& alias = space.sweep().alias.kernel;
+  return alias.empty() ? space.offer().kernel->name : alias;
+}
+
+void require_bearable_size(std::vector<SweepSpace>& spaces) {
+  double candidates = 0;
+  double certain = 0;
+  for (const SweepSpace& space : spaces) {
+    const double points =
+        space.size() * std::max<double>(static_cast<double>(space.devices().size()), 1);
+    const bool is_filtered = !space.sweep().where.text().empty();
+    candidates += points;
+    if (!is_filtered && !space.devices().empty()) certain += points;
+    if (certain > most_trials || candidates > most_candidates) {
+      throw InputError(space.sweep().line,
+                       fmt::format("the matrix has at least {:.0f} points; the limit is a million "
+                                   "trials (ten million before `where`), so shorten a list or "
+                                   "split the experiment",
+                                   candidates));
+    }
+  }
+  if (candidates <= most_trials) return;
+  std::size_t kept = 0;
+  for (SweepSpace& space : spaces) {
+    space.walk([&] {
+      for (const DeviceInfo* device : space.devices()) kept += space.passes_where(*device) ? 1 : 0;
+      if (kept <= most_trials) return;
+      throw InputError(space.sweep().line,
+                       "the matrix has over a million trials, which is the "
+                       "limit; tighten `where`, or split the experiment");
+    });
+  }
+}
+
+class Planner {
+ public:
+  Planner(const Experiment& experiment, Shard shard) : experiment_(experiment), shard_(shard) {}
+
+  Plan plan(const Catalog& catalog, const Machine& machine) {
+    ParamChecker checker(experiment_.directory);
+    std::vector<SweepSpace> spaces;
+    for (const Sweep& sweep : experiment_.sweeps) {
+      const std::vector<SweepSpace> added = SweepSpace::of(sweep, catalog, machine, checker);
+      if (added.empty() && !sweep.is_narrowed) throw no_fitting_variant(sweep);
+      spaces.insert(spaces.end(), added.begin(), added.end());
+    }
+    if (spaces.empty()) throw no_fitting_variant(experiment_.sweeps.front());
+    require_bearable_size(spaces);
+    for (SweepSpace& space : spaces) expand(space);
+    explain_omissions(spaces, machine);
+    if (shard_.count > 1) keep_own_shard();
+    return std::move(plan_);
+  }
+
+ private:
+  // A point's place among its problem's. It does not depend on the machine's devices, so that
+  // shards on different machines agree.
+  struct Place {
+    std::size_t problem = 0;
+    std::size_t point = 0;
+  };
+
+  static InputError no_fitting_variant(const Sweep& sweep) {
+    return {sweep.line, fmt::format("the sweep has no trials: none of its variants of {} runs on "
+                                    "its devices (`ksweep list {}` shows where each runs)",
+                                    sweep.kernel.text(), sweep.kernel.text())};
+  }
+
+  void expand(SweepSpace& space) {
+    std::vector<std::size_t> configured_at;
+    const Configuration* configuration = nullptr;
+    space.walk([&] {
+      const Place place = shard_.count > 1 ? count_point(space) : Place{};
+      for (const DeviceInfo* device : space.devices()) {
+        if (!space.passes_where(*device)) continue;
+        if (configuration == nullptr || !std::ranges::equal(configured_at, space.param_indices())) {
+          configuration = &configure(space);
+          configured_at.assign(space.param_indices().begin(), space.param_indices().end());
+        }
+        fruitful_sweeps_.insert(&space.sweep());
+        add({configuration, device, &space.sweep().expected, space.block(), space.grid(),
+             space.threads()},
+            place);
+      }
+    });
+  }
+
+  void add(const Trial& trial, Place place) {
+    const auto [known, is_new] = trial_in_slot_.try_emplace(slot_of(trial), plan_.trials.size());
+    if (is_new) {
+      plan_.trials.push_back(trial);
+      places_.push_back(place);
+    } else if (Trial& twin = plan_.trials[known->second]; twin.expected->empty()) {
+      twin.expected = trial.expected;
+    }
+  }
+
+  std::string problem_id(const SweepSpace& space) const {
+    return hash_of({stored_kernel(space),
+                    to_json(gather(space, ranked_as(ParamScope::problem), &ParamValue::identity)),
+                    std::to_string(experiment_.measure.seed)});
+  }
+
+  Place count_point(const SweepSpace& space) {
+    const auto [known, is_new] = number_of_id_.try_emplace(problem_id(space), points_.size());
+    if (is_new) points_.push_back(0);
+    return {known->second, points_[known->second]++};
+  }
+
+  const Problem& problem_at(const SweepSpace& space) {
+    const Offer& offer = space.offer();
+    Values params = gather(space, builds_problem, &ParamValue::resolved);
+    const Problem*& known =
+        problems_[hash_bits({offer.plugin->path, offer.kernel->name, to_json(params)})];
+    if (known != nullptr) return *known;
+    int line = space.sweep().line;
+    for (std::size_t i = 0; i < space.params().size(); ++i) {
+      if (builds_problem(space.params()[i]) && line == space.sweep().line)
+        line = space.value(i).line;
+    }
+    known = &plan_.problems.emplace_back(
+        Problem{plan_.problems.size(), offer.plugin, offer.kernel, std::move(params), line});
+    return *known;
+  }
+
+  const Configuration& configure(const SweepSpace& space) {
+    const VariantInfo& variant = *space.offer().variant;
+    const std::string& alias = space.sweep().alias.variant;
+    return plan_.configurations.emplace_back(Configuration{
+        .problem = &problem_at(space),
+        .variant = &variant,
+        .kernel_name = stored_kernel(space),
+        .variant_name = alias.empty() ? variant.name : alias,
+        .problem_id = problem_id(space),
+        .trial_params = gather(space, std::not_fn(builds_problem), &ParamValue::resolved),
+        .params_json = to_json(gather(space, any, &ParamValue::written)),
+        .question_json =
+            to_json(gather(space, std::not_fn(ranked_as(ParamScope::speed)), &ParamValue::written)),
+        .answer_hash =
+            hash_of({to_json(gather(space, ranked_as(ParamScope::answer), &ParamValue::identity))}),
+        .inputs_hash = hash_of({to_json(gather(space, any, &ParamValue::identity))}),
+    });
+  }
+
+  void explain_omissions(const std::vector<SweepSpace>& spaces, const Machine& machine) {
+    std::set<std::string> without_gpu;
+    std::set<const Sweep*> filtered_out;
+    for (const SweepSpace& space : spaces) {
+      if (space.devices().empty()) {
+        without_gpu.insert(space.offer().kernel->name + "/" + space.offer().variant->name);
+      } else if (!fruitful_sweeps_.contains(&space.sweep())) {
+        filtered_out.insert(&space.sweep());
+      }
+    }
+    if (machine.gpus.empty() && may_use_gpus(experiment_)) {
+      const std::string names = join({without_gpu.begin(), without_gpu.end()}, ", ");
+      plan_.notes.push_back(fmt::format("the GPU trials{} are left out: {}",
+                                        names.empty() ? "" : " of " + names, machine.why_no_gpu));
+    }
+    if (plan_.trials.empty()) {
+      if (filtered_out.empty()) {
+        throw InputError(spaces.front().sweep().line, "no trials remain: " + plan_.notes.back());
+      }
+      throw InputError((*filtered_out.begin())->where.line,
+                       "`where` rejects every trial, so the matrix is empty; loosen it");
+    }
+    for (const Sweep* sweep : filtered_out) {
+      plan_.notes.push_back(
+          fmt::format("`where` rejects every trial of the sweep at line {}", sweep->line));
+    }
+  }
+
+  void keep_own_shard() {
+    const auto shards = assign_shards(points_, shard_.count);
+    std::vector<Trial> own;
+    for (std::size_t i = 0; i < plan_.trials.size(); ++i) {
+      const std::vector<std::size_t>& turns = shards[places_[i].problem];
+      if (turns[places_[i].point % turns.size()] == shard_.index) own.push_back(plan_.trials[i]);
+    }
+    plan_.trials = std::move(own);
+  }
+
+  const Experiment& experiment_;
+  Shard shard_;
+  Plan plan_;
+  std::vector<Place> places_;  // of each trial
+  std::vector<std::size_t> points_;
+  std::unordered_map<std::string, std::size_t> number_of_id_;
+  std::unordered_map<std::string, std::size_t> trial_in_slot_;
+  std::unordered_map<std::uint64_t, const Problem*> problems_;
+  std::set<const Sweep*> fruitful_sweeps_;
+};
+
+}  // namespace
+
+Plan make_plan(const Experiment& experiment, const Catalog& catalog, const Machine& machine,
+               Shard shard) {
+  try {
+    return Planner(experiment, shard).plan(catalog, machine);
+  } catch (const InputError& error) {
+    throw experiment.located(error);
+  }
+}
+
+}  // namespace ksweep

@@ -1,0 +1,67 @@
+// The points that a sweep spans for one variant.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "plan/axes.hpp"
+#include "plan/filter.hpp"
+#include "plan/offers.hpp"
+#include "plan/params.hpp"
+
+namespace ksweep {
+
+struct ParamAxis {
+  std::string name;
+  std::shared_ptr<const std::vector<ParamValue>> values;
+  ParamScope scope;             // for the plugin
+  ParamScope scope_in_ranking;  // differs under an alias
+};
+
+class SweepSpace {
+ public:
+  // One space for each of the sweep's variants that fits a device asked for. Throws InputError.
+  static std::vector<SweepSpace> of(const Sweep& sweep, const Catalog& catalog,
+                                    const Machine& machine, ParamChecker& checker);
+
+  const Sweep& sweep() const { return *sweep_; }
+  const Offer& offer() const { return offer_; }
+  // Empty if "all" finds no GPU for a GPU variant.
+  const std::vector<const DeviceInfo*>& devices() const { return devices_; }
+  const std::vector<ParamAxis>& params() const { return params_; }
+  // Before `where`, for one device.
+  double size() const;
+
+  // Calls `visit` at each point, which the functions below then describe.
+  void walk(const std::function<void()>& visit);
+  std::span<const std::size_t> param_indices() const { return {at_.data(), params_.size()}; }
+  const ParamValue& value(std::size_t param) const { return (*params_[param].values)[at_[param]]; }
+  Shape block() const;
+  Shape grid() const;
+  unsigned threads() const;
+  bool passes_where(const DeviceInfo& device) const;
+
+ private:
+  struct Shared;
+  // Axes that move together. Parameters come first in the numbering, then block, grid and threads.
+  struct Group {
+    std::vector<std::size_t> axes;
+    std::size_t length;
+  };
+
+  void choose_params(const std::vector<Offer>& ranked_with, ParamChecker& checker);
+  void form_groups();
+
+  const Sweep* sweep_ = nullptr;
+  std::shared_ptr<Shared> shared_;
+  Offer offer_{};
+  std::vector<const DeviceInfo*> devices_;
+  std::vector<ParamAxis> params_;
+  std::vector<Group> groups_;
+  std::vector<std::size_t> at_;
+  std::vector<int> param_of_column_;  // -1 where the variant lacks the parameter
+};
+
+}  // namespace ksweep

@@ -1,0 +1,105 @@
+#include "report/ranking_text.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "report/table.hpp"
+
+namespace ksweep {
+namespace {
+
+constexpr std::size_t shown_id_digits = 8;
+constexpr std::size_t longest_shown_message = 200;
+
+std::string note_on(const Result& result) {
+  const Outcome& outcome = result.outcome;
+  TextList notes;
+  if (outcome.status != Status::ok) notes.emplace_back(name_of(outcome.status));
+  if (result.throttled_samples > 0) {
+    notes.push_back(plural(result.throttled_samples, "throttled sample"));
+  }
+  if (!outcome.message.empty()) {
+    std::size_t end = std::min(outcome.message.size(), longest_shown_message);
+    while ((outcome.message[end] & 0xC0) == 0x80) ++end;
+    notes.push_back(outcome.message.substr(0, end) + (end < outcome.message.size() ? "..." : ""));
+  }
+  return join(notes, ": ");
+}
+
+Row row_of(const Ranked& ranked, const Ranking& ranking) {
+  const Result& result = ranked.result;
+  const Summary& time = result.time;
+  const bool is_tied = ranking.leaders > 1 && ranked.place <= ranking.leaders;
+  const auto text_if = [](bool shown, const std::string& text) { return Cell(shown ? text : ""); };
+  const auto percent = [&](double ms) { return time.median > 0 ? 100 * ms / time.median : 0; };
+  return {text_if(ranked.place != 0, is_tied ? "=1" : std::to_string(ranked.place)),
+          result.variant,
+          result.device,
+          to_text(result.block),
+          result.grid_asked,
+          text_if(result.threads != 0, std::to_string(result.threads)),
+          ranked.params,
+          text_if(result.samples > 0, format_time(time.median)),
+          text_if(result.samples > 1,
+                  fmt::format("-{:.1f}% +{:.1f}%", percent(time.median - time.ci_low),
+                              percent(time.ci_high - time.median))),
+          text_if(result.throughput > 0, format_rate(result.throughput, result.throughput_unit)),
+          text_if(ranked.speedup > 0,
+                  fmt::format("{:.{}f}x", ranked.speedup, ranked.speedup < 100 ? 2 : 0)),
+          text_if(result.samples > 0, std::to_string(result.samples)),
+          text_if(result.samples > 0, result.timer),
+          result.trial_id.substr(0, shown_id_digits),
+          note_on(result)};
+}
+
+void print_ranking(std::FILE* out, const Ranking& ranking, std::size_t top) {
+  fmt::print(out, "{}\n", printable(ranking.title));
+  TableWriter table(out, Format::table,
+                    {"#", "variant", "device", "block", "grid", "threads", "params", "median",
+                     "interval", "throughput", "speed-up", "samples", "timer", "trial", "note"});
+  table.align_right({"#", "threads", "median", "interval", "throughput", "speed-up", "samples"});
+  table.hide_empty_columns();
+  table.indent(2);
+  std::array<std::size_t, 3> seen{};  // timed, skipped and failed
+  std::size_t hidden = 0;
+  for (const Ranked& ranked : ranking.rows) {
+    const Result& result = ranked.result;
+    const std::size_t kind = result.samples > 0 ? 0 : is_failure(result.outcome.status) ? 2 : 1;
+    if (top == 0 || ++seen.at(kind) <= top) {
+      table.add(row_of(ranked, ranking));
+    } else {
+      ++hidden;
+    }
+  }
+  table.finish();
+  if (hidden > 0) fmt::print(out, "  ... and {} more; --top 0 shows all\n", hidden);
+  if (ranking.leaders > 1)
+    fmt::print(out, "  The first {} are tied within noise.\n", ranking.leaders);
+  fmt::print(out, "\n");
+}
+
+}  // namespace
+
+void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::size_t top) {
+  for (const Ranking& ranking : rankings) print_ranking(out, ranking, top);
+}
+
+std::string count_statuses(const std::vector<Ranking>& rankings) {
+  std::array<std::size_t, status_names.size()> counts{};
+  std::size_t total = 0;
+  for (const Ranking& ranking : rankings) {
+    total += ranking.rows.size();
+    for (const Ranked& row : ranking.rows)
+      ++counts.at(static_cast<std::size_t>(row.result.outcome.status));
+  }
+  TextList parts;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts.at(i) > 0) parts.push_back(fmt::format("{} {}", counts.at(i), status_names.at(i)));
+  }
+  return plural(total, "trial") + (parts.empty() ? "" : ": ") + join(parts, ", ");
+}
+
+}  // namespace ksweep

@@ -1,0 +1,5 @@
+ksweep_add_layer(runner
+  SOURCES bench.cpp campaign.cpp discovery.cpp group.cpp interrupts.cpp provenance.cpp record.cpp
+          sampling.cpp schedule.cpp search.cpp worker_process.cpp
+  USES ksweep_plan ksweep_store
+  LIBRARIES Threads::Threads)

@@ -1,0 +1,47 @@
+// A lane's worker and what it holds. A lost worker becomes the outcome of the step that lost it,
+// and the next step gets a new one.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "plan/plan.hpp"
+#include "runner/turns.hpp"
+#include "runner/worker_process.hpp"
+
+namespace ksweep {
+
+class Bench {
+ public:
+  // `worker` may be null.
+  Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker);
+
+  // Opens the trial's problem first, if this worker has not.
+  reply::Measured start(const Trial& trial, Timer timer, double hopeless_ms, Allowance& allowance);
+  reply::Measured take_samples(const Trial& trial, std::size_t count, Allowance& allowance);
+  Outcome release(const Trial& trial);
+  bool holds(const Trial& trial) const { return held_.contains(&trial); }
+
+  // Whether an earlier trial may have left memory in use.
+  bool is_used() const { return is_used_; }
+  void replace_worker();
+  void close_problems();
+  void dismiss();
+
+ private:
+  Outcome open(const Problem& problem);
+  reply::Measured ask(const Request& request, bool alone, Allowance& allowance);
+  Allowance setup_allowance() const;
+
+  const Experiment& experiment_;
+  Turns& turns_;
+  std::unique_ptr<WorkerProcess> worker_;
+  std::set<const Problem*> open_;
+  std::map<const Problem*, Outcome> unopenable_;
+  std::map<const Trial*, std::size_t> held_;
+  std::size_t trials_started_ = 0;
+  bool is_used_ = false;
+};
+
+}  // namespace ksweep

@@ -1,0 +1,187 @@
+#include "runner/campaign.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <condition_variable>
+#include <deque>
+#include <thread>
+#include <utility>
+
+#include "core/stopwatch.hpp"
+#include "runner/group.hpp"
+#include "runner/interrupts.hpp"
+
+namespace ksweep {
+namespace {
+
+// Storing wakes a core and the disk, so results are gathered for this long first.
+constexpr std::chrono::milliseconds storing_interval{200};
+
+// What the lanes tell the storing thread.
+struct Mailbox {
+  std::mutex mutex;
+  std::condition_variable lane_ended;
+  std::vector<TrialResult> results;
+  Progress progress;
+  std::size_t lanes_running = 0;
+  std::exception_ptr error;
+};
+
+// One from each search in turn, so that a time budget is shared among them.
+std::deque<Candidate> next_candidates(Job& job, bool take_turns) {
+  std::vector<std::pair<std::size_t, Candidate>> numbered;
+  for (Search& search : job.searches) {
+    for (std::size_t turn = 0; const Trial* trial : search.next_batch()) {
+      numbered.emplace_back(take_turns ? turn++ : 0, Candidate{trial, &search});
+    }
+  }
+  std::ranges::stable_sort(numbered, {}, [](const auto& entry) { return entry.first; });
+  std::deque<Candidate> candidates;
+  for (const auto& entry : numbered) candidates.push_back(entry.second);
+  return candidates;
+}
+
+class LaneRunner {
+ public:
+  LaneRunner(const Experiment& experiment, Turns& turns, Mailbox& mailbox,
+             std::unique_ptr<WorkerProcess> worker)
+      : experiment_(experiment),
+        bench_(experiment, turns, std::move(worker)),
+        random_(experiment.measure.seed) {
+    events_.working_on = [&mailbox](const Trial& trial) {
+      const std::lock_guard lock(mailbox.mutex);
+      mailbox.progress.working_on = &trial;
+    };
+    events_.advanced = [&mailbox](double trials) {
+      const std::lock_guard lock(mailbox.mutex);
+      mailbox.progress.advanced += trials;
+    };
+    events_.finished = [&mailbox](TrialResult result) {
+      const std::lock_guard lock(mailbox.mutex);
+      mailbox.results.push_back(std::move(result));
+    };
+    events_.seconds_left = [this] { return job_deadline_ - clock_.seconds(); };
+  }
+
+  void run(Lane& lane) {
+    const double budget = experiment_.search.seconds > 0 ? experiment_.search.seconds : INFINITY;
+    for (std::size_t i = 0; i < lane.size() && clock_.seconds() < budget; ++i) {
+      const double now = clock_.seconds();
+      job_deadline_ = now + (budget - now) / static_cast<double>(lane.size() - i);
+      if (i > 0 && lane[i].problem_id != lane[i - 1].problem_id) bench_.close_problems();
+      run(lane[i]);
+    }
+    bench_.dismiss();
+  }
+
+ private:
+  void run(Job& job) {
+    do {
+      std::deque<Candidate> waiting = next_candidates(job, experiment_.search.seconds > 0);
+      if (waiting.empty()) return;
+      std::deque<Candidate> crowded_out;
+      do {
+        run_group(waiting, crowded_out);
+      } while (!waiting.empty() && has_time());
+      // Only a trial that lacks memory in a worker of its own is out of memory.
+      for (const Candidate& candidate : crowded_out) {
+        if (bench_.is_used()) bench_.replace_worker();
+        Group alone(bench_, experiment_, events_);
+        alone.admit(candidate);
+        alone.sample(random_);
+      }
+    } while (has_time());
+  }
+
+  void run_group(std::deque<Candidate>& waiting, std::deque<Candidate>& crowded_out) {
+    Group group(bench_, experiment_, events_);
+    do {
+      if (!group.admit(waiting.front())) crowded_out.push_back(waiting.front());
+      waiting.pop_front();
+    } while (!waiting.empty() && !group.is_full() && has_time());
+    group.sample(random_);
+  }
+
+  bool has_time() const { return events_.seconds_left() > 0; }
+
+  const Experiment& experiment_;
+  Bench bench_;
+  std::mt19937_64 random_;
+  GroupEvents events_;
+  Stopwatch clock_;
+  double job_deadline_ = 0;
+};
+
+void supervise(Lane& lane, const Experiment& experiment, Turns& turns, Mailbox& mailbox,
+               std::unique_ptr<WorkerProcess> worker) {
+  std::exception_ptr error;
+  try {
+    LaneRunner(experiment, turns, mailbox, std::move(worker)).run(lane);
+  } catch (const Stopped&) {
+    // Unwinding has killed the worker. Its unfinished trials are left for --resume.
+    error = nullptr;
+  } catch (...) {
+    error = std::current_exception();
+    request_stop();
+  }
+  const std::lock_guard lock(mailbox.mutex);
+  if (error) mailbox.error = error;
+  --mailbox.lanes_running;
+  mailbox.lane_ended.notify_one();
+}
+
+Progress store_results(Mailbox& mailbox, const Experiment& experiment, Recorder& recorder,
+                       const CampaignListener& listener) {
+  Progress progress;
+  for (bool is_over = false; !is_over;) {
+    std::unique_lock lock(mailbox.mutex);
+    is_over = mailbox.lane_ended.wait_for(lock, storing_interval,
+                                          [&] { return mailbox.lanes_running == 0; });
+    std::vector<TrialResult> results = std::exchange(mailbox.results, {});
+    progress = {mailbox.progress.total, progress.stored, progress.failed, mailbox.progress.advanced,
+                mailbox.progress.working_on};
+    lock.unlock();
+
+    std::vector<TrialRecord> records;
+    std::vector<const Trial*> trials;
+    for (TrialResult& result : results) {
+      trials.push_back(result.trial);
+      records.push_back(make_record(std::move(result), experiment.measure));
+    }
+    recorder.store(records);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      ++progress.stored;
+      progress.failed += is_failure(records[i].outcome.status) ? 1 : 0;
+      listener.stored(*trials[i], records[i], progress);
+    }
+    listener.ticked(progress);
+  }
+  return progress;
+}
+
+}  // namespace
+
+Progress run_campaign(Schedule& schedule, const Experiment& experiment, Recorder& recorder,
+                      std::unique_ptr<WorkerProcess> spare_worker,
+                      const CampaignListener& listener) {
+  stop_gently_on_signals();
+  Turns turns;
+  Mailbox mailbox;
+  mailbox.progress.total = schedule.to_run;
+  mailbox.lanes_running = schedule.lanes.size();
+  std::vector<std::jthread> supervisors;
+  try {
+    for (Lane& lane : schedule.lanes) {
+      supervisors.emplace_back(supervise, std::ref(lane), std::cref(experiment), std::ref(turns),
+                               std::ref(mailbox), std::exchange(spare_worker, nullptr));
+    }
+    const Progress progress = store_results(mailbox, experiment, recorder, listener);
+    if (mailbox.error) std::rethrow_exception(mailbox.error);
+    return progress;
+  } catch (...) {
+    request_stop();
+    throw;
+  }
+}
+
+}  // namespace ksweep

@@ -1,0 +1,145 @@
+#include "runner/discovery.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace ksweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double longest_description_seconds = 20;
+// A driver that is not kept loaded may take this long to wake eight GPUs.
+constexpr double longest_survey_seconds = 120;
+
+void add_libraries(const fs::path& place, std::vector<fs::path>& files) {
+  std::error_code ignored;
+  std::set<fs::path> found;
+  if (fs::is_regular_file(place, ignored)) found.insert(place);
+  for (const fs::directory_entry& entry : fs::directory_iterator(place, ignored)) {
+    if (entry.path().extension() == ".so" && entry.is_regular_file(ignored))
+      found.insert(entry.path());
+  }
+  for (const fs::path& file : found) {
+    const fs::path real = fs::weakly_canonical(file, ignored);
+    if (std::ranges::count(files, real) == 0) files.push_back(real);
+  }
+}
+
+std::vector<fs::path> plugin_files(const TextList& folders, TextList& warnings) {
+  std::vector<fs::path> files;
+  for (const char* bundled : {".", "plugins", "../lib/ksweep/plugins"}) {
+    add_libraries(program_directory() / bundled, files);
+  }
+  std::error_code ignored;
+  const char* search_path = std::getenv("KSWEEP_PLUGIN_PATH");
+  for (const std::string& folder : split(search_path != nullptr ? search_path : "", ':')) {
+    if (folder.empty()) continue;
+    if (!fs::exists(folder, ignored)) {
+      warnings.push_back(fmt::format("KSWEEP_PLUGIN_PATH names {}, which does not exist", folder));
+    }
+    add_libraries(folder, files);
+  }
+  for (const std::string& folder : folders) {
+    if (!fs::exists(folder, ignored)) {
+      throw UsageError(fmt::format("--plugin-dir: there is no folder '{}'", folder));
+    }
+    add_libraries(folder, files);
+  }
+  return files;
+}
+
+// The first to offer a kernel's variant keeps it.
+void drop_repeated_variants(Catalog& catalog, TextList& warnings) {
+  std::map<std::pair<std::string, std::string>, std::string> first_offered_by;
+  for (PluginInfo& plugin : catalog) {
+    for (KernelInfo& kernel : plugin.kernels) {
+      std::erase_if(kernel.variants, [&](const VariantInfo& variant) {
+        const auto [first, is_new] =
+            first_offered_by.try_emplace({kernel.name, variant.name}, plugin.path);
+        if (is_new) return false;
+        warnings.push_back(
+            fmt::format("{} repeats the variant '{}' of the kernel '{}', which {} "
+                        "already offers; rename it to have it run",
+                        plugin.path, variant.name, kernel.name, first->second));
+        return true;
+      });
+    }
+  }
+}
+
+}  // namespace
+
+Scout::~Scout() {
+  if (worker_) worker_->dismiss();
+}
+
+Catalog Scout::find_plugins(const TextList& folders, TextList& warnings) {
+  Catalog catalog;
+  for (const fs::path& file : plugin_files(folders, warnings)) {
+    Reply reply = ask(request::DescribePlugin{file});
+    if (auto* described = std::get_if<reply::Plugin>(&reply)) {
+      catalog.push_back(std::move(described->plugin));
+      continue;
+    }
+    const Outcome& outcome = std::get<reply::Done>(reply).outcome;
+    warnings.push_back(fmt::format("{} is left out: {}{}", file.string(),
+                                   outcome.status == Status::error ? "" : "while it was loading, ",
+                                   outcome.message));
+  }
+  drop_repeated_variants(catalog, warnings);
+  return catalog;
+}
+
+void Scout::check_problems(const Plan& plan, const Experiment& experiment) {
+  for (const Problem& problem : plan.problems) {
+    if (!problem.kernel->checks_params) continue;
+    const Outcome outcome =
+        std::get<reply::Done>(ask(request::CheckParams{spec_of(problem, experiment)})).outcome;
+    // A lack of memory, say, is the trial's to record.
+    if (outcome.status != Status::error) continue;
+    throw experiment.located(
+        {problem.line, fmt::format("{}: {}", problem.kernel->name, outcome.message)});
+  }
+}
+
+Reply Scout::ask(const Request& request) {
+  if (!worker_) worker_ = std::make_unique<WorkerProcess>();
+  Allowance allowance{longest_description_seconds, longest_description_seconds};
+  try {
+    return worker_->ask(request, allowance);
+  } catch (const WorkerLost& lost) {
+    worker_.reset();
+    return reply::Done{lost.outcome};
+  }
+}
+
+Survey survey_machine(bool with_gpus) {
+  std::string why_no_gpu;
+  for (const bool trying_gpus : {with_gpus, false}) {
+    try {
+      auto worker = std::make_unique<WorkerProcess>();
+      Allowance allowance{longest_survey_seconds};
+      auto machine =
+          std::get<Machine>(worker->ask(request::DescribeMachine{trying_gpus}, allowance));
+      if (!why_no_gpu.empty()) machine.why_no_gpu = why_no_gpu;
+      return {std::move(machine), std::move(worker)};
+    } catch (const WorkerLost& lost) {
+      why_no_gpu = "the CUDA driver failed to start: " + lost.outcome.message;
+    }
+  }
+  throw UsageError(fmt::format("{} does not start; run it by hand to see why",
+                               (program_directory() / "ksweep-worker").string()));
+}
+
+ProblemSpec spec_of(const Problem& problem, const Experiment& experiment) {
+  return {problem.plugin->path, problem.plugin->hash,    problem.kernel->name,
+          problem.params,       experiment.measure.seed, experiment.directory};
+}
+
+}  // namespace ksweep

@@ -1,0 +1,38 @@
+// Learning about plugins and devices through short-lived workers, so that the coordinator never
+// loads a plugin or touches CUDA.
+#pragma once
+
+#include <memory>
+
+#include "plan/plan.hpp"
+#include "runner/worker_process.hpp"
+
+namespace ksweep {
+
+class Scout {
+ public:
+  ~Scout();
+
+  // Looks beside the program, then in $KSWEEP_PLUGIN_PATH, then in `folders`. What is wrong with a
+  // file goes to `warnings`, and the others are still offered.
+  Catalog find_plugins(const TextList& folders, TextList& warnings);
+  // Throws UsageError if a kernel refuses the parameters of one of the plan's problems.
+  void check_problems(const Plan& plan, const Experiment& experiment);
+
+ private:
+  Reply ask(const Request& request);
+
+  std::unique_ptr<WorkerProcess> worker_;
+};
+
+struct Survey {
+  Machine machine;
+  // It has started CUDA, which takes a while, and loaded no plugin: a campaign can go on with it.
+  std::unique_ptr<WorkerProcess> worker;
+};
+
+Survey survey_machine(bool with_gpus);
+
+ProblemSpec spec_of(const Problem& problem, const Experiment& experiment);
+
+}  // namespace ksweep

@@ -1,0 +1,71 @@
+// Trials that are held in one worker together and sampled in shuffled rounds, so that a drifting
+// clock or temperature touches them all alike.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <random>
+
+#include "runner/bench.hpp"
+#include "runner/record.hpp"
+#include "runner/sampling.hpp"
+#include "runner/search.hpp"
+
+namespace ksweep {
+
+struct Candidate {
+  const Trial* trial;
+  Search* search;  // which hears of its time
+};
+
+struct GroupEvents {
+  std::function<void(const Trial&)> working_on;
+  std::function<void(double trials)> advanced;  // adds up to 1 for each trial
+  std::function<void(TrialResult)> finished;
+  std::function<double()> seconds_left;  // of the time budget
+};
+
+class Group {
+ public:
+  Group(Bench& bench, const Experiment& experiment, const GroupEvents& events);
+
+  // Starts the trial. False if it lacks memory that other trials may hold; it then has no result.
+  bool admit(Candidate candidate);
+  bool is_full() const;
+  // Takes every trial to its end.
+  void sample(std::mt19937_64& random);
+
+ private:
+  struct Entrant {
+    Search* search;
+    TrialResult result;
+    Allowance allowance;
+    SamplingState sampling;
+    std::vector<Sample> warmup;
+    double progress = 0;
+    bool is_finished = false;
+
+    double typical_ms() const;
+  };
+
+  void take_round(Entrant& entrant);
+  bool restart(Entrant& entrant);
+  bool absorb(Entrant& entrant, reply::Measured& measured);
+  double hopeless_ms(const Search* search) const;
+  bool prune(Entrant& entrant);
+  void advance(Entrant& entrant, double progress);
+  void finish(Entrant& entrant);
+
+  Bench& bench_;
+  const Experiment& experiment_;
+  const GroupEvents& events_;
+  std::list<Entrant> entrants_;
+  double starting_seconds_ = 0;
+  double sampling_seconds_ = 0;  // expected
+  double memory_left_ = 1;
+};
+
+// The timer that a trial starts with.
+Timer choose_timer(const VariantInfo& variant, const MeasureSettings& measure);
+
+}  // namespace ksweep

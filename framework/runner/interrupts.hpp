@@ -1,0 +1,21 @@
+// Stopping a campaign: on a signal, or because its results cannot be stored.
+#pragma once
+
+namespace ksweep {
+
+// Thrown out of any wait for a worker once a stop has been asked for.
+struct Stopped {};
+
+// From here on SIGINT, SIGTERM and SIGHUP end the process with 128 + their number...
+void handle_signals();
+// ...and from here on they first give finished trials a few seconds to be stored.
+void stop_gently_on_signals();
+
+void request_stop();
+bool stop_requested();
+// Becomes readable when a stop is requested.
+int stop_descriptor();
+// 0 if there has been none.
+int caught_signal();
+
+}  // namespace ksweep

@@ -1,0 +1,54 @@
+#include "runner/provenance.hpp"
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include "core/text.hpp"
+
+namespace ksweep {
+namespace {
+
+// Only these, since an environment may hold secrets.
+constexpr std::array recorded_variables{
+    "CUDA_VISIBLE_DEVICES", "CUDA_MODULE_LOADING", "CUDA_LAUNCH_BLOCKING", "OMP_PROC_BIND",
+    "OMP_PLACES",           "OMP_WAIT_POLICY",     "SLURM_JOB_ID",         "SLURM_ARRAY_JOB_ID",
+    "SLURM_ARRAY_TASK_ID",  "SLURMD_NODENAME",     "LOADEDMODULES"};
+
+void read_git_state(const std::string& directory, InvocationRecord& invocation) {
+  const std::string command = "git --no-optional-locks -C '" +
+                              join(split(directory, '\''), "'\\''") +
+                              "' status --porcelain=v2 --branch --untracked-files=no 2>/dev/null";
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> git(popen(command.c_str(), "re"), pclose);
+  const std::string_view heading = "# branch.oid ";
+  std::array<char, 8192> buffer{};
+  while (git && std::fgets(buffer.data(), buffer.size(), git.get()) != nullptr) {
+    const std::string_view line = trim(buffer.data());
+    if (line.starts_with(heading) && !line.ends_with("(initial)")) {
+      invocation.git_commit = line.substr(heading.size());
+    }
+    if (!line.starts_with('#')) invocation.git_dirty = true;
+  }
+}
+
+}  // namespace
+
+InvocationRecord describe_invocation(const Experiment& experiment, const Machine& machine) {
+  InvocationRecord invocation{.machine = machine,
+                              .seed = experiment.measure.seed,
+                              .measure = to_values(experiment.measure),
+                              .directory = experiment.directory,
+                              .experiment_text = experiment.text};
+  if (!experiment.path.empty())
+    invocation.experiment_path = std::filesystem::absolute(experiment.path);
+  read_git_state(experiment.directory, invocation);
+  if (invocation.git_commit.empty() && !experiment.path.empty()) read_git_state(".", invocation);
+  for (const char* name : recorded_variables) {
+    if (const char* value = std::getenv(name)) invocation.environment[name] = std::string(value);
+  }
+  return invocation;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,79 @@
+#include "runner/record.hpp"
+
+#include <fmt/core.h>
+
+#include "core/hash.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "plan/identity.hpp"
+
+namespace ksweep {
+namespace {
+
+// The geometry really used: that of the first launch with the trial's block, or else the first.
+LaunchRecord main_launch(const Trial& trial, const std::vector<LaunchRecord>& launches) {
+  if (launches.empty()) return {.block = trial.block, .grid = trial.grid};
+  const auto swept = std::ranges::find(launches, true, &LaunchRecord::swept);
+  return swept != launches.end() ? *swept : launches.front();
+}
+
+Values recipe_of(const Trial& trial) {
+  const Configuration& configuration = *trial.configuration;
+  const KernelInfo& kernel = *configuration.problem->kernel;
+  Values recipe{{"kernel", kernel.name},
+                {"variant", configuration.variant->name},
+                {"block", to_text(trial.block)}};
+  for (const auto& [name, value] : to_values(*trial.expected)) recipe["expect " + name] = value;
+  for (const Values* params : {&configuration.problem->params, &configuration.trial_params}) {
+    for (const auto& [name, value] : *params) {
+      const ParamInfo* param = kernel.param(name);
+      if (param != nullptr && param->type == ParamType::path) recipe["path " + name] = value;
+    }
+  }
+  return recipe;
+}
+
+}  // namespace
+
+TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
+  const Trial& trial = *result.trial;
+  const Configuration& configuration = *trial.configuration;
+  const PluginInfo& plugin = *configuration.problem->plugin;
+  if (result.outcome.message.empty()) result.outcome.message = result.findings.note;
+  if (result.findings.input_hash.empty()) result.findings.input_hash = configuration.problem_id;
+  return {.id = random_id(),
+          .slot = slot_of(trial),
+          .resume_key = resume_key(trial, measure),
+          .started_at = result.started_at,
+          .kernel = configuration.kernel_name,
+          .variant = configuration.variant_name,
+          .problem_id = configuration.problem_id,
+          .question_id = hash_of({configuration.problem_id, configuration.answer_hash}),
+          .question_json = configuration.question_json,
+          .params_json = configuration.params_json,
+          .device = *trial.device,
+          .launch = main_launch(trial, result.findings.launches),
+          .grid_asked = trial.grid,
+          .threads = trial.threads,
+          .cold_cache = measure.cold_cache,
+          .outcome = std::move(result.outcome),
+          .findings = std::move(result.findings),
+          .samples = std::move(result.samples),
+          .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
+          .recipe = recipe_of(trial)};
+}
+
+std::string describe(const Trial& trial) {
+  const Configuration& configuration = *trial.configuration;
+  Values params = values_from_json(configuration.params_json);
+  std::erase_if(params, [](const auto& param) { return to_text(param.second).size() > 80; });
+  TextList words{configuration.kernel_name, to_text(params), configuration.variant_name,
+                 trial.device->label};
+  if (trial.block.is_set()) words.push_back("block " + to_text(trial.block));
+  if (trial.grid.is_set()) words.push_back("grid " + to_text(trial.grid));
+  if (trial.threads != 0) words.push_back(plural(trial.threads, "thread"));
+  std::erase(words, "");
+  return join(words, " ");
+}
+
+}  // namespace ksweep

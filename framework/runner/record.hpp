@@ -1,0 +1,22 @@
+// From a finished trial to what is stored.
+#pragma once
+
+#include "plan/plan.hpp"
+#include "store/records.hpp"
+
+namespace ksweep {
+
+struct TrialResult {
+  const Trial* trial;
+  std::string started_at;
+  Outcome outcome;
+  Findings findings;
+  std::vector<Sample> samples;
+};
+
+TrialRecord make_record(TrialResult result, const MeasureSettings& measure);
+
+// "pi n=1000 tuned cuda:0 block 16x16".
+std::string describe(const Trial& trial);
+
+}  // namespace ksweep

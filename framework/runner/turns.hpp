@@ -1,0 +1,30 @@
+// Keeps trials that would disturb each other apart: GPUs work side by side, and whatever is timed
+// on the host has the machine to itself.
+#pragma once
+
+#include <mutex>
+#include <shared_mutex>
+
+namespace ksweep {
+
+class Turns {
+ public:
+  template <class Step>
+  auto take(bool alone, Step step) {
+    // Everyone passes the door in turn, so that busy GPUs cannot keep a CPU trial waiting for ever.
+    std::unique_lock door(door_);
+    if (alone) {
+      const std::unique_lock room(room_);
+      return step();
+    }
+    const std::shared_lock room(room_);
+    door.unlock();
+    return step();
+  }
+
+ private:
+  std::mutex door_;
+  std::shared_mutex room_;
+};
+
+}  // namespace ksweep

@@ -1,0 +1,172 @@
+#include "runner/worker_process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+
+#include "core/errors.hpp"
+#include "core/numbers.hpp"
+#include "core/stopwatch.hpp"
+#include "runner/interrupts.hpp"
+
+namespace ksweep {
+namespace {
+
+// Returns 0 or an error number. The worker's output joins the messages, not the results.
+int spawn(std::string path, int socket, pid_t& pid) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+  // A group of its own is not reached by Ctrl-C, and can be killed whole.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const std::array<char*, 2> arguments{path.data(), nullptr};
+  const int error = posix_spawn(&pid, path.c_str(), &files, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  return error;
+}
+
+std::string describe_death(int status) {
+  if (WIFEXITED(status)) return fmt::format("the plugin called exit({})", WEXITSTATUS(status));
+  const int number = WTERMSIG(status);
+  return fmt::format("the worker died of signal {} ({}){}", number, strsignal(number),
+                     number == SIGKILL ? ", as when the system runs out of memory" : "");
+}
+
+std::string describe_lateness(const Allowance& allowance, bool charging) {
+  if (!charging) {
+    return fmt::format(
+        "the reference answer was not done after {}; state it with `expect`, or "
+        "raise setup_timeout in [measure]",
+        format_duration(allowance.reference_limit));
+  }
+  const std::string late = "not done after " + format_duration(allowance.limit);
+  if (allowance.setting.empty()) return late;
+  return fmt::format("{}; if it is only slow, raise {} in [measure]", late, allowance.setting);
+}
+
+}  // namespace
+
+std::filesystem::path program_directory() {
+  static const auto directory = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return directory;
+}
+
+WorkerProcess::WorkerProcess() {
+  const std::string path = program_directory() / "ksweep-worker";
+  std::array<int, 2> sockets{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
+    throw UsageError(fmt::format("cannot start a worker: {}", std::strerror(errno)));
+  }
+  channel_.emplace(sockets[0]);
+  const int error = spawn(path, sockets[1], pid_);
+  close(sockets[1]);
+  if (error != 0) {
+    throw UsageError(
+        fmt::format("cannot start {}: {}; it belongs beside ksweep", path, std::strerror(error)));
+  }
+}
+
+WorkerProcess::~WorkerProcess() { kill_and_reap(); }
+
+Reply WorkerProcess::ask(const Request& request, Allowance& allowance) {
+  if (stop_requested()) throw Stopped{};
+  if (!channel_->send(encode(request))) report_death();
+  for (bool charging = true;;) {
+    const Stopwatch waiting;
+    std::optional<Reply> reply =
+        receive(charging ? allowance.limit - allowance.charged : allowance.reference_limit);
+    if (charging) allowance.charged += waiting.seconds();
+    if (!reply) {
+      kill_and_reap();
+      throw WorkerLost{{Status::timeout, describe_lateness(allowance, charging)}};
+    }
+    const auto* notice = std::get_if<reply::Charging>(&*reply);
+    if (notice == nullptr) return std::move(*reply);
+    charging = notice->on;
+  }
+}
+
+void WorkerProcess::dismiss() {
+  constexpr double patience_seconds = 30;
+  if (pid_ != 0 && channel_->send(encode(request::Close{.then_exit = true}))) {
+    exits_within(patience_seconds);
+  }
+  kill_and_reap();
+}
+
+std::optional<Reply> WorkerProcess::receive(double seconds) {
+  for (const Stopwatch waiting;;) {
+    if (const std::optional<std::string> message = channel_->take()) {
+      try {
+        return decode_reply(*message);
+      } catch (const std::exception&) {
+        kill_and_reap();
+        throw WorkerLost{{Status::crashed, "the plugin damaged the worker's messages"}};
+      }
+    }
+    const double left_ms = seconds * 1000 - waiting.ms();
+    std::array<pollfd, 2> watched{
+        {{channel_->socket(), POLLIN, 0}, {stop_descriptor(), POLLIN, 0}}};
+    poll(watched.data(), watched.size(),
+         static_cast<int>(std::clamp(std::ceil(left_ms), 0.0, 200.0)));
+    if (stop_requested()) throw Stopped{};
+    if (watched[0].revents != 0) {
+      if (!channel_->read_some()) report_death();
+    } else if (exits_within(0)) {
+      report_death();  // a child that it forked still holds the socket
+    } else if (left_ms <= 0) {
+      return std::nullopt;
+    }
+  }
+}
+
+// Leaves it unreaped, so that its group's number cannot be given to a stranger.
+bool WorkerProcess::exits_within(double seconds) const {
+  for (const Stopwatch waiting;; usleep(500)) {
+    siginfo_t ended{};
+    if (waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0)
+      return true;
+    if (waiting.seconds() >= seconds || stop_requested()) return false;
+  }
+}
+
+int WorkerProcess::kill_and_reap() {
+  int status = 0;
+  if (pid_ == 0) return status;
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);  // in case it left its group
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  }
+  pid_ = 0;
+  return status;
+}
+
+void WorkerProcess::report_death() {
+  exits_within(5);
+  const int status = kill_and_reap();
+  // Slurm and shutdown signal every process, in any order. That is not the trial's fault.
+  if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGINT ||
+                              WTERMSIG(status) == SIGHUP || WTERMSIG(status) == SIGKILL)) {
+    pollfd stop{stop_descriptor(), POLLIN, 0};
+    poll(&stop, 1, 500);
+  }
+  if (stop_requested()) throw Stopped{};
+  throw WorkerLost{{Status::crashed, describe_death(status)}};
+}
+
+}  // namespace ksweep

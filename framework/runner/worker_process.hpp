@@ -1,0 +1,53 @@
+// A worker, from the coordinator's side.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "core/channel.hpp"
+#include "core/messages.hpp"
+
+namespace ksweep {
+
+// The worker crashed, exited or ran out of time. It and all that it started are gone.
+struct WorkerLost {
+  Outcome outcome;
+};
+
+// Seconds that a request may take.
+struct Allowance {
+  double limit = 0;
+  double reference_limit = 0;  // for each reference answer, which is not charged
+  std::string_view setting;    // the one that would raise the limit, if any
+  double charged = 0;          // so far; asking adds to it
+};
+
+// Where ksweep and its worker are installed.
+std::filesystem::path program_directory();
+
+class WorkerProcess {
+ public:
+  // Throws UsageError if the worker cannot be started.
+  WorkerProcess();
+  ~WorkerProcess();
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+
+  // Throws WorkerLost or Stopped.
+  Reply ask(const Request& request, Allowance& allowance);
+  // Lets it close its problems and exit, which profilers need; the destructor only kills.
+  void dismiss();
+
+ private:
+  std::optional<Reply> receive(double seconds);
+  bool exits_within(double seconds) const;
+  int kill_and_reap();
+  [[noreturn]] void report_death();
+
+  pid_t pid_ = 0;
+  std::optional<Channel> channel_;
+};
+
+}  // namespace ksweep

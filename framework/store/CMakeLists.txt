@@ -1,0 +1,13 @@
+ksweep_add_layer(store
+  SOURCES
+    campaigns.cpp
+    database.cpp
+    lookup.cpp
+    merge.cpp
+    recorder.cpp
+    results.cpp
+    schema.cpp
+    sqlite.cpp
+    user_query.cpp
+  USES ksweep_core
+  LIBRARIES SQLite::SQLite3)

@@ -1,0 +1,36 @@
+#include "store/campaigns.hpp"
+
+namespace ksweep {
+
+std::optional<std::string> campaign_to_resume(const Connection& database,
+                                              const CampaignRecord& wanted) {
+  const std::vector<std::string> ids = database.texts(
+      R"sql(SELECT id FROM campaign c
+            WHERE experiment = ?1 AND shards = ?2 AND (?3 = '{}' OR tags = ?3)
+            ORDER BY fingerprint = ?4 DESC,
+                     (SELECT max(started_at) FROM invocation WHERE campaign = c.key) DESC
+            LIMIT 1)sql",
+      {wanted.experiment, static_cast<std::int64_t>(wanted.shards), wanted.tags_json,
+       wanted.fingerprint});
+  return ids.empty() ? std::nullopt : std::optional(ids.front());
+}
+
+bool has_shard(const Connection& database, const std::string& campaign_id, std::size_t shard) {
+  return database.integer(
+             "SELECT 1 FROM invocation i JOIN campaign c ON c.key = i.campaign "
+             "WHERE c.id = ? AND i.shard = ?",
+             {campaign_id, static_cast<std::int64_t>(shard)}) != 0;
+}
+
+std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& database,
+                                                           const std::string& campaign_id) {
+  std::unordered_map<std::string, StoredTrial> trials;
+  Statement rows = database.prepare(
+      "SELECT t.resume_key, r.status, r.median_ms FROM results r JOIN trial t ON t.id = r.trial_id "
+      "WHERE r.campaign_id = ? AND NOT r.superseded",
+      {campaign_id});
+  while (rows.step()) trials[rows.text(0)] = {status_named(rows.text(1)), rows.real(2)};
+  return trials;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,30 @@
+// Finding the campaign that a run belongs to, and what it already holds.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "core/status.hpp"
+#include "store/records.hpp"
+#include "store/sqlite.hpp"
+
+namespace ksweep {
+
+// The id of the latest campaign of the same experiment and number of shards, and with the same
+// tags if `wanted` has any. One with the same fingerprint is preferred.
+std::optional<std::string> campaign_to_resume(const Connection& database,
+                                              const CampaignRecord& wanted);
+
+bool has_shard(const Connection& database, const std::string& campaign_id, std::size_t shard);
+
+struct StoredTrial {
+  Status status;
+  double median_ms;  // 0 if it has no time
+};
+
+// The trials that have not been superseded, by their resume key.
+std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& database,
+                                                           const std::string& campaign_id);
+
+}  // namespace ksweep

@@ -1,0 +1,19 @@
+// Joining databases. Rows are matched by id, so neither order nor repetition matters.
+#pragma once
+
+#include <cstddef>
+
+#include "store/sqlite.hpp"
+
+namespace ksweep {
+
+struct Merged {
+  std::size_t campaigns = 0;
+  std::size_t trials = 0;
+  std::size_t known_trials = 0;
+};
+
+// Adds all that `target` lacks, or on an error nothing.
+Merged merge(const Connection& source, const Connection& target);
+
+}  // namespace ksweep

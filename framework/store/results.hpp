@@ -1,0 +1,42 @@
+// Reading stored trials back.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/measurement.hpp"
+#include "core/statistics.hpp"
+#include "store/sqlite.hpp"
+
+namespace ksweep {
+
+// The columns of `results` that rankings need. NULL reads as zero or as empty text.
+struct Result {
+  std::string trial_id;
+  std::string campaign_id;
+  std::string kernel;
+  std::string variant;
+  std::string question_id;
+  std::string question_json;
+  std::string params_json;
+  std::string device;
+  std::string device_name;
+  Shape block;
+  std::string grid_asked;
+  unsigned threads = 0;
+  Outcome outcome;
+  std::string timer;
+  std::size_t samples = 0;
+  std::size_t throttled_samples = 0;
+  Summary time;
+  double throughput = 0;
+  std::string throughput_unit;
+};
+
+// The rows of `results` for which the SQL `condition` holds, oldest first.
+std::vector<Result> read_results(const Connection& database, const std::string& condition,
+                                 const Row& values);
+// Without the superseded ones.
+std::vector<Result> campaign_results(const Connection& database, const std::string& campaign_id);
+
+}  // namespace ksweep

@@ -1,0 +1,80 @@
+#include "worker/call_context.hpp"
+
+#include "device/host.hpp"
+#include "worker/abi_reading.hpp"
+
+namespace ksweep {
+namespace {
+
+bool is_path(const ksweep_kernel& kernel, const std::string& name) {
+  return std::ranges::any_of(items_of(kernel.params), [&](const ksweep_param* param) {
+    return param->value.type == KSWEEP_PATH && name == param->value.name;
+  });
+}
+
+}  // namespace
+
+CallContext::CallContext(const ksweep_host* host, const ksweep_kernel& kernel, ProblemSpec problem,
+                         TrialSpec trial, void* stream)
+    : problem_(std::move(problem)), trial_(std::move(trial)), gpu_{trial_.gpu, stream} {
+  for (const Values* values : {&problem_.params, &trial_.params}) {
+    for (const auto& [name, value] : *values) {
+      params_.push_back(to_abi(name, value));
+      if (is_path(kernel, name)) params_.back().type = KSWEEP_PATH;
+    }
+  }
+  for (const Expectation& stated : trial_.expected) {
+    expected_.push_back(to_abi(stated.name, stated.value));
+  }
+  raw_ = {.size = sizeof raw_,
+          .host = host,
+          .seed = problem_.seed,
+          .directory = problem_.directory.c_str(),
+          .params = params_.data(),
+          .param_count = static_cast<std::uint32_t>(params_.size()),
+          .expected = expected_.data(),
+          .expected_count = static_cast<std::uint32_t>(expected_.size()),
+          .gpus = trial_.gpu >= 0 ? &gpu_ : nullptr,
+          .gpu_count = trial_.gpu >= 0 ? 1U : 0U,
+          .block = {trial_.block.x, trial_.block.y, trial_.block.z},
+          .grid = {trial_.grid.x, trial_.grid.y, trial_.grid.z},
+          .rank_count = 1};
+}
+
+const ksweep_context* CallContext::for_running(bool record_launches) {
+  raw_.threads = trial_.threads != 0 ? trial_.threads : usable_cores();
+  raw_.record_launches = record_launches ? 1 : 0;
+  return &raw_;
+}
+
+const ksweep_context* CallContext::for_setting_up() {
+  raw_.threads = usable_cores();
+  raw_.record_launches = 0;
+  return &raw_;
+}
+
+ksweep_value CallContext::to_abi(const std::string& name, const Value& value) {
+  ksweep_value raw{.name = name.c_str(), .text = ""};
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+    raw.type = KSWEEP_INTEGER;
+    raw.integer = *integer;
+  } else if (const auto* real = std::get_if<double>(&value)) {
+    raw.type = KSWEEP_REAL;
+    raw.real = *real;
+  } else if (const auto* flag = std::get_if<bool>(&value)) {
+    raw.type = KSWEEP_BOOLEAN;
+    raw.integer = *flag ? 1 : 0;
+  } else if (const auto* text = std::get_if<std::string>(&value)) {
+    raw.type = KSWEEP_TEXT;
+    raw.text = text->c_str();
+  } else {
+    std::vector<const char*>& list = text_lists_.emplace_back();
+    for (const std::string& item : std::get<TextList>(value)) list.push_back(item.c_str());
+    list.push_back(nullptr);
+    raw.type = KSWEEP_TEXT_LIST;
+    raw.list = list.data();
+  }
+  return raw;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,128 @@
+#include "worker/host_calls.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "worker/abi_reading.hpp"
+#include "worker/step_failed.hpp"
+
+namespace ksweep {
+namespace {
+
+// A search may launch thousands of kernels, each with its own grid.
+constexpr std::size_t most_launch_records = 64;
+constexpr std::size_t longest_explanation = 16384;
+
+}  // namespace
+
+HostCalls::HostCalls(ChargingListener set_charging) : set_charging_(std::move(set_charging)) {
+  using Host = const ksweep_host*;
+  table_.size = sizeof table_;
+  table_.state = this;
+  table_.explain = [](Host host, const char* message) {
+    self(host).explanation = text_of(message).substr(0, longest_explanation);
+  };
+  table_.begin_phase = [](Host host, const char* name) { self(host).begin_phase(text_of(name)); };
+  table_.end_phase = [](Host host) { return self(host).end_phase(); };
+  table_.add_phase = [](Host host, const char* name, double ms) {
+    self(host).add_phase(text_of(name), ms);
+  };
+  table_.hash_input = [](Host host, const void* bytes, std::size_t count) {
+    std::optional<Hasher>& input = self(host).input;
+    (input ? *input : input.emplace()).add(bytes, count);
+  };
+  table_.set_work = [](Host host, double amount, const char* unit) {
+    self(host).work = {amount, text_of(unit)};
+  };
+  table_.record_launch = [](Host host, const ksweep_launch* launch) {
+    self(host).add_launch(widened(launch));
+  };
+  table_.report_time = [](Host host, double ms) { self(host).reported_ms = ms; };
+  table_.set_output = [](Host host, const ksweep_value* value) {
+    self(host).outputs.insert_or_assign(text_of(value->name), value_of(*value));
+  };
+  table_.verified_by = [](Host host, const char* method) {
+    self(host).verified_by = text_of(method);
+  };
+  // A trial has one rank, and with one rank these leave the data as it is.
+  table_.barrier = [](Host) {};
+  table_.broadcast = [](Host, void*, std::size_t, std::uint32_t) {};
+  table_.all_reduce = [](Host, void*, std::size_t, std::uint32_t, std::uint32_t) {};
+}
+
+void HostCalls::begin_phase(const std::string& name) {
+  await_device();
+  if (name == "reference" && !in_reference()) set_charging_(false);
+  open_phases_.push_back({name});
+}
+
+double HostCalls::end_phase() {
+  if (open_phases_.empty()) return 0;
+  await_device();
+  const OpenPhase phase = open_phases_.back();
+  open_phases_.pop_back();
+  const double whole_ms = phase.stopwatch.ms();
+  if (!open_phases_.empty()) open_phases_.back().inner_ms += whole_ms;
+  if (phase.name == "reference" && !in_reference()) set_charging_(true);
+  add_phase(phase.name, whole_ms - phase.inner_ms);
+  return whole_ms - phase.inner_ms;
+}
+
+std::vector<PhaseTime> HostCalls::take_phases() {
+  while (!open_phases_.empty()) end_phase();
+  return std::exchange(phases_, {});
+}
+
+void HostCalls::require(ksweep_status status, const char* call) {
+  const std::string reason = std::exchange(explanation, {});
+  if (status == KSWEEP_OK || status == KSWEEP_UNVERIFIED) return;
+  const Status failure = status == KSWEEP_OUT_OF_MEMORY ? Status::out_of_memory
+                         : status == KSWEEP_SKIPPED     ? Status::skipped
+                         : status == KSWEEP_WRONG       ? Status::wrong
+                                                        : Status::error;
+  throw StepFailed(failure,
+                   reason.empty() ? fmt::format("the plugin's {} gave no reason", call) : reason);
+}
+
+void HostCalls::add_phase(const std::string& name, double ms) {
+  if (!std::isfinite(ms)) return;
+  const auto known = std::ranges::find(phases_, name, &PhaseTime::name);
+  if (known == phases_.end()) {
+    phases_.push_back({name, ms});
+  } else {
+    known->ms += ms;
+  }
+}
+
+void HostCalls::add_launch(const ksweep_launch& launch) {
+  const LaunchRecord record{launch.swept != 0, shape_of(launch.block), shape_of(launch.grid),
+                            launch.registers,  launch.shared_bytes,    launch.occupancy};
+  const auto same = std::ranges::find_if(launches, [&](const LaunchRecord& other) {
+    return other.swept == record.swept && other.block == record.block &&
+           other.grid == record.grid && other.registers == record.registers &&
+           other.shared_bytes == record.shared_bytes;
+  });
+  if (same != launches.end()) {
+    ++same->count;
+  } else if (launches.size() < most_launch_records) {
+    launches.push_back(record);
+  }
+}
+
+void HostCalls::await_device() {
+  try {
+    if (device_to_await != nullptr) device_to_await->synchronize();
+  } catch (const DeviceError&) {
+    // No exception may pass through the plugin. The error stays, and is met again after its call.
+    device_to_await = nullptr;
+  }
+}
+
+bool HostCalls::in_reference() const {
+  return std::ranges::count(open_phases_, "reference", &OpenPhase::name) > 0;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,65 @@
+#include "worker/problem.hpp"
+
+#include <fmt/core.h>
+
+#include "worker/abi_reading.hpp"
+#include "worker/call_context.hpp"
+#include "worker/plugin_file.hpp"
+#include "worker/step_failed.hpp"
+
+namespace ksweep {
+namespace {
+
+template <class T>
+const T* find_named(const T* const* list, const std::string& name) {
+  for (const T* item : items_of(list)) {
+    if (name == item->name) return item;
+  }
+  throw StepFailed(Status::error, fmt::format("the plugin no longer offers '{}'", name));
+}
+
+const ksweep_kernel* find_kernel(const ProblemSpec& spec) {
+  const PluginFile& file = load_plugin(spec.plugin_path);
+  if (file.hash != spec.plugin_hash) {
+    throw StepFailed(Status::error,
+                     "the plugin's file changed during the campaign; run again "
+                     "with --resume to measure the new one");
+  }
+  return find_named(file.descriptor.kernels, spec.kernel);
+}
+
+}  // namespace
+
+void check_params(const ProblemSpec& spec) {
+  const ksweep_kernel* original = find_kernel(spec);
+  const ksweep_kernel kernel = widened(original);
+  if (kernel.check_params == nullptr) return;
+  HostCalls host([](bool) {});
+  CallContext context(host.table(), kernel, spec);
+  host.require(kernel.check_params(original, context.for_setting_up()), "check_params");
+}
+
+OpenProblem::OpenProblem(ProblemSpec spec, const ChargingListener& set_charging)
+    : spec_(std::move(spec)) {
+  const ksweep_kernel* original = find_kernel(spec_);
+  kernel_ = widened(original);
+  if (kernel_.open == nullptr) return;
+  HostCalls host(set_charging);
+  CallContext context(host.table(), kernel_, spec_);
+  host.begin_phase("load");
+  const ksweep_status status = kernel_.open(original, context.for_setting_up(), &handle_);
+  findings_.phases = host.take_phases();
+  host.require(status, "open");
+  findings_.work = host.work;
+  if (host.input) findings_.input_hash = host.input->digest();
+}
+
+OpenProblem::~OpenProblem() {
+  if (kernel_.close != nullptr) kernel_.close(handle_);
+}
+
+const ksweep_variant* OpenProblem::variant(const std::string& name) const {
+  return find_named(kernel_.variants, name);
+}
+
+}  // namespace ksweep

@@ -1,0 +1,137 @@
+#include "worker/server.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "core/messages.hpp"
+#include "device/host.hpp"
+#include "worker/describe.hpp"
+#include "worker/step_failed.hpp"
+#include "worker/trial.hpp"
+
+namespace ksweep {
+namespace {
+
+template <class Step>
+Outcome attempt(Step step) {
+  try {
+    step();
+    return {};
+  } catch (const StepFailed& failure) {
+    return {failure.status, failure.what()};
+  } catch (const DeviceError& failure) {
+    return {failure.status, failure.what()};
+  } catch (const std::bad_alloc&) {
+    return {Status::out_of_memory, "an allocation failed on the host"};
+  }
+}
+
+class Server {
+ public:
+  explicit Server(Channel& channel)
+      : set_charging_([&channel](bool on) { channel.send(encode(Reply(reply::Charging{on}))); }) {}
+
+  bool should_exit() const { return should_exit_; }
+
+  Reply operator()(const request::DescribePlugin& asked) const {
+    reply::Plugin described;
+    const Outcome outcome = attempt([&] { described.plugin = describe(load_plugin(asked.path)); });
+    return outcome.status == Status::ok ? Reply(described) : Reply(reply::Done{outcome});
+  }
+
+  Reply operator()(const request::DescribeMachine& asked) const {
+    Machine machine = describe_host();
+    if (asked.with_gpus) {
+      const Outcome outcome = attempt([&] { find_gpus(machine); });
+      if (outcome.status != Status::ok) machine.why_no_gpu = outcome.message;
+    }
+    return machine;
+  }
+
+  Reply operator()(const request::CheckParams& asked) const {
+    return reply::Done{attempt([&] { check_params(asked.problem); })};
+  }
+
+  Reply operator()(const request::Open& asked) {
+    return reply::Done{
+        attempt([&] { problems_.try_emplace(asked.problem, asked.spec, set_charging_); })};
+  }
+
+  Reply operator()(const request::Start& asked) {
+    reply::Measured measured;
+    measured.outcome = attempt([&] {
+      Device& place = device(asked.spec.gpu);
+      const auto added = trials_.try_emplace(asked.trial, problems_.at(asked.problem), asked.spec,
+                                             place, set_charging_);
+      measured.samples = added.first->second.start(asked.hopeless_ms);
+      const double free_bytes = place.free_bytes();
+      if (trials_.size() == 1) free_after_first_trial_ = free_bytes;
+      if (free_after_first_trial_ > 0) measured.memory_left = free_bytes / free_after_first_trial_;
+    });
+    return conclude(asked.trial, std::move(measured));
+  }
+
+  Reply operator()(const request::TakeSamples& asked) {
+    reply::Measured measured;
+    measured.outcome =
+        attempt([&] { measured.samples = trials_.at(asked.trial).take_samples(asked.count); });
+    return conclude(asked.trial, std::move(measured));
+  }
+
+  Reply operator()(const request::Release& asked) {
+    trials_.erase(asked.trial);
+    return reply::Done{};
+  }
+
+  Reply operator()(const request::Close& asked) {
+    trials_.clear();
+    problems_.clear();
+    should_exit_ = asked.then_exit;
+    return reply::Done{};
+  }
+
+ private:
+  Device& device(int gpu) {
+    std::unique_ptr<Device>& known = devices_[gpu];
+    if (!known) known = gpu >= 0 ? open_gpu(gpu) : open_cpu();
+    return *known;
+  }
+
+  reply::Measured conclude(std::size_t number, reply::Measured measured) {
+    const auto found = trials_.find(number);
+    if (found == trials_.end()) return measured;
+    const LiveTrial& trial = found->second;
+    measured.findings = trial.findings();
+    if (measured.outcome.status == Status::ok) {
+      measured.outcome.status = trial.status();
+    } else if (Outcome state = attempt([&] { trial.device().synchronize(); });
+               state.status == Status::crashed) {
+      // Whatever the plugin made of it, the GPU is lost to this process.
+      measured.outcome = std::move(state);
+    }
+    return measured;
+  }
+
+  ChargingListener set_charging_;
+  std::map<int, std::unique_ptr<Device>> devices_;
+  std::map<std::size_t, OpenProblem> problems_;
+  std::map<std::size_t, LiveTrial> trials_;
+  double free_after_first_trial_ = 0;
+  bool should_exit_ = false;
+};
+
+}  // namespace
+
+void serve(Channel& channel) {
+  Server server(channel);
+  while (!server.should_exit()) {
+    if (const std::optional<std::string> message = channel.take()) {
+      channel.send(encode(std::visit(server, decode_request(*message))));
+    } else if (!channel.read_some()) {
+      return;
+    }
+  }
+}
+
+}  // namespace ksweep
