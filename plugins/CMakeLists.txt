@@ -1,4 +1,5 @@
 # A folder a plugin.
 add_subdirectory(command)
 add_subdirectory(graph)
+add_subdirectory(pi)
 add_subdirectory(vector_add)

@@ -1,0 +1,47 @@
+#include "problem.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace pi {
+namespace {
+
+constexpr double tolerance = 1e-12;
+constexpr std::size_t most_terms_to_add = 10'000;
+
+// What the sum really is, which for the left rule is about 1/n from pi. For many terms it comes
+// from the Euler-Maclaurin formula, whose next correction is below width^6.
+long double true_sum(const Terms& terms) {
+  const long double width = 1.0L / static_cast<long double>(terms.count);
+  if (terms.count > most_terms_to_add) {
+    const long double error = terms.shift == 0 ? width - width * width / 6 : width * width / 12;
+    return std::numbers::pi_v<long double> + error;
+  }
+  long double sum = 0;
+  for (std::size_t i = 0; i < terms.count; ++i) {
+    const long double x = (static_cast<long double>(i) + terms.shift) * width;
+    sum += 4 / (1 + x * x);
+  }
+  return sum * width;
+}
+
+}  // namespace
+
+Problem::Problem(ksweep::Setup& setup)
+    : terms{setup.size("n"), 1 / static_cast<double>(setup.size("n")),
+            setup.text("rule") == "midpoint" ? 0.5 : 0},
+      value(setup.output<double>(1)) {
+  setup.work(static_cast<double>(terms.count), "terms");
+}
+
+void Problem::check(ksweep::Check& check) const {
+  const double answer = value.host[0];
+  check.output("value", answer);
+  const auto expected = static_cast<double>(check.reference([this] { return true_sum(terms); }));
+  if (!ksweep::matches(answer, expected, {.absolute = tolerance})) {
+    ksweep::wrong("the sum is ", answer, " instead of ", expected);
+  }
+  check.passed("reference");
+}
+
+}  // namespace pi
