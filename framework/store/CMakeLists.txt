@@ -7,6 +7,7 @@ ksweep_add_layer(store
     recorder.cpp
     results.cpp
     schema.cpp
+    series_reader.cpp
     sqlite.cpp
     user_query.cpp
   USES ksweep_core

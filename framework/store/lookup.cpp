@@ -2,16 +2,176 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/errors.hpp"
+#include "core/json.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 
 namespace ksweep {
+namespace {
+
+constexpr std::size_t least_commit_digits = 4;
+
+TextList ids_starting(const Connection& database, const char* table, const std::string& prefix) {
+  if (prefix.empty()) return {};
+  return database.texts(
+      fmt::format("SELECT id FROM {} WHERE id >= lower(?1) AND id < lower(?1) || '~' LIMIT 4",
+                  table),
+      {prefix});
+}
+
+Condition in_campaigns(const TextList& ids) {
+  return {"campaign_id IN (SELECT value FROM json_each(?))", {to_json(Value(ids))}};
+}
+
+// Each function narrows a selection, and gives one with no campaigns if nothing fits.
+class Selector {
+ public:
+  explicit Selector(Connection database) : database_(std::move(database)) {}
+
+  Selection everything() const {
+    return {database_.texts(
+        "SELECT id FROM campaign c "
+        "ORDER BY (SELECT max(started_at) FROM invocation WHERE campaign = c.key), key")};
+  }
+
+  // The whole text is tried first, since a tag's value may hold a comma or a plus.
+  Selection narrow(const Selection& among, const std::string& text) const {
+    Selection found = by_term(among, text);
+    if (!found.campaign_ids.empty()) return found;
+    if (const TextList steps = split(text, ','); steps.size() > 1) {
+      found = among;
+      for (const std::string& step : steps) found = narrow(found, step);
+      return found;
+    }
+    if (const TextList choices = split(text, '+'); choices.size() > 1)
+      return either(among, choices);
+    throw UsageError(fmt::format(
+        "no campaign in {} matches '{}'; give an id, a tag, a commit, a device or latest. "
+        "`ksweep show --list` lists the campaigns",
+        database_.path(), text));
+  }
+
+ private:
+  static Selection keep(Selection among, const TextList& ids) {
+    const std::set<std::string> kept(ids.begin(), ids.end());
+    std::erase_if(among.campaign_ids, [&](const std::string& id) { return !kept.contains(id); });
+    return among;
+  }
+
+  Selection either(const Selection& among, const TextList& choices) const {
+    TextList ids;
+    Condition any{"0"};
+    bool names_device = false;
+    for (const std::string& choice : choices) {
+      Selection part = narrow(among, choice);
+      ids.insert(ids.end(), part.campaign_ids.begin(), part.campaign_ids.end());
+      part.trials.add(in_campaigns(part.campaign_ids));
+      any.sql += " OR " + part.trials.sql;
+      any.values.insert(any.values.end(), part.trials.values.begin(), part.trials.values.end());
+      names_device = names_device || part.names_device;
+    }
+    return {keep(among, ids).campaign_ids, any, names_device};
+  }
+
+  Selection by_term(const Selection& among, const std::string& text) const {
+    if (text.empty()) return {};
+    if (text == "latest" || text.starts_with("latest~")) {
+      const std::int64_t back = text == "latest" ? 0 : to_integer(text.substr(7)).value_or(-1);
+      if (back < 0 || back >= std::ssize(among.campaign_ids)) return {};
+      return keep(among, {among.campaign_ids.rbegin()[back]});
+    }
+    Selection found =
+        keep(among, database_.texts("SELECT c.id FROM campaign c, json_each(c.tags) t "
+                                    "WHERE ? IN (t.key || '=' || t.value, t.value)",
+                                    {text}));
+    if (!found.campaign_ids.empty()) return found;
+    if (const std::size_t equals = text.find('='); equals != std::string::npos) {
+      return by_trials(among, text.substr(0, equals), text.substr(equals + 1));
+    }
+    if (text == "cpu" || text == "gpu" || text.starts_with("cuda:")) {
+      return by_trials(among, "device", text);
+    }
+    found = keep(among, database_.texts("SELECT id FROM campaign WHERE experiment = ?", {text}));
+    return found.campaign_ids.empty() ? by_digits(among, text) : found;
+  }
+
+  Selection by_digits(const Selection& among, const std::string& digits) const {
+    TextList meanings = ids_starting(database_, "campaign", digits);
+    const bool is_campaign = !meanings.empty();
+    if (digits.size() >= least_commit_digits) {
+      for (const std::string& commit : database_.texts(
+               "SELECT DISTINCT git_commit FROM invocation WHERE instr(git_commit, lower(?)) = 1",
+               {digits})) {
+        meanings.push_back("commit=" + commit);
+      }
+    }
+    if (meanings.size() > 1) {
+      throw UsageError(
+          fmt::format("several campaigns or commits start with '{}' ({}); give more digits", digits,
+                      join(meanings, ", ")));
+    }
+    if (meanings.empty()) return {};
+    return is_campaign ? keep(among, meanings) : by_trials(among, "commit", digits);
+  }
+
+  Selection by_trials(Selection among, const std::string& name, const std::string& value) const {
+    const std::optional<Condition> wanted = trials_with(name, value);
+    if (!wanted || value.empty()) return {};
+    among.trials.add(*wanted);
+    among.names_device = among.names_device || name == "device";
+    Statement any = database_.prepare("SELECT 1 FROM results WHERE " + among.trials.sql +
+                                      " AND campaign_id = ?");
+    std::erase_if(among.campaign_ids, [&](const std::string& id) {
+      Row values = among.trials.values;
+      values.emplace_back(id);
+      return !any.bind(values).step();
+    });
+    return among;
+  }
+
+  Connection database_;
+};
+
+}  // namespace
+
+void Condition::add(const Condition& other) {
+  sql = fmt::format("({}) AND ({})", sql, other.sql);
+  values.insert(values.end(), other.values.begin(), other.values.end());
+}
+
+std::optional<Condition> trials_with(const std::string& name, const std::string& value) {
+  if (name == "commit") return Condition{"instr(git_commit, lower(?)) = 1", {value}};
+  if (name == "host" || name == "experiment" || name == "kernel" || name == "variant") {
+    return Condition{name + " = ?", {value}};
+  }
+  if (name != "device") return std::nullopt;
+  if (value == "gpu") return Condition{"device != 'cpu'"};
+  if (value == "cpu" || value.starts_with("cuda:")) return Condition{"device = ?", {value}};
+  return Condition{"instr(lower(device_name), lower(?)) OR instr(device_uuid, ?) = 1",
+                   {value, value}};
+}
+
+Selection select_trials(const Connection& database, const std::string& selector) {
+  const Selector reader(database);
+  Selection selection = reader.narrow(reader.everything(), selector);
+  selection.trials.add(in_campaigns(selection.campaign_ids));
+  return selection;
+}
+
+std::string find_campaign(const Connection& database, const std::string& selector) {
+  return select_trials(database, selector).campaign_ids.back();
+}
+
+bool is_trial(const Connection& database, const std::string& prefix) {
+  return !ids_starting(database, "trial", prefix).empty();
+}
 
 std::string find_trial(const Connection& database, const std::string& prefix) {
-  const std::vector<std::string> ids = database.texts(
-      "SELECT id FROM trial WHERE id >= lower(?1) AND id < lower(?1) || '~' LIMIT 4", {prefix});
-  if (ids.empty() || prefix.empty()) {
+  const TextList ids = ids_starting(database, "trial", prefix);
+  if (ids.empty()) {
     throw UsageError(
         fmt::format("no trial in {} has an id that starts with '{}'; the view "
                     "`results` lists them",

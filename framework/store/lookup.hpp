@@ -1,12 +1,41 @@
-// Finding stored things by what a user types. Throws UsageError if there is none, or several.
+// Finding stored things by what a user types. Throws UsageError if there is none, or if an id
+// is ambiguous.
 #pragma once
 
 #include <string>
 
+#include "core/value.hpp"
 #include "store/sqlite.hpp"
 
 namespace ksweep {
 
+// An SQL condition on the view `results`, with the values of its parameters.
+struct Condition {
+  std::string sql = "1";
+  Row values;
+
+  void add(const Condition& other);
+};
+
+// NAME is device, host, commit, experiment, kernel or variant; for any other, nothing.
+std::optional<Condition> trials_with(const std::string& name, const std::string& value);
+
+struct Selection {
+  TextList campaign_ids;  // oldest first, and never empty
+  Condition trials;       // which of their trials; superseded ones are among them
+  bool names_device = false;
+};
+
+// A selector is `latest` or `latest~N`, the start of a campaign's id, a tag as NAME=VALUE, what
+// trials_with takes as NAME=VALUE, or the bare value of a tag, experiment, commit or device.
+// `A+B` is either, and `A,B` is B among A.
+Selection select_trials(const Connection& database, const std::string& selector);
+
+// The whole id of the latest campaign that the selector covers.
+std::string find_campaign(const Connection& database, const std::string& selector = "latest");
+
+// Whether any trial's id starts with `prefix`.
+bool is_trial(const Connection& database, const std::string& prefix);
 // The whole id of the one trial that starts with `prefix`.
 std::string find_trial(const Connection& database, const std::string& prefix);
 

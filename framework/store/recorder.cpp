@@ -7,6 +7,7 @@
 #include "core/json.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "store/results.hpp"
 
 namespace ksweep {
 namespace {
@@ -58,6 +59,12 @@ Fields fields_of(const InvocationRecord& invocation) {
           {"experiment_text", or_null(invocation.experiment_text)}};
 }
 
+// Empty if the choice was left to the variant, which may choose otherwise tomorrow.
+std::string block_asked(const TrialRecord& trial) {
+  const auto asked = trial.recipe.find("block");
+  return asked != trial.recipe.end() ? to_text(asked->second) : to_text(trial.launch.block);
+}
+
 Fields fields_of(const TrialRecord& trial) {
   const Findings& findings = trial.findings;
   const LaunchRecord& launch = trial.launch;
@@ -71,6 +78,10 @@ Fields fields_of(const TrialRecord& trial) {
           {"resume_key", trial.resume_key},
           {"contest", hash_of({trial.question_id, trial.device.label, trial.device.model,
                                std::to_string(ranks), cache, timer})},
+          {"series", hash_of({trial.kernel, trial.variant, trial.question_id,
+                              speed_params(trial.params_json, trial.question_json),
+                              trial.device.model, block_asked(trial), to_text(trial.grid_asked),
+                              std::to_string(trial.threads), std::to_string(ranks), cache, timer})},
           {"started_at", trial.started_at},
           {"kernel", or_null(trial.kernel)},
           {"variant", or_null(trial.variant)},
@@ -87,6 +98,7 @@ Fields fields_of(const TrialRecord& trial) {
           {"grid_x", or_null(launch.grid.x)},
           {"grid_y", or_null(launch.grid.y)},
           {"grid_z", or_null(launch.grid.z)},
+          {"block_asked", or_null(block_asked(trial))},
           {"grid_asked", or_null(to_text(trial.grid_asked))},
           {"threads", or_null(trial.threads)},
           {"ranks", number(ranks)},

@@ -1,17 +1,29 @@
 #include "store/results.hpp"
 
+#include "core/json.hpp"
+
 namespace ksweep {
 
-std::vector<Result> read_results(const Connection& database, const std::string& condition,
-                                 const Row& values) {
-  Statement row = database.prepare(
+std::string speed_params(const std::string& params_json, const std::string& question_json) {
+  if (params_json == question_json) return "{}";
+  Values params = values_from_json(params_json);
+  for (const auto& param : values_from_json(question_json)) params.erase(param.first);
+  return to_json(params);
+}
+
+Statement prepare_results(const Connection& database, const std::string& clauses) {
+  return database.prepare(
       "SELECT trial_id, campaign_id, kernel, variant, question_id, question, params, device, "
       "device_name, block_x, block_y, block_z, grid_asked, threads, status, message, timer, "
       "samples, "
-      "throttled_samples, median_ms, ci_low_ms, ci_high_ms, min_ms, throughput, throughput_unit "
+      "throttled_samples, median_ms, ci_low_ms, ci_high_ms, min_ms, throughput, throughput_unit, "
+      "series_id, started_at, block_asked, ranks, cache, host, device_uuid, driver, toolkit, "
+      "plugin_hash, git_commit, tags, seed "
       "FROM results WHERE " +
-          condition + " ORDER BY started_at",
-      values);
+      clauses);
+}
+
+std::vector<Result> read_results(Statement& row) {
   std::vector<Result> results;
   while (row.step()) {
     int column = 0;
@@ -36,9 +48,27 @@ std::vector<Result> read_results(const Connection& database, const std::string& 
                        .throttled_samples = count(),
                        .time = {real(), real(), real(), real()},
                        .throughput = real(),
-                       .throughput_unit = text()});
+                       .throughput_unit = text(),
+                       .series_id = text(),
+                       .started_at = text(),
+                       .block_asked = text(),
+                       .ranks = count(),
+                       .cache = text(),
+                       .host = text(),
+                       .device_uuid = text(),
+                       .driver = text(),
+                       .toolkit = text(),
+                       .plugin_hash = text(),
+                       .git_commit = text(),
+                       .tags_json = text(),
+                       .seed = text()});
   }
   return results;
+}
+
+std::vector<Result> read_results(const Connection& database, const std::string& condition,
+                                 const Row& values) {
+  return read_results(prepare_results(database, condition + " ORDER BY started_at").bind(values));
 }
 
 std::vector<Result> campaign_results(const Connection& database, const std::string& campaign_id) {

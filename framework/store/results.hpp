@@ -10,7 +10,7 @@
 
 namespace ksweep {
 
-// The columns of `results` that rankings need. NULL reads as zero or as empty text.
+// The columns of `results` that reports need. NULL reads as zero or as empty text.
 struct Result {
   std::string trial_id;
   std::string campaign_id;
@@ -31,7 +31,27 @@ struct Result {
   Summary time;
   double throughput = 0;
   std::string throughput_unit;
+  std::string series_id;
+  std::string started_at;
+  std::string block_asked;
+  unsigned ranks = 1;
+  std::string cache;
+  std::string host;
+  std::string device_uuid;
+  std::string driver;
+  std::string toolkit;
+  std::string plugin_hash;
+  std::string git_commit;
+  std::string tags_json;
+  std::string seed;
 };
+
+// The parameters that are no part of the question, as JSON.
+std::string speed_params(const std::string& params_json, const std::string& question_json);
+
+// A query of `results` that ends in WHERE and `clauses`, and the rows that it has left.
+Statement prepare_results(const Connection& database, const std::string& clauses);
+std::vector<Result> read_results(Statement& row);
 
 // The rows of `results` for which the SQL `condition` holds, oldest first.
 std::vector<Result> read_results(const Connection& database, const std::string& condition,

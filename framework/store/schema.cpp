@@ -54,6 +54,7 @@ CREATE TABLE trial (
   attempt INTEGER NOT NULL,  -- how many trials were in that slot before it
   resume_key TEXT NOT NULL,
   contest TEXT NOT NULL,     -- the trials of one contest compete in the view `best`
+  series TEXT NOT NULL,      -- the trials of one series measure the same thing, in any campaign
   started_at TEXT NOT NULL,
   kernel TEXT NOT NULL,
   variant TEXT NOT NULL,
@@ -66,6 +67,7 @@ CREATE TABLE trial (
   device_uuid TEXT,
   block_x INTEGER, block_y INTEGER, block_z INTEGER,
   grid_x INTEGER, grid_y INTEGER, grid_z INTEGER,
+  block_asked TEXT,
   grid_asked TEXT,
   threads INTEGER,
   ranks INTEGER NOT NULL,
@@ -92,6 +94,7 @@ CREATE TABLE trial (
 );
 CREATE INDEX trial_by_slot ON trial (campaign, slot, attempt);
 CREATE INDEX trial_by_contest ON trial (campaign, contest, median_ms, id) WHERE status = 'ok';
+CREATE INDEX trial_by_series ON trial (kernel, series, started_at);
 
 CREATE TABLE timing (
   trial INTEGER NOT NULL REFERENCES trial,
@@ -147,7 +150,8 @@ std::string views() {
   t.status, t.message, t.verified_by, t.timer, t.cache, t.samples,
   t.median_ms, t.ci_low_ms, t.ci_high_ms, t.min_ms, t.throughput, t.throughput_unit, t.outputs,
   t.plugin_hash, i.git_commit, c.tags,
-  t.question_id, t.question, t.grid_asked, t.throttled_samples,
+  t.question_id, t.question, t.series AS series_id, t.block_asked, t.grid_asked,
+  t.throttled_samples,
   t.registers, t.shared_bytes, t.occupancy, t.input_hash, i.seed, i.driver, t.toolkit, i.cpu,
   {} AS superseded
 FROM trial t JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation)sql",
