@@ -1,3 +1,8 @@
 ksweep_add_layer(report
-  SOURCES ranking.cpp ranking_text.cpp table.cpp
+  SOURCES
+    noise.cpp
+    ranking.cpp
+    ranking_text.cpp
+    series.cpp
+    table.cpp
   USES ksweep_store)

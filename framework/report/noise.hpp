@@ -1,0 +1,27 @@
+// How far the medians of separate runs of the same code lie apart. Every spread is a standard
+// deviation of logarithms, so 0.01 is about 1%. docs/history.md explains the model.
+#pragma once
+
+#include <vector>
+
+#include "store/results.hpp"
+
+namespace ksweep {
+
+struct NoiseModel {
+  double floor;      // the spread that is assumed however steady the samples are
+  double share;      // how much of the scatter inside a run is taken to recur between runs
+  double threshold;  // the smallest change that matters, unless the user names another
+};
+
+// For a timed trial, by its timer, its kind of device and its length.
+NoiseModel noise_model(const Result& trial);
+
+// The logarithm of a time. A program may report 0, which counts as a nanosecond.
+double log_time(double ms);
+
+// From the logarithms of runs in the order of time; 0 if they are too few. Real changes among
+// them hardly raise it.
+double spread_of_repeats(const std::vector<double>& logs);
+
+}  // namespace ksweep
