@@ -1,1 +1,3 @@
 add_subdirectory(input)
+add_subdirectory(support)
+add_subdirectory(mining)

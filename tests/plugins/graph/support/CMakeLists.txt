@@ -1,0 +1,3 @@
+add_library(ksweep_graph_test_support STATIC campaigns.cpp graphs.cpp)
+target_link_libraries(ksweep_graph_test_support PUBLIC ksweep_test_support)
+target_compile_options(ksweep_graph_test_support PRIVATE -O0)
