@@ -18,4 +18,5 @@ function(ksweep_add_tests name)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
 endfunction()
 
+add_subdirectory(framework)
 add_subdirectory(plugins)

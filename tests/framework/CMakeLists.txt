@@ -1,0 +1,18 @@
+add_subdirectory(fixtures)
+
+ksweep_add_tests(unit_tests
+  SOURCES units/core_test.cpp units/plan_test.cpp units/runner_test.cpp units/store_test.cpp
+  LIBRARIES ksweep_runner ksweep_report)
+
+ksweep_add_tests(program_tests
+  SOURCES
+    program/campaign_test.cpp
+    program/database_test.cpp
+    program/experiment_test.cpp
+    program/faults_test.cpp
+    program/gpu_test.cpp
+    program/measuring_test.cpp
+    program/plugins_test.cpp
+    program/search_test.cpp
+  DEPENDS ksweep fixture_plugins pi_plugin vector_add_plugin spin_plugin)
+configure_file(fixtures/format_1.sql ${PROJECT_BINARY_DIR}/tests/format_1.sql COPYONLY)

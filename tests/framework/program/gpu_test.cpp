@@ -1,0 +1,78 @@
+// Timers, launch records and faults on a real GPU.
+#include "bench.hpp"
+
+namespace ksweep::test {
+namespace {
+
+struct GpuBench : Bench {
+  GpuBench() { environment = {"KSWEEP_PLUGIN_PATH=" + fixture_folder("gpu")}; }
+
+  Finished run_variants(const std::string& variants,
+                        const std::string& measure = "samples = 3") const {
+    return run(sweep("kernel = 'gpu_probe'\ndevices = 'cuda:0'\nvariants = " + variants, measure));
+  }
+};
+
+TEST_CASE("every block shape is run, or skipped with its reason, and its launch is recorded",
+          "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const GpuBench bench;
+  const Finished run =
+      bench.run(sweep("kernel = 'vector_add'\ndevices = 'cuda:0'\nparams = { n = 100003 }\ngrid = "
+                      "['auto', '3x2x2']\n"
+                      "block = [1, 1024, '16x16', '8x8x4', '7x3x2', '64x32', '1x1x128']"),
+                {"--cache", "cold"});
+  CHECK(run.status == 0);
+  CHECK(
+      bench.value(
+          "SELECT count(*) FROM results WHERE status = 'ok' AND timer = 'gated' AND registers > 0 "
+          "AND occupancy > 0 AND occupancy <= 1 AND grid_x > 0 AND device_uuid LIKE 'GPU-%' "
+          "AND driver IS NOT NULL AND toolkit LIKE 'CUDA %'") == "10");
+  CHECK(bench.value(
+            "SELECT count(*) FROM launches WHERE grid_x = 3 AND grid_y = 2 AND grid_z = 2") == "5");
+  CHECK(bench.column("SELECT DISTINCT message FROM results WHERE status = 'skipped' ORDER BY 1") ==
+        Texts{"the block 1x1x128 has z = 128; a GPU allows 64",
+              "the block 64x32 has 2048 threads; a GPU allows 1024"});
+  CHECK(bench.column("SELECT DISTINCT phase FROM timings ORDER BY 1") ==
+        Texts{"download", "load", "prepare", "reference", "run", "upload"});
+}
+
+TEST_CASE("a GPU fault costs one trial", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const GpuBench bench;
+  CHECK(
+      bench
+          .run_variants("['not_async', 'does_nothing', 'right_once', 'bad_launch', 'small_blocks', "
+                        "'allocates', 'illegal_address', 'right']")
+          .status == 1);
+  CHECK(bench.column("SELECT variant || ' ' || status FROM results ORDER BY 1") ==
+        Texts{"allocates out_of_memory", "bad_launch error", "does_nothing wrong",
+              "illegal_address crashed", "not_async ok", "right ok", "right_once wrong",
+              "small_blocks skipped"});
+  CHECK_THAT(bench.trial_of("illegal_address").at("message"), contains("illegal memory access"));
+}
+
+TEST_CASE("a kernel that outlasts the time-out is recorded, and the GPU is used again", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const GpuBench bench;
+  bench.run_variants("'slow'", "timeout = '1s'");
+  bench.run_variants("'right'");
+  CHECK(bench.column("SELECT status FROM results ORDER BY variant") == Texts{"ok", "timeout"});
+}
+
+TEST_CASE("a run that a timer cannot see whole gets one that can", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const GpuBench bench;
+  CHECK(bench.run_variants("['right', 'not_async', 'synchronises', 'own_stream', 'default_stream']")
+            .status == 0);
+  CHECK(bench.column("SELECT variant || ' ' || timer FROM results ORDER BY 1") ==
+        Texts{"default_stream gated", "not_async events", "own_stream wall", "right gated",
+              "synchronises events"});
+  // These two spin for two million cycles, which no clock gets through in a quarter of a
+  // millisecond.
+  CHECK(bench.number("SELECT min(min_ms) FROM results WHERE variant LIKE '%stream'") > 0.25);
+  CHECK_THAT(bench.trial_of("synchronises").at("message"), contains("cannot be gated"));
+}
+
+}  // namespace
+}  // namespace ksweep::test

@@ -1,0 +1,61 @@
+// Budgets, strategies and pruning.
+#include "bench.hpp"
+
+namespace ksweep::test {
+namespace {
+
+std::string bowl() {
+  return sweep(
+      "kernel = 'bowl'\nparams = { a = { from = 1, to = 32 }, b = { from = 1, to = 32 } }");
+}
+
+TEST_CASE("a budget of trials picks a seeded sample, and resuming keeps to it") {
+  const auto sample = [](const std::string& seed) {
+    const Bench bench;
+    bench.run(bowl() + "[search]\ntrials = 6", {"--seed", seed});
+    bench.run(bowl() + "[search]\ntrials = 10", {"--seed", seed, "--resume"});
+    return bench.column("SELECT params FROM results ORDER BY 1");
+  };
+  const Texts chosen = sample("1");
+  CHECK(chosen.size() == 10);
+  CHECK(sample("1") == chosen);
+  CHECK(sample("2") != chosen);
+}
+
+TEST_CASE("the adaptive strategy gets nearer the best than random search does") {
+  const auto excess_ms = [](const std::string& strategy) {
+    const Bench bench;
+    for (int seed = 1; seed <= 8; ++seed) {
+      bench.run(bowl(),
+                {"--strategy", strategy, "--budget-trials", "50", "--seed", std::to_string(seed)});
+    }
+    CHECK(bench.value("SELECT count(DISTINCT campaign_id || params) FROM results") == "400");
+    return bench.number("SELECT avg(median_ms) - 1 FROM best");
+  };
+  CHECK(excess_ms("adaptive") < excess_ms("random") / 2);
+}
+
+TEST_CASE("a budget of time ends the campaign, and says what is left") {
+  const Bench bench;
+  const Finished run =
+      bench.run(probe("variants = 'right'\nparams = { item = { from = 1, to = 500 }, ms = 20 }"),
+                {"--budget-time", "1s"});
+  CHECK(run.status == 0);
+  CHECK_THAT(run.err, contains("the time budget ended"));
+  CHECK(bench.number("SELECT count(*) FROM results WHERE status = 'ok' AND samples = 3") >= 1);
+  CHECK(bench.number("SELECT count(*) FROM results") < 100);
+}
+
+TEST_CASE("a trial far slower than the best is pruned, whichever comes first") {
+  const Bench bench;
+  const Finished run =
+      bench.run(sweep("kernel = 'bowl'\nparams = { a = [31, 21, 22, 41] }", "samples = 30"),
+                {"--prune", "3"});
+  CHECK(run.status == 0);
+  CHECK(bench.column("SELECT status || ' ' || (samples = 30) FROM results ORDER BY median_ms") ==
+        Texts{"ok 1", "ok 1", "pruned 0", "pruned 0"});
+  CHECK_THAT(run.out, contains("over 3 times as slow as the best"));
+}
+
+}  // namespace
+}  // namespace ksweep::test

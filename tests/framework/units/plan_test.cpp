@@ -1,0 +1,122 @@
+// Planning for machines that the tests do not have.
+#include <random>
+#include <set>
+
+#include "plan/experiment_file.hpp"
+#include "plan/identity.hpp"
+#include "plan/overrides.hpp"
+#include "plan/planner.hpp"
+#include "runner/record.hpp"
+#include "runner/schedule.hpp"
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+namespace ksweep {
+namespace {
+
+struct Planned {
+  Catalog catalog{{.path = "k.so",
+                   .kernels = {{.name = "k",
+                                .params = {{.name = "n", .fallback = std::int64_t{1}}},
+                                .variants = {{.name = "g",
+                                              .gpu = true,
+                                              .takes_block = true,
+                                              .takes_grid = true,
+                                              .block = {256, 1, 1}},
+                                             {.name = "c", .takes_threads = true}}}}}};
+  Machine machine{.cpu = {.label = "cpu", .processors = 4}};
+  Experiment experiment;
+
+  Planned(const std::string& lines, int gpus) {
+    for (int i = 0; i < gpus; ++i)
+      machine.gpus.push_back({"cuda:" + std::to_string(i), i, "model"});
+    const test::Scratch scratch;
+    experiment = read_experiment(scratch.write("e.toml", "[[sweep]]\nkernel = 'k'\n" + lines));
+  }
+
+  TextList trials(Shard shard = {}) const {
+    TextList described;
+    const Plan plan = make_plan(experiment, catalog, machine, shard);
+    for (const Trial& trial : plan.trials) described.push_back(describe(trial));
+    return described;
+  }
+};
+
+TEST_CASE("block applies to each GPU and threads to the CPU") {
+  CHECK(Planned("block = { x = [8, 32], y = [2, 4] }\nthreads = [1, 4, 'all']\n"
+                "where = 'block_x * block_y * block_z <= 32'",
+                2)
+            .trials() == TextList{"k n=1 g cuda:0 block 8x2", "k n=1 g cuda:1 block 8x2",
+                                  "k n=1 g cuda:0 block 8x4", "k n=1 g cuda:1 block 8x4",
+                                  "k n=1 c cpu 1 thread", "k n=1 c cpu 4 threads"});
+  CHECK(
+      Planned("devices = 'cuda:1'\nblock = [1, 2]\ngrid = ['auto', '3x3']\nzip = ['block', 'grid']",
+              2)
+          .trials() == TextList{"k n=1 g cuda:1 block 1", "k n=1 g cuda:1 block 2 grid 3x3"});
+  CHECK_THROWS_WITH(Planned("devices = 'cuda:2'", 2).trials(),
+                    test::contains("the GPUs here are cuda:0, cuda:1"));
+  CHECK_THROWS_WITH(Planned("devices = 'cpu'\nvariants = 'g'", 1).trials(),
+                    test::contains("has no trials"));
+}
+
+TEST_CASE("--device keeps the sweeps that have that device") {
+  Planned planned("devices = 'gpu'\n[[sweep]]\nkernel = 'k'\ndevices = 'cpu'\nparams = { n = 2 }",
+                  2);
+  apply_overrides({.devices = {"cuda:1"}}, planned.catalog, planned.experiment);
+  CHECK(planned.trials() == TextList{"k n=1 g cuda:1 block 256"});
+}
+
+TEST_CASE("shards cover a matrix exactly once, and agree across unlike machines") {
+  std::mt19937 random(7);
+  for (int repeat = 0; repeat < 40; ++repeat) {
+    const auto range = [&](unsigned most) {
+      return "{ from = 1, to = " + std::to_string(1 + random() % most) + " }";
+    };
+    const std::string lines =
+        "block = " + range(9) + "\nthreads = [1, 'all', 4]\nparams = { n = " + range(6) +
+        " }\n[[sweep]]\nkernel = 'k'\nblock = " + range(40) + "\nwhere = 'block_x % 3'";
+    const Planned with_gpus(lines, 2);
+    const Planned without(lines, 0);
+    const std::size_t count = 2 + random() % 9;
+    std::multiset<std::string> covered;
+    for (std::size_t index = 0; index < count; ++index) {
+      TextList trials = with_gpus.trials({index, count});
+      covered.insert(trials.begin(), trials.end());
+      std::erase_if(
+          trials, [](const std::string& trial) { return trial.find("cuda") != std::string::npos; });
+      CHECK(without.trials({index, count}) == trials);
+    }
+    const TextList whole = with_gpus.trials();
+    CHECK(covered == std::multiset(whole.begin(), whole.end()));
+  }
+}
+
+TEST_CASE("each GPU gets a lane, and the CPU's trials of a problem follow a GPU's") {
+  const Planned planned("params = { n = [1, 2] }", 2);
+  const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
+  Schedule schedule =
+      make_schedule(plan, planned.experiment, [](const Trial&) { return std::nullopt; });
+  std::vector<TextList> lanes;
+  for (Lane& lane : schedule.lanes) {
+    TextList& labels = lanes.emplace_back();
+    for (Job& job : lane) labels.push_back(job.searches.at(0).next_batch().at(0)->device->label);
+  }
+  CHECK(lanes == std::vector<TextList>{{"cuda:0", "cuda:0"}, {"cuda:1", "cpu", "cuda:1", "cpu"}});
+}
+
+// Stored campaigns can be resumed and compared only while these stay as they are.
+TEST_CASE("a trial's stored hashes are stable, and its key follows the device's model") {
+  Planned planned("devices = 'gpu'", 1);
+  const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
+  const TrialRecord record = make_record({plan.trials.data()}, {});
+  CHECK(record.problem_id + " " + record.question_id + " " + record.slot + " " +
+            record.resume_key ==
+        "HASHES");
+  planned.machine.gpus[0].uuid = "another card";
+  CHECK(resume_key(plan.trials[0], {}) == record.resume_key);
+  planned.machine.gpus[0].model = "another model";
+  CHECK(resume_key(plan.trials[0], {}) != record.resume_key);
+}
+
+}  // namespace
+}  // namespace ksweep
