@@ -1,2 +1,3 @@
+add_subdirectory(command)
 add_subdirectory(graph)
 add_subdirectory(spin)
