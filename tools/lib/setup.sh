@@ -43,9 +43,8 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${available[@]}" >/dev/null
 }
 
-# Takes further packages to install.
 install_build_tools() {
-  install_packages "${build_packages[@]}" libtomlplusplus-dev "$@"
+  install_packages "${build_packages[@]}" libtomlplusplus-dev
   # Older releases have no toml++ package.
   if command -v apt-get >/dev/null && ! is_installed libtomlplusplus-dev; then
     say "toml++ is not packaged here, so CMake will download it unless it finds a copy."
