@@ -20,7 +20,7 @@ constexpr const char* entry_name = "ksweep_plugin_entry";
 
 // Boost wraps the loader's words, and adds a "Bad file descriptor" that is not true.
 std::string loader_words(std::string message, const std::string& path) {
-  const std::string opening = "(dlerror: ";
+  const std::string opening = "(dlerror system message: ";
   const std::size_t start = message.find(opening);
   const std::size_t end = message.rfind(')');
   if (start != std::string::npos && end > start) {

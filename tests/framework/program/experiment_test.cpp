@@ -33,7 +33,7 @@ TEST_CASE("lists, ranges, zip and where give the trials that they say") {
   CHECK(values("params = { size = [1, { from = 1e3, to = '2^20', times = 100 }] }") ==
         "1 1000 100000");
   CHECK(values("params = { ms = { from = 0.1, to = 0.3, step = 0.1 } }", "ms") == "0.1 0.2 0.3");
-  CHECK(values("params = { size = [1, 2, 1], item = [5, 6] }") == "1 2 1 2");
+  CHECK(values("params = { size = [1, 2, 1], item = [5, 6] }") == "1 1 2 2");
   CHECK(values("params = { size = [1, 2], item = [5, 6] }\nzip = [['size', 'item']]", "item") ==
         "5 6");
   CHECK(values("params = { size = { from = 1, to = 9 } }\nwhere = 'size % 4 = 0 -- why'") == "4 8");

@@ -111,7 +111,7 @@ TEST_CASE("a trial's stored hashes are stable, and its key follows the device's 
   const TrialRecord record = make_record({plan.trials.data()}, {});
   CHECK(record.problem_id + " " + record.question_id + " " + record.slot + " " +
             record.resume_key ==
-        "HASHES");
+        "bf9757accf844cab c181153a6f249930 9f98e3250bd1bba9 d31b093146552b53");
   planned.machine.gpus[0].uuid = "another card";
   CHECK(resume_key(plan.trials[0], {}) == record.resume_key);
   planned.machine.gpus[0].model = "another model";
