@@ -20,7 +20,8 @@ ksweep::Kernel<Problem> describe() {
            tutorial)
       .gpu("reduction", {.help = "a grid-stride loop, one division a term", .async = true},
            reduction)
-      .gpu("tuned", {.help = "one division for 256 terms", .async = true, .preferred = true},
+      .gpu("tuned",
+           {.help = "one division for 256 terms", .async = true, .preferred = true, .block = 1024},
            tuned);
 #endif
   return kernel.cpu("scalar", {.help = "OpenMP, one division a term"}, scalar)
