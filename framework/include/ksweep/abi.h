@@ -130,7 +130,7 @@ typedef struct ksweep_context {
   uint32_t gpu_count;
   ksweep_shape block;
   ksweep_shape grid; /* all zero: the variant chooses */
-  uint32_t threads; /* the trial's in a CPU trial's prepare, reset and run; otherwise all */
+  uint32_t threads;  /* the trial's in a CPU trial's prepare, reset and run; otherwise all */
   uint32_t rank, rank_count;
   uint32_t record_launches;
 } ksweep_context;

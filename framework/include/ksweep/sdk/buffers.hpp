@@ -61,8 +61,7 @@ struct Buffer {
 
   bool is_untouched() const {
     return initial.empty() && host.size() >= 4 &&
-           std::all_of(host.begin(), host.end(),
-                       [this](std::byte byte) { return byte == std::byte{poison}; });
+           std::ranges::all_of(host, [this](std::byte byte) { return byte == std::byte{poison}; });
   }
 };
 

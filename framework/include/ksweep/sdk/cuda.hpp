@@ -46,8 +46,8 @@ class DeviceArray {
   explicit DeviceArray(std::size_t count) : count_(count) {
     if (count == 0) return;
     void* memory = nullptr;
-    const cudaError_t result = count > SIZE_MAX / sizeof(T) ? cudaErrorMemoryAllocation
-                                                            : cudaMalloc(&memory, bytes());
+    const cudaError_t result =
+        count > SIZE_MAX / sizeof(T) ? cudaErrorMemoryAllocation : cudaMalloc(&memory, bytes());
     if (result == cudaErrorMemoryAllocation) report_shortage();
     check_cuda(result, "allocating GPU memory");
     memory_.reset(static_cast<T*>(memory));
