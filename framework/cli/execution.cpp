@@ -121,7 +121,8 @@ class Execution {
     if (const std::optional<std::string> name = arguments_.one("campaign")) {
       campaign_.id = hash_of({"named", *name});
     } else if (const auto latest =
-                   resumes() ? campaign_to_resume(database, campaign_) : std::nullopt) {
+                   resumes() ? campaign_to_resume(database, campaign_, invocation_.experiment_path)
+                             : std::nullopt) {
       campaign_.id = *latest;
     } else if (shard_.count == 1) {
       campaign_.id = random_id();

@@ -30,6 +30,7 @@ namespace request {
 KSWEEP_FIELDS(DescribePlugin, path)
 KSWEEP_FIELDS(DescribeMachine, with_gpus)
 KSWEEP_FIELDS(CheckParams, problem)
+KSWEEP_FIELDS(WakeGpu, gpu)
 KSWEEP_FIELDS(Open, problem, spec)
 KSWEEP_FIELDS(Start, problem, trial, spec, hopeless_ms)
 KSWEEP_FIELDS(TakeSamples, trial, count)

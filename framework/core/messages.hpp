@@ -49,6 +49,10 @@ struct DescribeMachine {
 struct CheckParams {
   ProblemSpec problem;
 };
+// Creates the GPU's context, which takes a while and is no trial's doing.
+struct WakeGpu {
+  int gpu = 0;
+};
 // Problems and trials go by numbers that the coordinator chooses.
 struct Open {
   std::size_t problem = 0;
@@ -97,7 +101,7 @@ struct Charging {
 }  // namespace reply
 
 using Request = std::variant<request::DescribePlugin, request::DescribeMachine,
-                             request::CheckParams, request::Open, request::Start,
+                             request::CheckParams, request::WakeGpu, request::Open, request::Start,
                              request::TakeSamples, request::Release, request::Close>;
 using Reply = std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, reply::Charging>;
 

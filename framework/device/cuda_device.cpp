@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "core/stopwatch.hpp"
@@ -142,7 +143,9 @@ class CudaDevice : public Device {
     check(cudaEventElapsedTime(&ms, start_, stop_), "reading the timer");
     // An idle GPU answers in a few microseconds. Longer means work on a stream of the plugin's own.
     const bool escaped = lingered_ms > std::max(0.05, 0.01 * ms);
-    return {ms, escaped ? Timing::Doubt::work_escaped : Timing::Doubt::none};
+    // Whole nanoseconds, without the digits that widening a float would invent.
+    return {std::round(ms * 1e6) / 1e6,
+            escaped ? Timing::Doubt::work_escaped : Timing::Doubt::none};
   }
 
   int ordinal_;

@@ -230,9 +230,14 @@ TextList apply_overrides(const Overrides& overrides, const Catalog& catalog,
 }
 
 std::string fingerprint(const Overrides& overrides) {
+  // Shards on two GPUs of one box are still shards of one campaign.
+  TextList device_kinds;
+  for (const Written& device : items_of(overrides.devices)) {
+    device_kinds.push_back(device.text().starts_with("cuda:") ? "gpu" : device.text());
+  }
   Values all{{"kernel", overrides.kernels},
              {"variant", overrides.variants},
-             {"device", overrides.devices},
+             {"device", device_kinds},
              {"block", overrides.blocks},
              {"grid", overrides.grids},
              {"threads", overrides.threads},

@@ -12,11 +12,11 @@
 namespace ksweep {
 namespace {
 
-// For people six digits do; programs get every digit.
+// People get the 15 digits that the sqlite3 shell shows; programs get every digit.
 std::string plain(const Cell& cell, bool exact) {
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) return std::to_string(*integer);
   if (const auto* real = std::get_if<double>(&cell)) {
-    return exact ? fmt::format("{}", *real) : fmt::format("{:.6g}", *real);
+    return exact ? fmt::format("{}", *real) : fmt::format("{:.15g}", *real);
   }
   const auto* text = std::get_if<std::string>(&cell);
   return text != nullptr ? *text : "";

@@ -10,9 +10,9 @@ Bench::Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerP
 reply::Measured Bench::start(const Trial& trial, Timer timer, double hopeless_ms,
                              Allowance& allowance) {
   const Configuration& configuration = *trial.configuration;
-  if (Outcome opened = open(*configuration.problem); opened.status != Status::ok) {
-    return {std::move(opened), {.timer = timer}};
-  }
+  Outcome ready = open(*configuration.problem);
+  if (ready.status == Status::ok) ready = wake(*trial.device);
+  if (ready.status != Status::ok) return {std::move(ready), {.timer = timer}};
   const TrialSpec spec{.variant = configuration.variant->name,
                        .params = configuration.trial_params,
                        .expected = *trial.expected,
@@ -47,6 +47,7 @@ void Bench::replace_worker() {
   open_.clear();
   held_.clear();
   is_used_ = false;
+  is_gpu_awake_ = false;
 }
 
 void Bench::close_problems() {
@@ -58,6 +59,14 @@ void Bench::close_problems() {
 void Bench::dismiss() {
   if (worker_) turns_.take(false, [&] { worker_->dismiss(); });
   replace_worker();
+}
+
+Outcome Bench::wake(const DeviceInfo& device) {
+  if (!device.is_gpu() || is_gpu_awake_) return {};
+  Allowance allowance = setup_allowance();
+  Outcome outcome = ask(request::WakeGpu{device.ordinal}, false, allowance).outcome;
+  is_gpu_awake_ = outcome.status == Status::ok;
+  return outcome;
 }
 
 Outcome Bench::open(const Problem& problem) {

@@ -30,6 +30,7 @@ class Bench {
   void dismiss();
 
  private:
+  Outcome wake(const DeviceInfo& device);
   Outcome open(const Problem& problem);
   reply::Measured ask(const Request& request, bool alone, Allowance& allowance);
   Allowance setup_allowance() const;
@@ -42,6 +43,7 @@ class Bench {
   std::map<const Trial*, std::size_t> held_;
   std::size_t trials_started_ = 0;
   bool is_used_ = false;
+  bool is_gpu_awake_ = false;
 };
 
 }  // namespace ksweep

@@ -42,7 +42,7 @@ InvocationRecord describe_invocation(const Experiment& experiment, const Machine
                               .directory = experiment.directory,
                               .experiment_text = experiment.text};
   if (!experiment.path.empty())
-    invocation.experiment_path = std::filesystem::absolute(experiment.path);
+    invocation.experiment_path = std::filesystem::absolute(experiment.path).lexically_normal();
   read_git_state(experiment.directory, invocation);
   if (invocation.git_commit.empty() && !experiment.path.empty()) read_git_state(".", invocation);
   for (const char* name : recorded_variables) {

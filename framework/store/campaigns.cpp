@@ -3,15 +3,16 @@
 namespace ksweep {
 
 std::optional<std::string> campaign_to_resume(const Connection& database,
-                                              const CampaignRecord& wanted) {
+                                              const CampaignRecord& wanted,
+                                              const std::string& experiment_path) {
   const std::vector<std::string> ids = database.texts(
-      R"sql(SELECT id FROM campaign c
-            WHERE experiment = ?1 AND shards = ?2 AND (?3 = '{}' OR tags = ?3)
-            ORDER BY fingerprint = ?4 DESC,
-                     (SELECT max(started_at) FROM invocation WHERE campaign = c.key) DESC
+      R"sql(SELECT c.id FROM campaign c JOIN invocation i ON i.campaign = c.key
+            WHERE c.experiment = ?1 AND c.shards = ?2 AND (?3 = '{}' OR c.tags = ?3)
+              AND (c.fingerprint = ?4 OR coalesce(i.experiment_path, '') = ?5)
+            ORDER BY c.fingerprint = ?4 DESC, i.started_at DESC
             LIMIT 1)sql",
       {wanted.experiment, static_cast<std::int64_t>(wanted.shards), wanted.tags_json,
-       wanted.fingerprint});
+       wanted.fingerprint, experiment_path});
   return ids.empty() ? std::nullopt : std::optional(ids.front());
 }
 

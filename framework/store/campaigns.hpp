@@ -12,9 +12,10 @@
 namespace ksweep {
 
 // The id of the latest campaign of the same experiment and number of shards, and with the same
-// tags if `wanted` has any. One with the same fingerprint is preferred.
+// tags if `wanted` has any. It has the same fingerprint, or else comes from the same file.
 std::optional<std::string> campaign_to_resume(const Connection& database,
-                                              const CampaignRecord& wanted);
+                                              const CampaignRecord& wanted,
+                                              const std::string& experiment_path);
 
 bool has_shard(const Connection& database, const std::string& campaign_id, std::size_t shard);
 

@@ -53,6 +53,10 @@ class Server {
     return reply::Done{attempt([&] { check_params(asked.problem); })};
   }
 
+  Reply operator()(const request::WakeGpu& asked) {
+    return reply::Done{attempt([&] { device(asked.gpu); })};
+  }
+
   Reply operator()(const request::Open& asked) {
     return reply::Done{
         attempt([&] { problems_.try_emplace(asked.problem, asked.spec, set_charging_); })};

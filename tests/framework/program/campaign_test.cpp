@@ -68,6 +68,15 @@ TEST_CASE("resume reuses a trial only if plugin, input and settings are unchange
   CHECK(bench.column("SELECT cache FROM best") == Texts{"cold"});
 }
 
+TEST_CASE("resume does not take up the campaign of another file with the same name") {
+  const Bench bench;
+  bench.write("a/e.toml", probe("variants = 'right'"));
+  bench.write("b/e.toml", probe("variants = 'serial'"));
+  for (const char* file : {"a/e.toml", "b/e.toml", "./a/e.toml"})
+    bench.ksweep({"run", file, "--resume"});
+  CHECK(bench.value(each_trial_once) == "2 2 2");
+}
+
 TEST_CASE("failures stand until --retry-failed repeats them") {
   Bench bench;
   const std::string experiment = probe("variants = ['right', 'fails_on_request']");
