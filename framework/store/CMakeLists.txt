@@ -1,5 +1,6 @@
 ksweep_add_layer(store
   SOURCES
+    aggregates.cpp
     campaigns.cpp
     database.cpp
     lookup.cpp

@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "store/aggregates.hpp"
 
 namespace ksweep {
 namespace {
@@ -28,6 +29,7 @@ std::string with_hint(const Connection& database, const std::string& message) {
 Statement prepare_user_query(const Connection& database, const std::string& sql) {
   // ATTACH counts as reading, yet it can create a file.
   sqlite3_limit(database.handle(), SQLITE_LIMIT_ATTACHED, 0);
+  add_aggregates(database);
   std::optional<Statement> query;
   for (const char* rest = sql.c_str(); *rest != '\0';) {
     sqlite3_stmt* prepared = nullptr;
@@ -46,6 +48,26 @@ Statement prepare_user_query(const Connection& database, const std::string& sql)
   }
   if (!query) throw UsageError("the query is empty; try 'SELECT * FROM best'");
   return *query;
+}
+
+void bind_by_name(Statement& query, const std::map<std::string, Cell>& values) {
+  std::map<std::string, Cell> unused = values;
+  Row row;
+  for (int i = 1; i <= sqlite3_bind_parameter_count(query.handle()); ++i) {
+    const char* const written = sqlite3_bind_parameter_name(query.handle(), i);
+    if (written == nullptr) throw UsageError("write a parameter as :NAME, and give it with --set");
+    const std::string name = written + 1;
+    if (!values.contains(name)) {
+      throw UsageError(fmt::format("the query needs {}; add --set {}=VALUE", written, name));
+    }
+    row.push_back(values.at(name));
+    unused.erase(name);
+  }
+  if (!unused.empty()) {
+    throw UsageError(
+        fmt::format("the query has no :{}; leave out that --set", unused.begin()->first));
+  }
+  query.bind(row);
 }
 
 }  // namespace ksweep
