@@ -2,15 +2,20 @@ ksweep_add_layer(cli
   SOURCES
     command_line.cpp
     common.cpp
+    compare.cpp
     devices.cpp
     dry_run.cpp
     execution.cpp
+    export.cpp
+    filters.cpp
+    history.cpp
     list.cpp
     merge.cpp
     progress_display.cpp
     query.cpp
     rerun.cpp
     run.cpp
+    show.cpp
   USES ksweep_runner ksweep_report
   LIBRARIES Boost::program_options)
 

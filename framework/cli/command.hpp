@@ -44,6 +44,10 @@ struct Command {
 Command run_command();
 Command list_command();
 Command devices_command();
+Command show_command();
+Command history_command();
+Command compare_command();
+Command export_command();
 Command query_command();
 Command rerun_command();
 Command merge_command();

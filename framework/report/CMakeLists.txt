@@ -1,8 +1,16 @@
 ksweep_add_layer(report
   SOURCES
+    change.cpp
+    comparison.cpp
+    comparison_text.cpp
+    details.cpp
+    export.cpp
+    matching.cpp
     noise.cpp
     ranking.cpp
     ranking_text.cpp
     series.cpp
+    series_text.cpp
     table.cpp
-  USES ksweep_store)
+  USES ksweep_store
+  LIBRARIES Boost::headers)

@@ -31,12 +31,6 @@ class Selector {
  public:
   explicit Selector(Connection database) : database_(std::move(database)) {}
 
-  Selection everything() const {
-    return {database_.texts(
-        "SELECT id FROM campaign c "
-        "ORDER BY (SELECT max(started_at) FROM invocation WHERE campaign = c.key), key")};
-  }
-
   // The whole text is tried first, since a tag's value may hold a comma or a plus.
   Selection narrow(const Selection& among, const std::string& text) const {
     Selection found = by_term(among, text);
@@ -156,13 +150,23 @@ std::optional<Condition> trials_with(const std::string& name, const std::string&
 
 Selection select_trials(const Connection& database, const std::string& selector) {
   const Selector reader(database);
-  Selection selection = reader.narrow(reader.everything(), selector);
+  Selection selection = reader.narrow({all_campaigns(database)}, selector);
   selection.trials.add(in_campaigns(selection.campaign_ids));
   return selection;
 }
 
 std::string find_campaign(const Connection& database, const std::string& selector) {
   return select_trials(database, selector).campaign_ids.back();
+}
+
+TextList all_campaigns(const Connection& database) {
+  return database.texts(
+      "SELECT id FROM campaign c "
+      "ORDER BY (SELECT max(started_at) FROM invocation WHERE campaign = c.key), key");
+}
+
+bool is_campaign(const Connection& database, const std::string& prefix) {
+  return !ids_starting(database, "campaign", prefix).empty();
 }
 
 bool is_trial(const Connection& database, const std::string& prefix) {

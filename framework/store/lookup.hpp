@@ -34,7 +34,11 @@ Selection select_trials(const Connection& database, const std::string& selector)
 // The whole id of the latest campaign that the selector covers.
 std::string find_campaign(const Connection& database, const std::string& selector = "latest");
 
-// Whether any trial's id starts with `prefix`.
+// Oldest first, by when each was last run.
+TextList all_campaigns(const Connection& database);
+
+// Whether the id of any starts with `prefix`.
+bool is_campaign(const Connection& database, const std::string& prefix);
 bool is_trial(const Connection& database, const std::string& prefix);
 // The whole id of the one trial that starts with `prefix`.
 std::string find_trial(const Connection& database, const std::string& prefix);

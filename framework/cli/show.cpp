@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "cli/common.hpp"
+#include "core/errors.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "report/details.hpp"
+#include "report/export.hpp"
+#include "store/database.hpp"
+
+namespace ksweep {
+namespace {
+
+constexpr std::size_t default_top = 40;
+
+struct Subject {
+  std::string id;
+  bool is_trial = false;
+  Condition trials;
+};
+
+Subject trial_subject(const Connection& database, const std::string& prefix) {
+  const std::string id = find_trial(database, prefix);
+  return {id, true, {"trial_id = ?", {id}}};
+}
+
+// A tag such as "1" wins over the trials whose ids happen to start with it.
+Subject find_subject(const Connection& database, const std::string& text) {
+  const bool may_be_trial = is_trial(database, text);
+  Selection selection;
+  try {
+    selection = select_trials(database, text);
+  } catch (const UsageError&) {
+    if (!may_be_trial || is_campaign(database, text)) throw;
+    return trial_subject(database, text);
+  }
+  const std::string id = selection.campaign_ids.back();
+  if (may_be_trial && id.starts_with(text)) {
+    throw UsageError(fmt::format(
+        "both a trial and the campaign {} start with '{}'; give more digits", id, text));
+  }
+  if (selection.campaign_ids.size() > 1) {
+    tell(fmt::format("this is the latest of {} that match; --list shows them all",
+                     plural(selection.campaign_ids.size(), "campaign")));
+  }
+  selection.trials.add({"campaign_id = ? AND NOT superseded", {id}});
+  return {id, false, selection.trials};
+}
+
+void list_campaigns(const Connection& database, const Arguments& arguments, Format format) {
+  TextList ids = arguments.operands.empty()
+                     ? all_campaigns(database)
+                     : select_trials(database, arguments.operands[0]).campaign_ids;
+  const std::size_t top = count_option(arguments, "top", format == Format::table ? default_top : 0);
+  const std::size_t hidden = top != 0 && ids.size() > top ? ids.size() - top : 0;
+  Statement row = database.prepare(R"sql(
+    SELECT c.campaign_id, c.experiment, c.tags, c.started_at, c.finished_at, c.trials, r.*
+    FROM campaigns c,
+      (SELECT count(*) FILTER (WHERE status = 'ok') AS ok,
+         count(*) FILTER (WHERE status NOT IN ('ok', 'unverified', 'skipped', 'pruned')) AS failed,
+         group_concat(DISTINCT substr(git_commit, 1, 8)) AS commits,
+         group_concat(DISTINCT device_name) AS devices
+       FROM results WHERE campaign_id = ?1 AND NOT superseded) r
+    WHERE c.campaign_id = ?1)sql");
+  TableWriter table(stdout, format, row.column_names());
+  table.hide_empty_columns();
+  for (std::size_t i = hidden; i < ids.size(); ++i) {
+    row.run({ids[i]});
+    Row cells = row.row();
+    if (format == Format::table) cells[2] = to_text(values_from_json(row.text(2)));
+    table.add(cells);
+  }
+  table.finish();
+  std::fflush(stdout);
+  if (hidden > 0)
+    tell(fmt::format("{} left out; --top 0 shows all", plural(hidden, "older campaign")));
+}
+
+void print_experiment(const Connection& database, const Subject& subject) {
+  const TextList texts = database.texts(
+      fmt::format("SELECT experiment_text FROM provenance WHERE trial_id = (SELECT trial_id FROM "
+                  "results WHERE {} ORDER BY started_at DESC LIMIT 1)",
+                  subject.trials.sql),
+      subject.trials.values);
+  if (texts.empty() || texts.front().empty()) {
+    throw UsageError(fmt::format(
+        "no experiment file is stored for {0}; `ksweep show {0}` gives its command", subject.id));
+  }
+  fmt::print("{}", texts.front());
+}
+
+int show(const Arguments& arguments) {
+  const Format format = chosen_format(arguments);
+  const Connection database = open_for_reading(database_path(arguments));
+  if (arguments.has("list")) {
+    list_campaigns(database, arguments, format);
+    return exit_ok;
+  }
+  const Subject subject =
+      find_subject(database, arguments.operands.empty() ? "latest" : arguments.operands[0]);
+  if (arguments.has("experiment")) {
+    print_experiment(database, subject);
+  } else if (format != Format::table) {
+    export_rows(stdout, format, database, {.trials = subject.trials, .with_provenance = true});
+  } else if (subject.is_trial) {
+    print_trial(stdout, database, subject.id);
+  } else {
+    print_campaign(stdout, database, subject.id, subject.trials,
+                   count_option(arguments, "top", default_top));
+  }
+  return exit_ok;
+}
+
+}  // namespace
+
+Command show_command() {
+  return {
+      .name = "show",
+      .operands = "[CAMPAIGN | TRIAL]",
+      .summary =
+          "Show a campaign or a trial with its provenance, or list the campaigns.\nGive the start "
+          "of an id, or a tag or anything else that `compare` takes; the default is latest.",
+      .examples = R"(ksweep show
+ksweep show --list
+ksweep show 3fa85f64
+ksweep show note=baseline --experiment > baseline.toml)",
+      .options = {{"list,l", nullptr, "list the campaigns, or those that match"},
+                  {"experiment", nullptr, "print the experiment file as it was then"},
+                  {"top", "N", "rows for each problem, or of the list (40; 0 for all)"},
+                  format_option},
+      .most_operands = 1,
+      .run = show};
+}
+
+}  // namespace ksweep

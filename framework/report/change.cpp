@@ -1,0 +1,134 @@
+#include "report/change.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace ksweep {
+namespace {
+
+constexpr double spread_between_units = 0.01;
+// The assumed spread weighs as much as this many measured degrees of freedom.
+constexpr double weight_of_assumption = 4;
+constexpr double most_freedom = 1e6;
+// Beyond a factor of e^14, about a million, an interval says nothing more.
+constexpr double widest_margin = 14;
+
+double square(double x) { return x * x; }
+
+double mean(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+double sum_of_squares(const std::vector<double>& values) {
+  const double centre = mean(values);
+  double sum = 0;
+  for (const double value : values) sum += square(value - centre);
+  return sum;
+}
+
+// By the median absolute deviation, so that a few interrupted samples do not count.
+double robust_spread(std::vector<double> values) {
+  const double centre = median(values);
+  for (double& value : values) value = std::abs(value - centre);
+  return 1.4826 * median(values);
+}
+
+double critical_value(double freedom, std::size_t comparisons) {
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double tail = (1 - confidence) / 2 / static_cast<double>(comparisons);
+  return quantile(
+      complement(boost::math::students_t_distribution<double, InDouble>(freedom), tail));
+}
+
+// Variances are those of a single run.
+struct Side {
+  explicit Side(const std::vector<Run>& runs) : count(static_cast<double>(runs.size())) {
+    std::vector<double> logs;
+    for (const Run& run : runs) {
+      logs.push_back(run.log_median);
+      floor += square(run.model.floor) / count;
+      inside += square(run.model.share * run.scatter) / count;
+      threshold = std::max(threshold, run.model.threshold);
+    }
+    centre = mean(logs);
+    squares = sum_of_squares(logs);
+  }
+
+  double count;
+  double centre = 0;
+  double squares = 0;
+  double floor = 0;
+  double inside = 0;
+  double threshold = 0;
+};
+
+struct Margins {
+  double actual;
+  double least;  // what it would be if nothing had scattered at all
+};
+
+Margins margins_of(const Side& before, const Side& after, const Evidence& evidence,
+                   std::size_t comparisons) {
+  const double freedom = before.count + after.count - 2;
+  const double trust = weight_of_assumption / (weight_of_assumption + freedom);
+  double floor = 0;
+  double assumed = 0;
+  double measured = 0;
+  for (const Side* side : {&before, &after}) {
+    floor += side->floor / side->count;
+    assumed += std::max(side->floor + side->inside, square(evidence.earlier_spread)) / side->count;
+    if (freedom > 0) measured += (before.squares + after.squares) / freedom / side->count;
+  }
+  const double units = evidence.on_another_unit ? square(spread_between_units) : 0;
+  const double variance = std::max(measured, std::lerp(measured, assumed, trust)) + units;
+  // Satterthwaite's rule, in which only the excess over the assumption is an estimate.
+  const double excess = measured - assumed;
+  const double effective_freedom =
+      excess > 0 ? std::min(freedom * square(variance / excess), most_freedom) : most_freedom;
+  return {critical_value(effective_freedom, comparisons) * std::sqrt(variance),
+          critical_value(most_freedom, comparisons) * std::sqrt(trust * floor + units)};
+}
+
+}  // namespace
+
+Run summarize_run(const Result& trial, const std::vector<Sample>& samples) {
+  std::vector<double> logs;
+  std::map<unsigned, std::vector<double>> rounds;
+  for (const Sample& sample : samples) {
+    logs.push_back(log_time(sample.ms));
+    rounds[sample.round].push_back(logs.back());
+  }
+  std::vector<double> medians;
+  medians.reserve(rounds.size());
+  for (const auto& round : rounds) medians.push_back(median(round.second));
+  const auto freedom = static_cast<double>(medians.size() - 1);
+  const double among_rounds = freedom > 0 ? std::sqrt(sum_of_squares(medians) / freedom) : 0;
+  return {log_time(trial.time.median), std::max(among_rounds, robust_spread(logs)),
+          noise_model(trial)};
+}
+
+Change estimate_change(const Evidence& evidence, std::size_t comparisons,
+                       std::optional<double> threshold) {
+  const Side before(evidence.old_runs);
+  const Side after(evidence.new_runs);
+  const Margins margins = margins_of(before, after, evidence, comparisons);
+  const double margin = std::min(margins.actual, widest_margin);
+  const double shift = after.centre - before.centre;
+  const double size = std::abs(shift);
+  const double least = std::log1p(threshold.value_or(std::max(before.threshold, after.threshold)));
+  const bool has_changed = size > margins.actual && size >= least;
+  const bool is_bounded = size + margins.actual <= least + std::max(least, margins.least);
+  return {.verdict = has_changed  ? (shift > 0 ? Verdict::slower : Verdict::faster)
+                     : is_bounded ? Verdict::same
+                                  : Verdict::too_noisy,
+          .old_ms = std::exp(before.centre),
+          .new_ms = std::exp(after.centre),
+          .ratio = std::exp(shift),
+          .low = std::exp(shift - margin),
+          .high = std::exp(shift + margin)};
+}
+
+}  // namespace ksweep

@@ -1,0 +1,224 @@
+#include "report/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/errors.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "store/series_reader.hpp"
+
+namespace ksweep {
+namespace {
+
+using Trials = std::vector<Result>;
+
+constexpr std::size_t most_earlier_runs = 20;
+
+bool is_timed(const Result& trial) { return trial.samples > 0; }
+bool has_failed(const Result& trial) { return is_failure(trial.outcome.status); }
+bool has_passed(const Result& trial) { return is_sound(trial.outcome.status); }
+
+std::set<std::string> values_of(const Trials& trials, std::string Result::* field) {
+  std::set<std::string> values;
+  for (const Result& trial : trials) values.insert(trial.*field);
+  return values;
+}
+
+Trials read_side(const Connection& database, Condition condition, const char* name) {
+  condition.add({"NOT superseded"});
+  Trials trials = read_results(database, condition.sql, condition.values);
+  if (trials.empty()) {
+    throw UsageError(
+        fmt::format("{} has no trials to compare; `ksweep show` tells what it holds", name));
+  }
+  return trials;
+}
+
+// Does nothing if that would leave none.
+void remove_shared(Trials& trials, const Trials& others) {
+  const std::set<std::string> ids = values_of(others, &Result::trial_id);
+  const auto is_shared = [&](const Result& trial) { return ids.contains(trial.trial_id); };
+  if (!std::ranges::all_of(trials, is_shared)) std::erase_if(trials, is_shared);
+}
+
+bool on_another_unit(const Match& match) {
+  const auto unit = [](const Result& trial) -> const std::string& {
+    return trial.device_uuid.empty() ? trial.host : trial.device_uuid;
+  };
+  return match.before.back().device_name == match.after.back().device_name &&
+         std::ranges::find_first_of(match.before, match.after, {}, unit, unit) ==
+             match.before.end();
+}
+
+void note_differences(const Match& match, TextList& notes) {
+  const auto listed = [](const std::set<std::string>& values) {
+    const std::string text = join({values.begin(), values.end()}, "/");
+    return text.empty() ? "none" : text;
+  };
+  for (const auto& [name, field] : {std::pair("timer", &Result::timer),
+                                    {"cache", &Result::cache},
+                                    {"driver", &Result::driver},
+                                    {"toolkit", &Result::toolkit},
+                                    {"seed", &Result::seed}}) {
+    const bool concerns_gpus = field == &Result::driver || field == &Result::toolkit;
+    if (concerns_gpus && match.example().device == "cpu") continue;
+    const std::set<std::string> before = values_of(match.before, field);
+    const std::set<std::string> after = values_of(match.after, field);
+    if (before == after) continue;
+    notes.push_back(fmt::format("{} differs: {} -> {}", name, listed(before), listed(after)));
+  }
+  if (on_another_unit(match)) {
+    notes.emplace_back(match.example().device == "cpu" ? "on another host" : "on another card");
+  }
+}
+
+void note_side(const Trials& trials, const char* side, TextList& notes) {
+  std::size_t throttled = 0;
+  std::map<Status, std::pair<std::size_t, std::string>> outcomes;
+  for (const Result& trial : trials) {
+    throttled += trial.throttled_samples;
+    if (trial.outcome.status == Status::ok) continue;
+    auto& [count, message] = outcomes[trial.outcome.status];
+    ++count;
+    message = trial.outcome.message;
+  }
+  for (const auto& [status, seen] : outcomes) {
+    notes.push_back(
+        fmt::format("{} {}{}{}", side, name_of(status),
+                    trials.size() > 1 ? fmt::format(" in {} of {}", seen.first, trials.size()) : "",
+                    seen.second.empty() ? "" : " (" + seen.second + ")"));
+  }
+  if (throttled > 0)
+    notes.push_back(fmt::format("{} has {}", side, plural(throttled, "throttled sample")));
+}
+
+// From always passing to failing at times, or from passing at times to never.
+bool has_broken(const Trials& before, const Trials& after) {
+  return std::ranges::any_of(before, has_passed) && std::ranges::any_of(after, has_failed) &&
+         (std::ranges::none_of(before, has_failed) || std::ranges::none_of(after, has_passed));
+}
+
+bool both_are_timed(const Match& match) {
+  return std::ranges::any_of(match.before, is_timed) && std::ranges::any_of(match.after, is_timed);
+}
+
+class Judge {
+ public:
+  Judge(const Connection& database, std::size_t comparisons, std::optional<double> threshold,
+        const std::string& latest_start)
+      : samples_(
+            database.prepare("SELECT ms, round FROM timings WHERE trial_id = ? AND phase = 'run'")),
+        // Later runs are ignored, so that a comparison gives the same answer tomorrow.
+        earlier_(database, {"status IN ('ok', 'unverified') AND samples > 0 AND started_at <= ?",
+                            {latest_start}}),
+        comparisons_(comparisons),
+        threshold_(threshold) {}
+
+  Comparison judge(Match match) {
+    Comparison comparison;
+    Change& change = comparison.change;
+    if (both_are_timed(match)) {
+      change = estimate_change(evidence_of(match), comparisons_, threshold_);
+    } else {
+      change = {.old_ms = latest_ms(match.before), .new_ms = latest_ms(match.after)};
+    }
+    if (!match.why_unmatched.empty()) comparison.notes.push_back(match.why_unmatched);
+    note_side(match.before, "OLD", comparison.notes);
+    note_side(match.after, "NEW", comparison.notes);
+    if (match.why_unmatched.empty()) {
+      if (both_are_timed(match)) {
+        note_differences(match, comparison.notes);
+      } else {
+        const bool is_fixed = std::ranges::any_of(match.before, has_failed) &&
+                              std::ranges::any_of(match.after, has_passed);
+        change.verdict = is_fixed ? Verdict::fixed : Verdict::not_timed;
+      }
+      if (has_broken(match.before, match.after)) change.verdict = Verdict::fails;
+    }
+    comparison.match = std::move(match);
+    return comparison;
+  }
+
+ private:
+  static double latest_ms(const Trials& trials) {
+    return trials.empty() ? 0 : trials.back().time.median;
+  }
+
+  Evidence evidence_of(const Match& match) {
+    return {runs_of(match.before), runs_of(match.after), earlier_spread(match),
+            on_another_unit(match)};
+  }
+
+  std::vector<Run> runs_of(const Trials& trials) {
+    std::vector<Run> runs;
+    for (const Result& trial : trials) {
+      if (!is_timed(trial)) continue;
+      std::vector<Sample> samples;
+      for (samples_.bind({trial.trial_id}); samples_.step();) {
+        samples.push_back({samples_.real(0), static_cast<unsigned>(samples_.integer(1))});
+      }
+      // A user may have deleted old samples to save space.
+      if (samples.empty()) samples.push_back({trial.time.median});
+      runs.push_back(summarize_run(trial, samples));
+    }
+    return runs;
+  }
+
+  double earlier_spread(const Match& match) {
+    std::set<std::string> compared = values_of(match.before, &Result::trial_id);
+    compared.merge(values_of(match.after, &Result::trial_id));
+    double spread = 0;
+    for (const std::string& series :
+         std::set{match.before.back().series_id, match.after.back().series_id}) {
+      std::vector<double> logs;
+      for (const Result& trial :
+           earlier_.latest({match.example().kernel, series}, most_earlier_runs + compared.size())) {
+        if (!compared.contains(trial.trial_id)) logs.push_back(log_time(trial.time.median));
+      }
+      spread = std::max(spread, spread_of_repeats(logs));
+    }
+    return spread;
+  }
+
+  Statement samples_;
+  SeriesReader earlier_;
+  std::size_t comparisons_;
+  std::optional<double> threshold_;
+};
+
+void sort_for_reading(std::vector<Comparison>& comparisons) {
+  std::map<std::string, Values> params;
+  for (const Comparison& comparison : comparisons) {
+    const std::string& json = comparison.match.example().params_json;
+    if (!params.contains(json)) params[json] = values_from_json(json);
+  }
+  std::ranges::stable_sort(comparisons, {}, [&](const Comparison& comparison) {
+    const Result& trial = comparison.match.example();
+    return std::tie(comparison.change.verdict, trial.kernel, params[trial.params_json],
+                    trial.variant, trial.device_name, trial.block.z, trial.block.y, trial.block.x,
+                    trial.threads);
+  });
+}
+
+}  // namespace
+
+std::vector<Comparison> compare(const Connection& database, const ComparisonRequest& request) {
+  Trials before = read_side(database, request.before, "OLD");
+  Trials after = read_side(database, request.after, "NEW");
+  const std::string latest_start = std::max(before.back().started_at, after.back().started_at);
+  remove_shared(before, after);
+  remove_shared(after, before);
+  std::vector<Match> matches = match_trials(std::move(before), std::move(after), request.rules);
+  Judge judge(database, std::ranges::count_if(matches, both_are_timed), request.threshold,
+              latest_start);
+  std::vector<Comparison> comparisons;
+  comparisons.reserve(matches.size());
+  for (Match& match : matches) comparisons.push_back(judge.judge(std::move(match)));
+  sort_for_reading(comparisons);
+  return comparisons;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,91 @@
+#include "report/comparison_text.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <functional>
+
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "report/series.hpp"
+#include "report/trial_cells.hpp"
+
+namespace ksweep {
+namespace {
+
+// "a" if both sides agree, else "a -> b".
+template <class Describe>
+std::string from_to(const Match& match, Describe describe) {
+  std::string latest = std::invoke(describe, match.example());
+  if (match.before.empty() || std::invoke(describe, match.before.back()) == latest) return latest;
+  return std::invoke(describe, match.before.back()) + " -> " + latest;
+}
+
+Row row_for_people(const Comparison& comparison) {
+  const auto& [match, change, notes] = comparison;
+  const auto time = [](double ms) { return ms > 0 ? format_time(ms) : ""; };
+  const bool has_repeats = match.before.size() > 1 || match.after.size() > 1;
+  return {match.example().kernel,
+          from_to(match, &Result::variant),
+          from_to(match, describe_setting),
+          from_to(match, &Result::device_name),
+          has_repeats ? fmt::format("{}:{}", match.before.size(), match.after.size()) : "",
+          time(change.old_ms),
+          time(change.new_ms),
+          change.ratio > 0 ? fmt::format("{:.3f}", change.ratio) : "",
+          change.ratio > 0 ? fmt::format("{:.3f} to {:.3f}", change.low, change.high) : "",
+          std::string(name_of(change.verdict)),
+          join(notes, "; ")};
+}
+
+Row row_for_programs(const Comparison& comparison) {
+  const auto& [match, change, notes] = comparison;
+  Row row = setting_cells(match.example());
+  row.insert(row.end(), {std::string(name_of(change.verdict)), or_null(change.ratio),
+                         or_null(change.low), or_null(change.high), or_null(change.old_ms),
+                         or_null(change.new_ms), std::ssize(match.before), std::ssize(match.after),
+                         or_null(match.before.empty() ? "" : match.before.back().trial_id),
+                         or_null(match.after.empty() ? "" : match.after.back().trial_id),
+                         or_null(join(notes, "; "))});
+  return row;
+}
+
+}  // namespace
+
+void print_comparisons(std::FILE* out, const std::vector<Comparison>& comparisons, Format format) {
+  const bool for_people = is_for_people(format);
+  TableWriter table(out, format,
+                    for_people
+                        ? TextList{"kernel", "variant", "setting", "device", "runs", "old", "new",
+                                   "new/old", "interval", "verdict", "note"}
+                        : after_setting_columns({"verdict", "ratio", "ratio_low", "ratio_high",
+                                                 "old_ms", "new_ms", "old_runs", "new_runs",
+                                                 "old_trial", "new_trial", "note"}));
+  table.align_right({"old", "new", "new/old"});
+  table.hide_empty_columns();
+  for (const Comparison& comparison : comparisons) {
+    table.add(for_people ? row_for_people(comparison) : row_for_programs(comparison));
+  }
+  table.finish();
+}
+
+std::string count_verdicts(const std::vector<Comparison>& comparisons) {
+  std::map<Verdict, std::size_t> counts;
+  double sum_of_logs = 0;
+  double ratios = 0;
+  for (const Comparison& comparison : comparisons) {
+    ++counts[comparison.change.verdict];
+    if (comparison.change.ratio == 0) continue;
+    sum_of_logs += std::log(comparison.change.ratio);
+    ++ratios;
+  }
+  TextList parts;
+  for (const auto& [verdict, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  std::string text = plural(comparisons.size(), "comparison") + ": " + join(parts, ", ");
+  if (ratios > 1)
+    text += fmt::format(". Geometric mean of new/old: {:.3f}", std::exp(sum_of_logs / ratios));
+  return text;
+}
+
+}  // namespace ksweep
