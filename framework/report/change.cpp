@@ -29,11 +29,11 @@ double sum_of_squares(const std::vector<double>& values) {
   return sum;
 }
 
-// By the median absolute deviation, so that a few interrupted samples do not count.
-double robust_spread(std::vector<double> values) {
+// The distance from their median within which this fraction of the values lies.
+double deviation(std::vector<double> values, double fraction) {
   const double centre = median(values);
   for (double& value : values) value = std::abs(value - centre);
-  return 1.4826 * median(values);
+  return percentile(std::move(values), fraction);
 }
 
 double critical_value(double freedom, std::size_t comparisons) {
@@ -104,10 +104,11 @@ Run summarize_run(const Result& trial, const std::vector<Sample>& samples) {
   std::vector<double> medians;
   medians.reserve(rounds.size());
   for (const auto& round : rounds) medians.push_back(median(round.second));
-  const auto freedom = static_cast<double>(medians.size() - 1);
-  const double among_rounds = freedom > 0 ? std::sqrt(sum_of_squares(medians) / freedom) : 0;
-  return {log_time(trial.time.median), std::max(among_rounds, robust_spread(logs)),
-          noise_model(trial)};
+  // Both are near the standard deviation for normal noise. A few interrupted samples do not count,
+  // nor does one odd round among five or more, but one among three does.
+  const double among_samples = 1.4826 * deviation(logs, 0.5);
+  const double among_rounds = deviation(medians, 0.75);
+  return {log_time(trial.time.median), std::max(among_samples, among_rounds), noise_model(trial)};
 }
 
 Change estimate_change(const Evidence& evidence, std::size_t comparisons,
