@@ -42,7 +42,6 @@ __device__ std::uint64_t count_share(const Team& team, const EdgeTest& test, Ver
   return count;
 }
 
-// Blocks claim their shares, or if `claimed` is null, take them in turn.
 template <unsigned k>
 __global__ void __launch_bounds__(1024)
     list_cliques(EdgeTest test, const Share* shares, std::size_t share_count, MatrixRoom room,
@@ -87,13 +86,11 @@ DeviceArray<Share> make_shares(Run& run, const Csr& earlier, const Vertex* roots
     const std::uint64_t more_parts = work_of(columns, k) / share_work;
     return 1 + (more_parts < most_parts ? more_parts : most_parts);
   });
-  DeviceArray<Share> shares(offsets.total);
-  const Csr owners{offsets.starts.data(), nullptr, earlier.vertex_count, offsets.total};
-  visit_arcs(run, owners, [=, share = shares.data()] __device__(Vertex i, EdgeIndex index) {
-    share[index] = {roots[i], static_cast<std::uint16_t>(index - owners.offsets[i]),
-                    static_cast<std::uint16_t>(owners.degree(i))};
+  const std::uint64_t* starts = offsets.starts.data();
+  return tabulate_pieces<Share>(run, offsets, [=] __device__(Vertex i, Vertex part) {
+    return Share{roots[i], static_cast<std::uint16_t>(part),
+                 static_cast<std::uint16_t>(starts[i + 1] - starts[i])};
   });
-  return shares;
 }
 
 }  // namespace

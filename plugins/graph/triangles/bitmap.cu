@@ -13,102 +13,130 @@
 namespace ksweep::graph::triangles {
 namespace {
 
-constexpr unsigned bitmap_words = (padding_id + 1) / 32;
-constexpr Shape light_block{4, 8};
+constexpr Shape light_block{4, 16};
 
-// Bits are numbered from the top, so that a test is two shifts and needs no mask.
-__device__ unsigned bit_at(const unsigned* bitmap, unsigned id) {
-  return bitmap[id / 32] << id % 32 >> 31;
-}
-
-__device__ unsigned count_marked(const unsigned* bitmap, const Chunk& chunk) {
-  unsigned count = 0;
-  for (const unsigned pair : {chunk.x, chunk.y, chunk.z, chunk.w}) {
-    count += bit_at(bitmap, pair & 0xFFFF) + bit_at(bitmap, pair >> 16);
+// One vertex's list. Every thread of the block must call the functions that change it.
+class SharedBitmap {
+ public:
+  __device__ SharedBitmap() {
+    __shared__ Chunk memory[word_count / 4];
+    words_ = reinterpret_cast<unsigned*>(memory);
+    for (const unsigned i : block_stride(word_count)) words_[i] = 0;
+    __syncthreads();
   }
-  return count;
-}
 
-// A segment's last chunk may run past v, but no id from v on is marked.
-template <unsigned loads_in_flight>
-__device__ unsigned count_in_segment(const Team& team, const unsigned* bitmap, const Chunk* chunks,
-                                     Segment segment) {
-  unsigned count = 0;
-  for (unsigned first = team.lane(); first < segment.chunks;
-       first += loads_in_flight * team.size()) {
+  __device__ void mark(const Chunk* chunks, Segment list) const {
+    const auto* head = reinterpret_cast<const unsigned*>(chunks + list.first);
+    for (const unsigned i : block_stride(list.bit_chunks * 4U)) words_[i] = head[i];
+    const std::uint16_t* ids = ids_of(chunks, list);
+    for (const unsigned i : block_stride(list.id_chunks * ids_per_chunk)) {
+      if (ids[i] != padding_id) atomicOr(words_ + ids[i] / 32, bit_for(ids[i]));
+    }
+    __syncthreads();
+  }
+
+  __device__ void unmark(const Chunk* chunks, Segment list) const {
+    __syncthreads();
+    for (const unsigned i : block_stride(list.bit_chunks * 4U)) words_[i] = 0;
+    const std::uint16_t* ids = ids_of(chunks, list);
+    for (const unsigned i : block_stride(list.id_chunks * ids_per_chunk)) {
+      // One writer to a word.
+      if (i == 0 || ids[i] / 32 != ids[i - 1] / 32) words_[ids[i] / 32] = 0;
+    }
+  }
+
+  __device__ unsigned count_bits(const Chunk& bits, unsigned place) const {
+    const Chunk marks = reinterpret_cast<const Chunk*>(words_)[place];
+    return __popc(bits.x & marks.x) + __popc(bits.y & marks.y) + __popc(bits.z & marks.z) +
+           __popc(bits.w & marks.w);
+  }
+
+  __device__ unsigned count_ids(const Chunk& ids) const {
+    unsigned count = 0;
+    for (const unsigned pair : {ids.x, ids.y, ids.z, ids.w}) {
+      count += bit_at(pair & 0xFFFF) + bit_at(pair >> 16);
+    }
+    return count;
+  }
+
+ private:
+  static constexpr unsigned word_count = (padding_id + 1) / 32;
+
+  __device__ unsigned bit_at(unsigned id) const { return words_[id / 32] << id % 32 >> 31; }
+
+  unsigned* words_;
+};
+
+// The sum of count(chunk, place) over this lane's share of `size` chunks.
+template <unsigned loads_in_flight, class Count>
+__device__ unsigned stream(const Team& team, const Chunk* chunks, unsigned size, Count count) {
+  unsigned sum = 0;
+#pragma unroll 1
+  for (unsigned first = team.lane(); first < size; first += loads_in_flight * team.size()) {
     Chunk loaded[loads_in_flight];
 #pragma unroll
     for (unsigned i = 0; i < loads_in_flight; ++i) {
       const unsigned place = first + i * team.size();
-      if (place < segment.chunks) loaded[i] = __ldg(chunks + (segment.first + place));
+      if (place < size) loaded[i] = __ldg(chunks + place);
     }
 #pragma unroll
     for (unsigned i = 0; i < loads_in_flight; ++i) {
-      if (first + i * team.size() < segment.chunks) count += count_marked(bitmap, loaded[i]);
+      const unsigned place = first + i * team.size();
+      if (place < size) sum += count(loaded[i], place);
     }
   }
-  return count;
+  return sum;
 }
 
 template <unsigned loads_in_flight>
-__device__ unsigned run_task(const Team& team, unsigned* bitmap, const Chunk* chunks,
+__device__ unsigned run_task(const Team& team, const SharedBitmap& bitmap, const Chunk* chunks,
                              const Segment* all_segments, const Task& task) {
   const Segment* segments = all_segments + task.first_segment;
   // Each segment is fetched one step before its use.
   const auto fetch = [&](unsigned i) { return i < task.segments ? segments[i] : Segment{}; };
   Segment next = fetch(team.index_in_block());
-
-  const auto* own_ids = reinterpret_cast<const std::uint16_t*>(chunks + task.own.first);
-  for (const unsigned i : block_stride(task.own.chunks * ids_per_chunk)) {
-    const unsigned id = own_ids[i];
-    if (id != padding_id) atomicOr(bitmap + id / 32, 0x80000000U >> id % 32);
-  }
-  __syncthreads();
+  bitmap.mark(chunks, task.own);
   unsigned count = 0;
   for (const unsigned i : team.block_tasks(task.segments)) {
     const Segment segment = next;
     next = fetch(i + team.count_in_block());
-    count += count_in_segment<loads_in_flight>(team, bitmap, chunks, segment);
+    // A segment's last chunk may run past v, but nothing from v on is marked.
+    const Chunk* head = chunks + segment.first;
+    count += stream<loads_in_flight>(
+        team, head, segment.bit_chunks,
+        [&](const Chunk& bits, unsigned place) { return bitmap.count_bits(bits, place); });
+    count += stream<loads_in_flight>(
+        team, head + segment.bit_chunks, segment.id_chunks,
+        [&](const Chunk& ids, unsigned /*place*/) { return bitmap.count_ids(ids); });
   }
-  __syncthreads();
-  for (const unsigned i : block_stride(task.own.chunks * ids_per_chunk)) {
-    const unsigned word = own_ids[i] / 32;
-    if (i == 0 || word != own_ids[i - 1] / 32) bitmap[word] = 0;
-  }
+  bitmap.unmark(chunks, task.own);
   return count;
-}
-
-__device__ unsigned* cleared_bitmap() {
-  __shared__ unsigned bitmap[bitmap_words];
-  for (const unsigned i : block_stride(bitmap_words)) bitmap[i] = 0;
-  __syncthreads();
-  return bitmap;
 }
 
 __global__ void count_heavy(const Chunk* chunks, const Segment* segments, const Task* tasks,
                             std::size_t task_count, std::uint64_t* claimed, std::uint64_t* total) {
   const Team team;
-  unsigned* bitmap = cleared_bitmap();
+  const SharedBitmap bitmap;
   std::uint64_t count = 0;
   for_each_claimed_by_block(task_count, claimed, [&](std::uint64_t index) {
     const Task task = tasks[index];
-    count += run_task<2>(team, bitmap, chunks, segments, task);
+    count += run_task<1>(team, bitmap, chunks, segments, task);
   });
   add_to_total(total, count);
 }
 
-// A warp a block. Its bitmap leaves room for few warps, so each keeps more loads in flight.
+// Small blocks, whose bitmaps leave room for few warps, so each keeps more loads in flight.
 __global__ void count_light(const Chunk* chunks, const Segment* segments, const Task* tasks,
                             std::size_t task_count, std::uint64_t* total) {
   const Team team;
-  unsigned* bitmap = cleared_bitmap();
+  const SharedBitmap bitmap;
   const auto fetch = [&](std::size_t i) { return i < task_count ? tasks[i] : Task{}; };
   std::uint64_t count = 0;
   Task next = fetch(block_in_grid());
   for (std::size_t i = block_in_grid(); i < task_count; i += blocks_per_grid()) {
     const Task task = next;
     next = fetch(i + blocks_per_grid());
-    count += run_task<4>(team, bitmap, chunks, segments, task);
+    count += run_task<2>(team, bitmap, chunks, segments, task);
     __syncthreads();
   }
   add_to_total(total, count);
@@ -157,7 +185,7 @@ void add_bitmap(Kernel<Problem>& kernel) {
   kernel.gpu<Bitmap>("bitmap", {.help = "streams 16-bit lists through a bitmap in shared memory",
                                 .async = true,
                                 .preferred = true,
-                                .block = {4, 64}});
+                                .block = {4, 32}});
 }
 
 }  // namespace ksweep::graph::triangles

@@ -10,20 +10,31 @@ constexpr unsigned segments_per_task = 1024;
 constexpr unsigned fewest_heavy_segments = 128;
 // With fewer look-ups for each edge than this, merging the lists costs less than a slab.
 constexpr std::uint64_t fewest_lookups_per_edge = 8;
+// A head grows by four chunks, one for each lane of a team, while they replace this many ids.
+constexpr Vertex head_step = 4 * bits_per_chunk;
+constexpr Vertex fewest_ids_per_step = 16;
 
-__device__ unsigned chunks_for(Vertex ids) { return (ids + ids_per_chunk - 1) / ids_per_chunk; }
+__device__ std::uint16_t chunks_for(Vertex count, Vertex per_chunk) {
+  return (count + per_chunk - 1) / per_chunk;
+}
 
 // The lists without their vertices below `base`.
 struct Remaining {
   Csr earlier;
   Vertex base;
 
-  __device__ VertexList list(Vertex v) const {
-    const VertexList all = earlier.neighbours(v);
-    const Vertex skipped = all.below(base).size;
-    return {all.data + skipped, all.size - skipped};
-  }
+  __device__ VertexList list(Vertex v) const { return earlier.neighbours(v).from(base); }
   __device__ VertexList in_slab(Vertex v) const { return list(v).below(base + slab_width); }
+
+  __device__ Segment chunk_counts(Vertex v) const {
+    VertexList ids = in_slab(v);
+    Vertex head = 0;
+    while (ids.below(base + head + head_step).size >= fewest_ids_per_step) {
+      head += head_step;
+      ids = ids.from(base + head);
+    }
+    return {0, chunks_for(head, bits_per_chunk), chunks_for(ids.size, ids_per_chunk)};
+  }
 };
 
 Offsets list_offsets(Run& run, const Remaining& lists) {
@@ -40,84 +51,105 @@ bool deserves_slab(Run& run, const Remaining& lists) {
   return lookups.total > fewest_lookups_per_edge * list_offsets(run, lists).total;
 }
 
-DeviceArray<Chunk> pack_chunks(Run& run, const Remaining& lists, const Offsets& chunk_offsets) {
-  DeviceArray<Chunk> chunks(chunk_offsets.total);
-  auto* ids = reinterpret_cast<std::uint16_t*>(chunks.data());
-  const Csr owners{chunk_offsets.starts.data(), nullptr, lists.earlier.vertex_count, chunks.size()};
-  visit_arcs(run, owners, [=] __device__(Vertex v, EdgeIndex chunk) {
-    const VertexList list = lists.in_slab(v);
-    for (unsigned i = 0; i < ids_per_chunk; ++i) {
-      const Vertex place = (chunk - owners.offsets[v]) * ids_per_chunk + i;
-      ids[chunk * ids_per_chunk + i] = place < list.size ? list[place] - lists.base : padding_id;
-    }
+Offsets chunk_offsets(Run& run, const Remaining& lists) {
+  return offsets_from_sizes(run, lists.earlier.vertex_count, [=] __device__(Vertex v) {
+    const Segment sizes = lists.chunk_counts(v);
+    return sizes.bit_chunks + sizes.id_chunks;
   });
-  return chunks;
 }
 
-// For each arc of `later`, from v to u: the chunks of u's list that hold the ids before v.
+DeviceArray<Segment> whole_lists(Run& run, const Remaining& lists, const Offsets& offsets) {
+  const std::uint64_t* first_chunk = offsets.starts.data();
+  return tabulate<Segment>(run, lists.earlier.vertex_count, [=] __device__(Vertex v) {
+    Segment whole = lists.chunk_counts(v);
+    whole.first = static_cast<std::uint32_t>(first_chunk[v]);
+    return whole;
+  });
+}
+
+// The 128 vertices from `first` on.
+__device__ Chunk pack_bits(VertexList list, Vertex first) {
+  unsigned words[4] = {};
+  for (const Vertex v : list.from(first).below(first + bits_per_chunk)) {
+    words[(v - first) / 32] |= bit_for(v - first);
+  }
+  return {words[0], words[1], words[2], words[3]};
+}
+
+// The eight entries from `place` on.
+__device__ Chunk pack_ids(VertexList list, Vertex place, Vertex base) {
+  const auto id = [&](Vertex i) {
+    return place + i < list.size ? list[place + i] - base : padding_id;
+  };
+  const auto pair = [&](Vertex i) { return id(i) | id(i + 1) << 16; };
+  return {pair(0), pair(2), pair(4), pair(6)};
+}
+
+DeviceArray<Chunk> pack_chunks(Run& run, const Remaining& lists, const Offsets& offsets,
+                               const Segment* wholes) {
+  return tabulate_pieces<Chunk>(run, offsets, [=] __device__(Vertex v, Vertex chunk) {
+    const VertexList list = lists.in_slab(v);
+    const Vertex head = wholes[v].bit_chunks;
+    return chunk < head ? pack_bits(list, lists.base + chunk * bits_per_chunk)
+                        : pack_ids(list.from(lists.base + head * bits_per_chunk),
+                                   (chunk - head) * ids_per_chunk, lists.base);
+  });
+}
+
+// The chunks of a list that hold its ids below `bound`.
+__device__ Segment cut(Segment whole, const Chunk* chunks, std::uint16_t bound) {
+  if (bound <= whole.bit_chunks * bits_per_chunk) {
+    return {whole.first, chunks_for(bound, bits_per_chunk), 0};
+  }
+  const Vertex below = count_below(ids_of(chunks, whole), whole.id_chunks * ids_per_chunk, bound);
+  return {whole.first, whole.bit_chunks, chunks_for(below, ids_per_chunk)};
+}
+
+// For each arc of `later`, from v to u: the part of u's list before v.
 DeviceArray<Segment> find_segments(Run& run, const Csr& later, Vertex base, const Chunk* chunks,
-                                   const std::uint64_t* first_chunk) {
+                                   const Segment* wholes) {
   DeviceArray<Segment> segments(later.arc_count);
-  const auto* ids = reinterpret_cast<const std::uint16_t*>(chunks);
   visit_arcs(run, later, [=, segment = segments.data()] __device__(Vertex v, EdgeIndex arc) {
     if (v < base) return;
-    const Vertex u = later.targets[arc];
-    const auto first = static_cast<std::uint32_t>(first_chunk[u]);
-    const auto padded_size = static_cast<Vertex>(first_chunk[u + 1] - first) * ids_per_chunk;
-    const auto bound = static_cast<std::uint16_t>(min(v - base, padding_id));
-    segment[arc] = {
-        first, chunks_for(count_below(ids + first_chunk[u] * ids_per_chunk, padded_size, bound))};
+    segment[arc] = cut(wholes[later.targets[arc]], chunks, min(v - base, padding_id));
   });
   return segments;
 }
 
-DeviceArray<Task> make_tasks(Run& run, const Csr& later, const std::uint64_t* first_chunk,
-                             bool heavy) {
+DeviceArray<Task> make_tasks(Run& run, const Csr& later, const Segment* wholes, bool heavy) {
   const Offsets offsets = offsets_from_sizes(run, later.vertex_count, [=] __device__(Vertex v) {
     const Vertex segments = later.degree(v);
-    const bool is_wanted =
-        first_chunk[v] != first_chunk[v + 1] && (segments >= fewest_heavy_segments) == heavy;
+    const bool is_wanted = wholes[v].bit_chunks + wholes[v].id_chunks > 0 &&
+                           (segments >= fewest_heavy_segments) == heavy;
     return is_wanted ? (segments + segments_per_task - 1) / segments_per_task : 0;
   });
-  DeviceArray<Task> tasks(offsets.total);
-  const Csr owners{offsets.starts.data(), nullptr, later.vertex_count, offsets.total};
-  visit_arcs(run, owners, [=, task = tasks.data()] __device__(Vertex v, EdgeIndex index) {
-    const Vertex done = (index - owners.offsets[v]) * segments_per_task;
-    task[index] = {{static_cast<std::uint32_t>(first_chunk[v]),
-                    static_cast<std::uint32_t>(first_chunk[v + 1] - first_chunk[v])},
-                   later.offsets[v] + done,
-                   min(later.degree(v) - done, unsigned{segments_per_task})};
+  return tabulate_pieces<Task>(run, offsets, [=] __device__(Vertex v, Vertex task) {
+    const Vertex done = task * segments_per_task;
+    return Task{wholes[v], later.offsets[v] + done,
+                min(later.degree(v) - done, unsigned{segments_per_task})};
   });
-  return tasks;
 }
 
-Offsets chunk_offsets_of(Run& run, const Remaining& lists) {
-  return offsets_from_sizes(run, lists.earlier.vertex_count,
-                            [=] __device__(Vertex v) { return chunks_for(lists.in_slab(v).size); });
-}
-
-Slab make_slab(Run& run, const Remaining& lists, const Csr& later, const Offsets& chunk_offsets) {
-  const std::uint64_t* first_chunk = chunk_offsets.starts.data();
+Slab make_slab(Run& run, const Remaining& lists, const Csr& later, const Offsets& offsets) {
+  const DeviceArray<Segment> wholes = whole_lists(run, lists, offsets);
   Slab slab;
-  slab.chunks = pack_chunks(run, lists, chunk_offsets);
-  slab.segments = find_segments(run, later, lists.base, slab.chunks.data(), first_chunk);
-  slab.heavy_tasks = make_tasks(run, later, first_chunk, true);
-  slab.light_tasks = make_tasks(run, later, first_chunk, false);
+  slab.chunks = pack_chunks(run, lists, offsets, wholes.data());
+  slab.segments = find_segments(run, later, lists.base, slab.chunks.data(), wholes.data());
+  slab.heavy_tasks = make_tasks(run, later, wholes.data(), true);
+  slab.light_tasks = make_tasks(run, later, wholes.data(), false);
   return slab;
 }
 
 void copy_rest(Run& run, const Remaining& lists, SlabbedGraph& graph) {
   Offsets offsets = list_offsets(run, lists);
-  graph.rest = {std::move(offsets.starts), DeviceArray<Vertex>(offsets.total)};
-  graph.rest_sources = DeviceArray<Vertex>(offsets.total);
-  const Csr rest = graph.rest.view();
   const Csr earlier = lists.earlier;
-  Vertex* targets = graph.rest.targets.data();
-  Vertex* sources = graph.rest_sources.data();
-  visit_arcs(run, rest, [=] __device__(Vertex v, EdgeIndex arc) {
-    targets[arc] = earlier.targets[earlier.offsets[v + 1] - (rest.offsets[v + 1] - arc)];
-    sources[arc] = v;
+  const std::uint64_t* starts = offsets.starts.data();
+  graph.rest.targets = tabulate_pieces<Vertex>(run, offsets, [=] __device__(Vertex v, Vertex i) {
+    return earlier.targets[earlier.offsets[v + 1] - (starts[v + 1] - starts[v]) + i];
   });
+  graph.rest_sources =
+      tabulate_pieces<Vertex>(run, offsets, [] __device__(Vertex v, Vertex /*i*/) { return v; });
+  graph.rest.offsets = std::move(offsets.starts);
 }
 
 }  // namespace
@@ -125,9 +157,9 @@ void copy_rest(Run& run, const Remaining& lists, SlabbedGraph& graph) {
 SlabbedGraph::SlabbedGraph(Run& run, const SplitLists& graph) {
   Remaining lists{graph.earlier, 0};
   for (; deserves_slab(run, lists); lists.base += slab_width) {
-    const Offsets chunk_offsets = chunk_offsets_of(run, lists);
-    if (chunk_offsets.total > UINT32_MAX) break;  // more than a Segment can address
-    slabs.push_back(make_slab(run, lists, graph.later, chunk_offsets));
+    const Offsets offsets = chunk_offsets(run, lists);
+    if (offsets.total > UINT32_MAX) break;  // more than a Segment can address
+    slabs.push_back(make_slab(run, lists, graph.later, offsets));
   }
   copy_rest(run, lists, *this);
 }

@@ -1,8 +1,9 @@
 // The oriented graph, laid out for the bitmap variant.
 //
-// A slab is a range of 65,535 vertices. It holds the part of every list that falls in the range, as
-// 16-bit ids in chunks of eight. Slabs are cut from the front, where the hubs are, for as long as
-// they are well filled; what remains of the lists keeps its 32-bit ids.
+// A slab is a range of 65,535 vertices. It holds the part of every list that falls in the range, in
+// chunks of 16 bytes: a head of bits for as far as the list is dense, and then 16-bit ids. Slabs
+// are cut from the front, where the hubs are, for as long as they are well filled. What remains of
+// the lists keeps its 32-bit ids.
 #pragma once
 
 #include <cstdint>
@@ -16,12 +17,21 @@ namespace ksweep::graph::triangles {
 inline constexpr Vertex slab_width = 65535;
 inline constexpr unsigned padding_id = 65535;  // fills a list's last chunk
 inline constexpr unsigned ids_per_chunk = 8;
+inline constexpr unsigned bits_per_chunk = 128;
 using Chunk = uint4;
+
+// A word's bits are numbered from the top, so that testing one takes two shifts and no mask.
+KSWEEP_HOST_DEVICE inline unsigned bit_for(unsigned id) { return 0x80000000U >> id % 32; }
 
 // The start of one list, as chunks of its slab.
 struct alignas(8) Segment {
-  std::uint32_t first, chunks;
+  std::uint32_t first;
+  std::uint16_t bit_chunks, id_chunks;
 };
+
+KSWEEP_HOST_DEVICE inline const std::uint16_t* ids_of(const Chunk* chunks, Segment list) {
+  return reinterpret_cast<const std::uint16_t*>(chunks + list.first + list.bit_chunks);
+}
 
 // A block's work: a vertex's list, and some of the segments that end just before that vertex.
 struct Task {

@@ -36,6 +36,10 @@ struct VertexList {
   KSWEEP_HOST_DEVICE Vertex operator[](Vertex i) const { return data[i]; }
   KSWEEP_HOST_DEVICE VertexList first(Vertex count) const { return {data, count}; }
   KSWEEP_HOST_DEVICE VertexList below(Vertex v) const { return first(count_below(data, size, v)); }
+  KSWEEP_HOST_DEVICE VertexList from(Vertex v) const {
+    const Vertex skipped = count_below(data, size, v);
+    return {data + skipped, size - skipped};
+  }
 
   KSWEEP_HOST_DEVICE bool contains(Vertex v) const {
     const Vertex place = count_below(data, size, v);

@@ -43,6 +43,13 @@ __global__ void table_kernel(T* values, std::size_t count, Element element) {
   for (const std::size_t i : grid_stride(count)) values[i] = element(i);
 }
 
+template <class T, class Element>
+__global__ void piece_kernel(T* values, Csr pieces, Element element) {
+  for_each_arc(Team(1), pieces, [&](Vertex piece, EdgeIndex place) {
+    values[place] = element(piece, static_cast<Vertex>(place - pieces.offsets[piece]));
+  });
+}
+
 }  // namespace detail
 
 // Calls the device lambda visit(i) for each i below `count`.
@@ -80,6 +87,16 @@ Offsets offsets_from_sizes(Run& run, std::size_t count, Size size) {
   exclusive_sum(run, offsets.starts);
   offsets.total = read_element(run, offsets.starts.data() + count);
   return offsets;
+}
+
+// The pieces, one after another: element(piece, i) for each place i in each piece.
+template <class T, class Element>
+DeviceArray<T> tabulate_pieces(Run& run, const Offsets& offsets, Element element) {
+  DeviceArray<T> values(offsets.total);
+  const Csr pieces{offsets.starts.data(), nullptr, static_cast<Vertex>(offsets.starts.size() - 1),
+                   offsets.total};
+  run.launch({.block = 256}, detail::piece_kernel<T, Element>, values, pieces, element);
+  return values;
 }
 
 }  // namespace ksweep::graph
