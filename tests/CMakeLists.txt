@@ -19,4 +19,5 @@ function(ksweep_add_tests name)
 endfunction()
 
 add_subdirectory(framework)
+add_subdirectory(framework/pictures)
 add_subdirectory(plugins)

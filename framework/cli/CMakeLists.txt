@@ -11,8 +11,10 @@ ksweep_add_layer(cli
     history.cpp
     list.cpp
     merge.cpp
+    output_file.cpp
     progress_display.cpp
     query.cpp
+    report.cpp
     rerun.cpp
     run.cpp
     show.cpp

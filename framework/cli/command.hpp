@@ -51,5 +51,6 @@ Command export_command();
 Command query_command();
 Command rerun_command();
 Command merge_command();
+Command report_command();
 
 }  // namespace ksweep

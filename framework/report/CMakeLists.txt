@@ -14,3 +14,4 @@ ksweep_add_layer(report
     table.cpp
   USES ksweep_store
   LIBRARIES Boost::headers)
+add_subdirectory(html)

@@ -3,6 +3,7 @@ ksweep_add_layer(store
     aggregates.cpp
     campaigns.cpp
     database.cpp
+    evidence.cpp
     lookup.cpp
     merge.cpp
     recorder.cpp

@@ -1,0 +1,100 @@
+#include "cli/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "core/errors.hpp"
+#include "core/hash.hpp"
+
+namespace ksweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_sqlite_file(const fs::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  std::array<char, 15> start{};
+  return file && std::fread(start.data(), start.size(), 1, file.get()) == 1 &&
+         std::string_view(start.data(), start.size()) == "SQLite format 3";
+}
+
+// SQLite keeps recent results in files beside a database, and would read any that it found there.
+bool is_part_of_database(const fs::path& path) {
+  std::error_code ignored;
+  for (const std::string_view suffix : {"", "-wal", "-shm", "-journal"}) {
+    const std::string_view name = path.native();
+    if (!name.ends_with(suffix)) continue;
+    const fs::path database = name.substr(0, name.size() - suffix.size());
+    if (fs::is_regular_file(database, ignored) && is_sqlite_file(database)) return true;
+  }
+  return false;
+}
+
+bool write_all(int file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return fsync(file) == 0 || errno == EINVAL;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : name_(std::move(path)) {
+  const auto refuse = [&](const std::string& why) {
+    throw UsageError(fmt::format("cannot write '{}': {}", name_, why));
+  };
+  if (name_.empty()) refuse("the name is empty; give a file's name");
+  std::error_code error;
+  target_ = fs::weakly_canonical(fs::absolute(name_), error);
+  if (error) refuse(error.message() + "; name another file");
+  const fs::file_status status = fs::status(name_, error);
+  if (!target_.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    refuse("it is a folder or a device; name a file");
+  }
+  if (is_part_of_database(target_)) refuse("it belongs to a database; name another file");
+  if (!fs::is_directory(target_.parent_path(), error)) {
+    refuse(fmt::format("there is no folder {}; create it first", target_.parent_path().native()));
+  }
+  if (access(target_.parent_path().c_str(), W_OK) != 0 ||
+      (access(target_.c_str(), W_OK) != 0 && errno != ENOENT)) {
+    refuse(std::string(std::strerror(errno)) + "; name another file");
+  }
+}
+
+void make_output_folder(const std::string& path) {
+  std::error_code error;
+  const bool is_taken = is_part_of_database((fs::path(path) / "").parent_path());
+  if (!is_taken) fs::create_directories(path, error);
+  if (!is_taken && !error) return;
+  throw UsageError(fmt::format("cannot make the folder '{}': {}; name another", path,
+                               is_taken ? "the name belongs to a database" : error.message()));
+}
+
+void OutputFile::write(std::string_view bytes) const {
+  const fs::path draft = target_.parent_path() / (".ksweep-" + random_id());
+  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  int error = file >= 0 && write_all(file, bytes) ? 0 : errno;
+  if (file >= 0 && close(file) != 0 && error == 0) error = errno;
+  // A file that was private stays so.
+  std::error_code absent;
+  if (const fs::file_status old = fs::status(target_, absent); fs::exists(old)) {
+    fs::permissions(draft, old.permissions(), absent);
+  }
+  if (error == 0 && std::rename(draft.c_str(), target_.c_str()) != 0) error = errno;
+  if (error == 0) return;
+  unlink(draft.c_str());
+  throw StoreError(fmt::format("cannot write '{}': {}; free some space, or name another place",
+                               name_, std::strerror(error)));
+}
+
+}  // namespace ksweep

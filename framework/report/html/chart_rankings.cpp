@@ -1,0 +1,180 @@
+// Which variant and which block shape is fastest.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "report/html/charts.hpp"
+#include "report/html/markup.hpp"
+
+namespace ksweep::html {
+namespace {
+
+// The variants that the chart cannot show, lest a winner seem to have beaten them.
+std::string absent_from(const Question& question) {
+  std::set<std::string> absent;
+  for (const Ranked& row : question.ranking->rows) absent.insert(row.result.variant);
+  for (const Entrant& entrant : question.entrants) absent.erase(entrant.best().result.variant);
+  return absent.empty() ? "" : "Failed or skipped: " + join({absent.begin(), absent.end()}, ", ");
+}
+
+std::string verdict_on(const Question& question, const std::vector<Entry>& entries) {
+  const Entry& first = entries[0];
+  const Entry& second = entries[1];
+  const auto name = [&](const Entry& entry) {
+    return shorten(question.entrants.size() > 1 ? entry.key.name : setting_of(*entry.trial), 36);
+  };
+  if (first.trial->place == 0) return "No trial was verified, so there is no winner";
+  if (second.trial->place == 0) return "Only " + name(first) + " is verified";
+  if (second.trial->place <= question.ranking->leaders) {
+    return fmt::format("Tied within noise: {} and {}", name(first), name(second));
+  }
+  return fmt::format("Fastest: {}, at {} the speed of {}", name(first),
+                     ratio_text(ratio_of(second.result().time.median, first.result().time.median)),
+                     name(second));
+}
+
+Chart draw_winners(const Study& study, const Question& question) {
+  std::vector<Entry> entries = leaders_of(question);
+  const std::string verdict = verdict_on(question, entries);
+  const bool has_rivals = question.entrants.size() > 1;
+  const std::string cut = keep_first(entries, study.top, has_rivals ? "variants" : "trials");
+  std::vector<EstimateRow> rows;
+  for (const Entry& entry : entries) {
+    rows.push_back({label_of(entry), {time_of(entry)}});
+    const Result& result = entry.result();
+    if (result.throughput > 0) {
+      rows.back().label.remark = format_rate(result.throughput, result.throughput_unit);
+    }
+  }
+  return plot_estimates(
+      {"Ranking: " + question.ranking->title,
+       verdict,
+       {dotted({has_rivals ? "Each variant at its best setting" : "", cut, interval_note}),
+        absent_from(question), source_of(study, entries)}},
+      rows, Unit::milliseconds, "Median time");
+}
+
+// The best trial of each block shape, those with a time first.
+struct BlockSweep {
+  const Question* question;
+  std::vector<Entry> shapes;
+  std::size_t timed = 0;
+  bool has_other_axes = false;
+
+  std::string subject() const { return question->ranking->title + ", " + shapes[0].key.name; }
+  std::string note() const { return has_other_axes ? "Each shape at its best setting" : ""; }
+  std::string verdict() const;
+};
+
+std::string BlockSweep::verdict() const {
+  const Result& best = shapes.front().result();
+  if (best.outcome.status != Status::ok) return "No trial was verified, so there is no winner";
+  double slowest = 0;
+  for (const Entry& entry : shapes) slowest = std::max(slowest, entry.result().time.median);
+  const auto tied =
+      std::ranges::count_if(shapes.begin() + 1, shapes.end(), [&](const Entry& entry) {
+        return entry.trial->place != 0 && entry.result().time.ci_low <= best.time.ci_high;
+      });
+  return fmt::format("Fastest: block {} at {}{}; the slowest takes {} as long", to_text(best.block),
+                     time_text(best.time.median),
+                     tied > 0 ? ", with " + plural(tied, "other") + " within noise" : "",
+                     ratio_text(ratio_of(slowest, best.time.median)));
+}
+
+BlockSweep sweep_of(const Question& question, const Entrant& entrant) {
+  BlockSweep sweep{&question};
+  std::set<std::string> seen;
+  for (const Ranked* trial : entrant.trials) {
+    if (!trial->result.block.is_set()) continue;
+    if (!seen.insert(to_text(trial->result.block)).second) {
+      sweep.has_other_axes = true;
+      continue;
+    }
+    sweep.shapes.push_back({trial, entrant.key});
+    sweep.timed += is_timed(trial->result) ? 1 : 0;
+  }
+  return sweep;
+}
+
+Chart draw_heat_map(const Study& study, const BlockSweep& sweep) {
+  std::vector<HeatCell> cells;
+  bool has_failed = false;
+  bool has_skipped = false;
+  for (const Entry& entry : sweep.shapes) {
+    const Result& result = entry.result();
+    const bool failed = is_failure(result.outcome.status);
+    const bool skipped = !failed && !is_timed(result);
+    has_failed = has_failed || failed;
+    has_skipped = has_skipped || skipped;
+    cells.push_back({result.block.x, result.block.y, result.block.z, result.time.median,
+                     failed ? "×" : (skipped ? "–" : ""), doubts_of(result),
+                     cells.empty() && result.outcome.status == Status::ok, time_of(entry).tip});
+  }
+  return plot_heat_map(
+      {"Time by block shape: " + sweep.subject(),
+       sweep.verdict(),
+       {dotted({sweep.note(), has_failed ? "× failed" : "", has_skipped ? "– skipped" : ""}),
+        source_of(study, {sweep.shapes.front()})}},
+      cells);
+}
+
+Chart draw_block_bars(const Study& study, const BlockSweep& sweep) {
+  std::vector<Entry> entries(sweep.shapes.begin(), sweep.shapes.begin() + sweep.timed);
+  const std::string cut = keep_first(entries, study.top, "shapes");
+  std::vector<EstimateRow> rows;
+  for (const Entry& entry : entries) {
+    const Result& result = entry.result();
+    RowLabel label = label_of(entry);
+    label.name = to_text(result.block);
+    label.detail =
+        dotted({result.grid_asked.empty() ? "" : "grid " + result.grid_asked, entry.trial->params});
+    label.remark = ratio_text(ratio_of(result.time.median, entries[0].result().time.median));
+    rows.push_back({label, {time_of(entry)}});
+  }
+  return plot_estimates({"Block shapes ranked: " + sweep.subject(),
+                         sweep.verdict(),
+                         {dotted({sweep.note(), cut, interval_note}), source_of(study, entries)}},
+                        rows, Unit::milliseconds, "Median time");
+}
+
+Drafts block_drafts(const Study& study, Chart (*draw)(const Study&, const BlockSweep&),
+                    const std::function<bool(const BlockSweep&)>& is_worth_it) {
+  Drafts drafts;
+  for (const Question& question : study.questions) {
+    for (std::size_t place = 0; place < question.entrants.size(); ++place) {
+      const BlockSweep sweep = sweep_of(question, question.entrants[place]);
+      if (sweep.timed < 2 || !is_worth_it(sweep)) continue;
+      drafts.push_back({question.kernel, place, [=, &study] { return draw(study, sweep); }});
+    }
+  }
+  return drafts;
+}
+
+}  // namespace
+
+Drafts winner_charts(const Study& study) {
+  Drafts drafts;
+  for (const Question& question : study.questions) {
+    if (leaders_of(question).size() < 2) continue;
+    drafts.push_back({question.kernel, 0, [&] { return draw_winners(study, question); }});
+  }
+  return drafts;
+}
+
+Drafts block_heat_maps(const Study& study) {
+  // A few one-dimensional blocks are better served by the bars alone.
+  return block_drafts(study, draw_heat_map, [&](const BlockSweep& sweep) {
+    return sweep.shapes.size() > study.top ||
+           std::ranges::any_of(sweep.shapes, [](const Entry& entry) {
+             return entry.result().block.y > 1 || entry.result().block.z > 1;
+           });
+  });
+}
+
+Drafts block_bars(const Study& study) {
+  return block_drafts(study, draw_block_bars, [](const BlockSweep&) { return true; });
+}
+
+}  // namespace ksweep::html

@@ -1,0 +1,202 @@
+// Time over the x and y of a block, with a panel for each z.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "report/html/markup.hpp"
+#include "report/html/plots.hpp"
+
+namespace ksweep::html {
+namespace {
+
+constexpr double panel_left = 56;    // for the labels of y
+constexpr double panel_bottom = 50;  // for those of x
+constexpr double widest_panel = chart_width - 2 * margin - panel_left;
+constexpr double tallest_panel = 440;
+// Past the first, colours would hide the differences near the best; below the second they would
+// dramatise noise.
+constexpr double widest_ratio = 10;
+constexpr double narrowest_ratio = 1.25;
+
+// Evenly spaced stops of viridis (van der Walt and Smith), which falls steadily in lightness.
+std::string color_at(double fraction) {
+  constexpr std::array<std::array<double, 3>, 5> stops{
+      {{253, 231, 37}, {94, 201, 98}, {33, 145, 140}, {59, 82, 139}, {68, 1, 84}}};
+  const double place = fraction * (stops.size() - 1);
+  const std::size_t below = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+  std::string color = "#";
+  for (std::size_t channel = 0; channel < 3; ++channel) {
+    const double mixed =
+        std::lerp(stops.at(below).at(channel), stops.at(below + 1).at(channel), place - below);
+    color += fmt::format("{:02x}", static_cast<unsigned>(mixed));
+  }
+  return color;
+}
+
+// The place of each extent along an axis.
+using Places = std::map<unsigned, std::size_t>;
+
+struct Panel {
+  Places columns;
+  Places rows;
+  std::vector<const HeatCell*> cells;
+  Point corner{};
+  double cell_width = 0;
+  double cell_height = 0;
+
+  double width() const { return cell_width * columns.size(); }
+  double height() const { return cell_height * rows.size(); }
+};
+
+using Panels = std::map<unsigned, Panel>;
+
+Panels panels_of(const std::vector<HeatCell>& cells) {
+  Panels panels;
+  for (const HeatCell& cell : cells) {
+    Panel& panel = panels[cell.z];
+    panel.columns[cell.x] = panel.rows[cell.y] = 0;
+    panel.cells.push_back(&cell);
+  }
+  for (auto& [z, panel] : panels) {
+    for (Places* places : {&panel.columns, &panel.rows}) {
+      for (std::size_t next = 0; auto& [extent, place] : *places) place = next++;
+    }
+  }
+  return panels;
+}
+
+// Sets the panels from left to right and then downwards, and returns where they end.
+double lay_out(Panels& panels, double top, double cell_width) {
+  const double heading = panels.size() > 1 || !panels.contains(1) ? 22 : 0;
+  Point next{margin, top};
+  double bottom = top;
+  double width = 0;  // of the widest, so that panels line up in columns
+  for (auto& [z, panel] : panels) {
+    panel.cell_width = std::min(cell_width, widest_panel / panel.columns.size());
+    panel.cell_height = std::min({cell_width * 0.56, 56.0, tallest_panel / panel.rows.size()});
+    width = std::max(width, panel_left + std::max(panel.width(), 84.0));
+  }
+  for (auto& [z, panel] : panels) {
+    if (next.x > margin && next.x + width > chart_width - margin) next = {margin, bottom};
+    panel.corner = {next.x + panel_left, next.y + heading};
+    next.x += width + 6;
+    bottom = std::max(bottom, panel.corner.y + std::max(panel.height(), 24.0) + panel_bottom);
+  }
+  return bottom;
+}
+
+void draw_axes(Canvas& canvas, const Panel& panel) {
+  const Point corner = panel.corner;
+  const double bottom = corner.y + panel.height();
+  canvas.rect({corner.x, corner.y, panel.width(), panel.height()}, pale);
+  const double widest = text_width(std::to_string(panel.columns.rbegin()->first), 12) + 6;
+  const auto column_stride = static_cast<std::size_t>(std::ceil(widest / panel.cell_width));
+  const auto row_stride = static_cast<std::size_t>(std::ceil(15 / panel.cell_height));
+  for (const auto& [x, place] : panel.columns) {
+    if (place % column_stride != 0) continue;
+    canvas.text({corner.x + (place + 0.5) * panel.cell_width, bottom + 11}, std::to_string(x),
+                {12, muted, Anchor::middle});
+  }
+  for (const auto& [y, place] : panel.rows) {
+    if (place % row_stride != 0) continue;
+    canvas.text({corner.x - 6, bottom - (place + 0.5) * panel.cell_height}, std::to_string(y),
+                {12, muted, Anchor::end});
+  }
+  canvas.text({corner.x + panel.width() / 2, bottom + 28}, "block x", {13, ink, Anchor::middle});
+  canvas.text({corner.x - 44, corner.y + panel.height() / 2}, "block y",
+              {.size = 13, .anchor = Anchor::middle, .runs_upwards = true});
+}
+
+struct Shading {
+  Scale scale;
+  double unit_ms;
+  const char* unit;
+};
+
+Shading shading_for(const std::vector<HeatCell>& cells) {
+  Range times;
+  for (const HeatCell& cell : cells) times.include_if_positive(cell.ms);
+  const double low = std::isfinite(times.low) ? times.low : 1;
+  const Scale scale{low, low * std::clamp(times.high / low, narrowest_ratio, widest_ratio), true};
+  if (low >= 1000) return {scale, 1000, "s"};
+  return low >= 0.1 ? Shading{scale, 1, "ms"} : Shading{scale, 0.001, "µs"};
+}
+
+Box box_of(const Panel& panel, const HeatCell& cell) {
+  const double gap = std::min(panel.cell_width, panel.cell_height) > 8 ? 1.5 : 0;
+  return {panel.corner.x + panel.columns.at(cell.x) * panel.cell_width,
+          panel.corner.y + panel.height() - (panel.rows.at(cell.y) + 1) * panel.cell_height,
+          panel.cell_width - gap, panel.cell_height - gap};
+}
+
+void draw_cell(Canvas& canvas, Box box, const HeatCell& cell, const Shading& shading) {
+  const bool is_timed = cell.sign.empty();
+  const std::string fill =
+      is_timed ? color_at(shading.scale.fraction(cell.ms)) : std::string(faint);
+  const std::string signs = is_timed ? cell.doubts.signs() : cell.sign;
+  const std::string whole = (is_timed ? number_text(cell.ms / shading.unit_ms) : "") + signs;
+  const double size = box.width > 52 ? 14 : 11;
+  const auto fits = [&](const std::string& text) {
+    return text_width(text, size) <= box.width && size < box.height;
+  };
+  canvas.begin_tip(cell.tip);
+  canvas.rect(box, fill);
+  canvas.text({box.x + box.width / 2, box.y + box.height / 2},
+              fits(whole)   ? whole
+              : fits(signs) ? signs
+                            : "",
+              {size, text_color_on(fill), Anchor::middle});
+  canvas.end_tip();
+}
+
+void draw_color_key(Canvas& canvas, const Shading& shading, double y) {
+  constexpr int steps = 24;
+  constexpr double step_width = 10;
+  const Scale& scale = shading.scale;
+  const std::string title =
+      fmt::format("Median time in {}; colours from {}", shading.unit, time_text(scale.low));
+  const double x = margin + text_width(title, 13) + 10;
+  canvas.text({margin, y}, title, {13});
+  for (int i = 0; i < steps; ++i) {
+    canvas.rect({x + i * step_width, y - 7, step_width + 0.5, 14}, color_at(i / (steps - 1.0)));
+  }
+  const bool is_capped = scale.high >= scale.low * widest_ratio;
+  canvas.text({x + steps * step_width + 10, y},
+              fmt::format("to {}{}, log scale", time_text(scale.high), is_capped ? " or more" : ""),
+              {13});
+}
+
+}  // namespace
+
+Chart plot_heat_map(Caption caption, const std::vector<HeatCell>& cells) {
+  Doubts doubts;
+  for (const HeatCell& cell : cells) doubts |= cell.doubts;
+  caption.notes.front() = dotted({caption.notes.front(), doubts.meaning()});
+  Canvas canvas(std::move(caption), {});
+  const Shading shading = shading_for(cells);
+  draw_color_key(canvas, shading, canvas.top() + 6);
+  Panels panels = panels_of(cells);
+  double bottom = 0;
+  // The largest cells that keep to the height of a slide, or else the smallest that hold a time.
+  for (const double cell_width : {140, 110, 90, 76, 64, 54, 46, 40, 36}) {
+    bottom = lay_out(panels, canvas.top() + 32, cell_width);
+    if (bottom < (panels.size() == 1 ? 660 : 540)) break;
+  }
+  for (const auto& [z, panel] : panels) {
+    if (panels.size() > 1 || z != 1) {
+      canvas.text({panel.corner.x, panel.corner.y - 12}, fmt::format("block z = {}", z),
+                  {.size = 13, .is_bold = true});
+    }
+    draw_axes(canvas, panel);
+    for (const HeatCell* cell : panel.cells)
+      draw_cell(canvas, box_of(panel, *cell), *cell, shading);
+    for (const HeatCell* cell : panel.cells) {
+      if (cell->is_best) canvas.rect(box_of(panel, *cell), "none", ink);
+    }
+  }
+  return canvas.finish(bottom - 8);
+}
+
+}  // namespace ksweep::html

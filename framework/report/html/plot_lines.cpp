@@ -1,0 +1,137 @@
+// Charts of one quantity against another.
+#include <algorithm>
+
+#include "report/html/markup.hpp"
+#include "report/html/plots.hpp"
+
+namespace ksweep::html {
+namespace {
+
+constexpr double plot_height = 320;
+constexpr double left = 104;
+constexpr double right = chart_width - margin - 16;
+constexpr double inset = 30;  // keeps the first and last markers off the frame
+constexpr std::size_t most_marked_points = 40;
+
+struct Plane {
+  Scale across;
+  Scale up;
+  double top;
+
+  double bottom() const { return top + plot_height; }
+  double x(double value) const {
+    return std::lerp(left + inset, right - inset, across.fraction(value));
+  }
+  double y(double value) const { return std::lerp(bottom(), top, up.fraction(value)); }
+};
+
+double ideal_at(const Line& line, double x) {
+  return line.points.front().y.value * line.points.front().x / x;
+}
+
+Scale vertical_scale(const LinePlot& plot) {
+  Range range;
+  for (const Line& line : plot.lines) {
+    for (const LinePoint& point : line.points) {
+      range.include_if_positive(std::max(point.y.low, point.y.value / 2));
+      range.include_if_positive(std::min(point.y.high, point.y.value * 2));
+      if (plot.shows_ideal) range.include_if_positive(ideal_at(line, point.x));
+    }
+  }
+  // Against a logarithmic x, a power law is a straight line only if y is logarithmic too.
+  if (range.is_wide() || (plot.x.is_log && range.high > 3 * range.low)) {
+    return log_scale(range, plot.y_unit);
+  }
+  return linear_scale({plot.zooms ? range.low * 0.97 : 0, range.high * 1.03}, plot.y_unit);
+}
+
+void draw_axes(Canvas& canvas, const Plane& plane, const LinePlot& plot) {
+  for (const Tick& tick : plane.up.ticks) {
+    const double y = plane.y(tick.value);
+    canvas.line({{left, y}, {right, y}}, faint);
+    canvas.text({left - 8, y}, tick.label, {13, muted, Anchor::end, 62});
+  }
+  canvas.line({{left, plane.bottom()}, {right, plane.bottom()}}, grey);
+  double taken = 0;
+  for (const Tick& tick : plane.across.ticks) {
+    const double x = plane.x(tick.value);
+    const double half = text_width(tick.label, 13) / 2;
+    if (x - half < taken) continue;
+    taken = x + half + 14;
+    canvas.line({{x, plane.bottom()}, {x, plane.bottom() + 5}}, grey);
+    canvas.text({x, plane.bottom() + 18}, tick.label, {13, muted, Anchor::middle});
+  }
+  canvas.text({(left + right) / 2, plane.bottom() + 41}, plane.across.titled(plot.x_title),
+              {.anchor = Anchor::middle, .room = right - left});
+  canvas.text({margin + 4, plane.top + plot_height / 2}, plane.up.titled(plot.y_title),
+              {.anchor = Anchor::middle, .room = plot_height, .runs_upwards = true});
+}
+
+void draw_point(Canvas& canvas, const Plane& plane, const LinePoint& point) {
+  const Estimate& estimate = point.y;
+  const Point at{plane.x(point.x), plane.y(estimate.value)};
+  canvas.begin_tip(estimate.tip);
+  canvas.line({{at.x, plane.y(estimate.low)}, {at.x, plane.y(estimate.high)}}, estimate.style.color,
+              1.5);
+  canvas.marker(at, estimate.style, estimate.doubts.is_hollow());
+  canvas.text({at.x + 6, at.y - 9}, estimate.doubts.signs(), {13, warning});
+  canvas.end_tip();
+}
+
+// A dashed rule just before each step. Where labels would collide, the later step keeps its own.
+void draw_steps(Canvas& canvas, const Plane& plane, const std::vector<LinePoint>& points) {
+  double free_until = right;
+  for (std::size_t i = points.size(); i-- > 1;) {
+    if (points[i].step.empty()) continue;
+    const double x = (plane.x(points[i - 1].x) + plane.x(points[i].x)) / 2;
+    canvas.line({{x, plane.top}, {x, plane.bottom()}}, warning, 1.2, true);
+    const double width = text_width(points[i].step, 16);
+    const double start = std::clamp(x - width / 2, left, right - width);
+    if (start + width > free_until) continue;
+    canvas.text({start, plane.top - 11}, points[i].step, {.color = warning, .is_bold = true});
+    free_until = start - 6;
+  }
+}
+
+void draw_line(Canvas& canvas, const Plane& plane, const LinePlot& plot, const Line& line) {
+  std::vector<Point> path;
+  std::vector<Point> ideal;
+  for (const LinePoint& point : line.points) {
+    path.push_back({plane.x(point.x), plane.y(point.y.value)});
+    if (plot.shows_ideal) ideal.push_back({plane.x(point.x), plane.y(ideal_at(line, point.x))});
+  }
+  draw_steps(canvas, plane, line.points);
+  canvas.line(ideal, line.key.style.color, 1, true);
+  if (plot.joins_points) canvas.line(path, line.key.style.color, 2.2);
+  const std::size_t stride = (path.size() + most_marked_points - 1) / most_marked_points;
+  for (std::size_t i = 0; i < line.points.size(); ++i) {
+    const LinePoint& point = line.points[i];
+    const bool is_step = i > 0 && !point.step.empty();
+    const bool changes_doubts =
+        i > 0 && point.y.doubts.signs() != line.points[i - 1].y.doubts.signs();
+
+    if (i % stride == 0 || is_step || changes_doubts || !plot.joins_points) {
+      draw_point(canvas, plane, point);
+    }
+  }
+}
+
+}  // namespace
+
+Chart plot_lines(Caption caption, const LinePlot& plot) {
+  std::vector<Key> legend;
+  Doubts doubts;
+  for (const Line& line : plot.lines) {
+    legend.push_back(line.key);
+    for (const LinePoint& point : line.points) doubts |= point.y.doubts;
+  }
+  caption.notes.insert(caption.notes.begin(), doubts.meaning());
+  if (plot.lines.front().key.name.empty()) legend.clear();
+  Canvas canvas(std::move(caption), legend);
+  const Plane plane{plot.x, vertical_scale(plot), canvas.top() + 14};
+  draw_axes(canvas, plane, plot);
+  for (const Line& line : plot.lines) draw_line(canvas, plane, plot, line);
+  return canvas.finish(plane.bottom() + 54);
+}
+
+}  // namespace ksweep::html

@@ -1,0 +1,81 @@
+// A campaign's trials, arranged and worded for charts.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/html/plots.hpp"
+#include "report/ranking.hpp"
+#include "store/evidence.hpp"
+#include "store/lookup.hpp"
+
+namespace ksweep::html {
+
+// One variant on one device. It has the same key in every chart of its kernel.
+struct Entrant {
+  Key key;
+  std::vector<const Ranked*> trials;  // the most trusted first, and among those the fastest
+
+  const Ranked& best() const { return *trials.front(); }
+};
+
+struct Question {
+  const Ranking* ranking;
+  std::string kernel;
+  Values params;
+  std::vector<Entrant> entrants;  // those with a timed trial, in the order of their best
+};
+
+// A trial as a row of a chart.
+struct Entry {
+  const Ranked* trial;
+  Key key;
+
+  const Result& result() const { return trial->result; }
+};
+
+struct Study {
+  Connection database;
+  std::string campaign_id;
+  Origins origins;
+  std::vector<Ranking> rankings;
+  std::vector<Question> questions;  // point into the rankings, and keep a kernel's together
+  std::size_t top;                  // the most rows in a chart
+
+  // Of the trials that fit the condition and are not superseded.
+  Study(Connection connection, std::string campaign, const Condition& trials,
+        std::size_t most_rows);
+  Study(const Study&) = delete;
+  Study& operator=(const Study&) = delete;
+};
+
+std::vector<std::span<const Question>> by_kernel(const Study& study);
+
+// Each entrant's best trial or, if there is only one entrant, its timed trials.
+std::vector<Entry> leaders_of(const Question& question);
+
+inline bool is_timed(const Result& result) { return result.samples > 0; }
+// `slower / faster`, and finite even if a program reported no time at all.
+double ratio_of(double slower, double faster);
+
+Doubts doubts_of(const Result& result);
+// "block 16x16 · items=4".
+std::string setting_of(const Ranked& trial);
+std::string tip_of(const Result& result);
+Estimate time_of(const Entry& entry);
+RowLabel label_of(const Entry& entry);
+// The small print that lets a chart stand alone: devices, timers and the campaign.
+std::string source_of(const Study& study, const std::vector<Entry>& entries);
+
+// Drops what is past `most`, and says so if there was any: "The first 10 of 14 trials".
+template <class T>
+std::string keep_first(std::vector<T>& items, std::size_t most, const std::string& nouns) {
+  const std::size_t count = items.size();
+  if (count <= most) return "";
+  items.erase(items.begin() + static_cast<std::ptrdiff_t>(most), items.end());
+  return "The first " + std::to_string(most) + " of " + std::to_string(count) + " " + nouns;
+}
+
+}  // namespace ksweep::html

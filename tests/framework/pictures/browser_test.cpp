@@ -1,0 +1,103 @@
+// Reports and charts as headless Chromium lays them out. It opens local files and nothing else.
+#include "invented.hpp"
+#include "support/catch.hpp"
+#include "support/session.hpp"
+
+namespace ksweep::test {
+namespace {
+
+bool has_chromium() { return Process({"sh", "-c", "command -v chromium"}).wait().status == 0; }
+
+// What inspector.html finds in the files, which are relative to the session's folder.
+std::string inspect(const Session& session, const TextList& files) {
+  std::string address =
+      "file://" +
+      session.write("inspector.html", read_file(build_directory() / "tests/inspector.html")) + "?";
+  for (const std::string& file : files) address += "&file=" + file;
+  // Its sandbox cannot start as root or in most containers.
+  const Finished browser =
+      Process({"HOME=" + session.path("home"), "DBUS_SESSION_BUS_ADDRESS=disabled:",
+               "DBUS_SYSTEM_BUS_ADDRESS=disabled:", "chromium", "--headless", "--no-sandbox",
+               "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking",
+               "--disable-component-update", "--disable-sync", "--disable-extensions",
+               "--no-first-run", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND",
+               "--allow-file-access-from-files", "--user-data-dir=" + session.path("profile"),
+               "--dump-dom", address})
+          .wait();
+  INFO(browser.err);
+  REQUIRE(browser.status == 0);
+  const std::size_t start = browser.out.find("<pre");
+  REQUIRE(start != std::string::npos);
+  return browser.out.substr(start, browser.out.find("</pre>") - start);
+}
+
+struct Gallery {
+  Session session;
+  TextList files;
+  TextList expected;  // lines of the findings
+
+  // Reports on the latest campaign.
+  void add(const std::string& name, bool with_svg_files) {
+    REQUIRE(session.ksweep({"report", "--output", name + ".html", "--svg", name}).status == 0);
+    std::size_t charts = 0;
+    for (const auto& file : std::filesystem::directory_iterator(session.path(name))) {
+      ++charts;
+      if (!with_svg_files) continue;
+      files.push_back(name + "/" + file.path().filename().string());
+      expected.push_back(files.back() + " has 1 charts");
+    }
+    REQUIRE(charts >= 5);
+    files.push_back(name + ".html");
+    expected.push_back(files.back() + " has " + std::to_string(charts) + " charts");
+  }
+
+  std::string check() const {
+    const std::string findings = inspect(session, files);
+    CHECK_THAT(findings, !contains("PROBLEM"));
+    for (const std::string& line : expected) CHECK_THAT(findings, contains(line));
+    return findings;
+  }
+};
+
+TEST_CASE("in a browser, no label of 5 trials or of 5,000 overlaps or is cut off") {
+  SKIP_UNLESS(has_chromium(), "chromium is not installed");
+  Gallery gallery;
+  for (int day = 1; day <= 6; ++day) {
+    std::vector<InventedTrial> trials = five_trials();
+    for (InventedTrial& trial : trials) trial.ms *= day > 3 ? 1.5 : 1;
+    store_campaign(gallery.session.database(), trials, day);
+  }
+  gallery.add("small", true);
+  store_campaign(gallery.session.database(), five_thousand_trials(), 7);
+  gallery.add("large", false);
+  gallery.check();
+}
+
+TEST_CASE("in a browser, awkward names stay text and every SVG file is well-formed") {
+  SKIP_UNLESS(has_chromium(), "chromium is not installed");
+  Gallery gallery;
+  for (int day = 1; const std::string& name : awkward_names()) {
+    store_campaign(gallery.session.database(), trials_named(name), day, name);
+    gallery.add("names" + std::to_string(day), day <= 2);
+    ++day;
+  }
+  const std::string findings = gallery.check();
+  CHECK_THAT(findings, contains("the title &lt;/title&gt;&lt;/text&gt;"));
+  CHECK_THAT(findings, contains("the title ../../größe/Ж/🚀"));
+}
+
+TEST_CASE("the browser's inspection finds what it looks for") {
+  SKIP_UNLESS(has_chromium(), "chromium is not installed");
+  const Session session;
+  session.write("broken.svg", R"(<svg xmlns="http://www.w3.org/2000/svg"><text>&</text></svg>)");
+  session.write("crowded.html", R"(<script></script><svg width="200" height="200">
+      <text x="9" y="50">one</text><text x="12" y="50">two</text><text x="190" y="90">three</text>)");
+  const std::string findings = inspect(session, {"broken.svg", "crowded.html"});
+  for (const char* problem :
+       {"not well-formed", "runs a script", "overlap: two | one", "cut off"}) {
+    CHECK_THAT(findings, contains(problem));
+  }
+}
+
+}  // namespace
+}  // namespace ksweep::test
