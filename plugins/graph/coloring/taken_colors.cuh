@@ -43,7 +43,8 @@ class TakenColors {
 
   __device__ std::uint32_t load(unsigned word) const {
     if (word < near_words_) return near_[word];
-    return word * 32 < degree_ ? __ldcg(&far_[word - near_words_]) : 0;
+    const volatile std::uint32_t* far = far_;  // a copy in the L1 cache could be stale
+    return word * 32 < degree_ ? far[word - near_words_] : 0;
   }
 
   std::uint32_t* near_;

@@ -131,7 +131,7 @@ class Frontier {
       const auto exists = [&](unsigned i) { return first + i * team.size() < piece.length; };
 #pragma unroll
       for (unsigned i = 0; i < batch; ++i) {
-        targets[i] = exists(i) ? __ldcs(list + first + i * team.size()) : 0;
+        targets[i] = exists(i) ? list[first + i * team.size()] : 0;
       }
 #pragma unroll
       for (unsigned i = 0; i < batch; ++i) joined[i] = exists(i) && joins(piece.source, targets[i]);

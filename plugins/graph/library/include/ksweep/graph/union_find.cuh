@@ -16,10 +16,10 @@ class UnionFind {
   // Halves the path as it goes. Racing stores do no harm, for each of them writes an ancestor.
   __device__ Vertex find(Vertex v) const {
     for (;;) {
-      const Vertex parent = __ldcg(&parents_[v]);
-      const Vertex grandparent = __ldcg(&parents_[parent]);
+      const Vertex parent = parents_[v];
+      const Vertex grandparent = parents_[parent];
       if (grandparent == parent) return parent;
-      __stcg(&parents_[v], grandparent);
+      parents_[v] = grandparent;
       v = grandparent;
     }
   }
@@ -29,12 +29,13 @@ class UnionFind {
       a = find(a);
       b = find(b);
       const Vertex larger = max(a, b);
-      if (a == b || atomicCAS(&parents_[larger], larger, min(a, b)) == larger) return;
+      if (a == b || atomicCAS(const_cast<Vertex*>(&parents_[larger]), larger, min(a, b)) == larger)
+        return;
     }
   }
 
  private:
-  Vertex* parents_;
+  volatile Vertex* parents_;  // a copy in the L1 cache could be stale
 };
 
 }  // namespace ksweep::graph
