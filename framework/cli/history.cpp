@@ -22,12 +22,17 @@ HistoryRequest request_of(const Connection& database, const Arguments& arguments
   // A program gets all that it does not limit itself.
   const bool is_limited = format == Format::table;
   HistoryRequest request{
-      .trials = chosen_settings(arguments),
       .kernel = kernel.empty() ? "" : known_kernel(database, kernel.front()),
       .most_series = count_option(arguments, "top", is_limited ? default_series : 0),
       .most_points = count_option(arguments, "last", is_limited ? default_points : 0),
       .only_with_steps = arguments.has("steps"),
-      .threshold = chosen_threshold(arguments)};
+      .threshold = chosen_threshold(arguments),
+      .settings = chosen_settings(arguments)};
+  // A series spans all the cards of a model, so naming one card narrows its trials too.
+  if (const std::string device = arguments.one("device").value_or("");
+      device.starts_with("cuda:") || device.starts_with("GPU-")) {
+    request.trials = *trials_with("device", device);
+  }
   if (const auto selector = arguments.one("in"))
     request.trials.add(select_trials(database, *selector).trials);
   return request;

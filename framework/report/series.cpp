@@ -99,7 +99,7 @@ void sort_for_reading(std::vector<Series>& all) {
 History read_history(const Connection& database, const HistoryRequest& request) {
   History history;
   SeriesReader reader(database, request.trials);
-  for (const SeriesName& name : reader.names(request.kernel)) {
+  for (const SeriesName& name : reader.names(request.kernel, request.settings)) {
     std::vector<Result> trials = reader.latest(name, request.most_points);
     if (trials.empty()) continue;
     Series series = make_series(std::move(trials), request.threshold);

@@ -36,6 +36,7 @@ struct HistoryRequest {
   std::size_t most_points = 0;  // the latest are kept
   bool only_with_steps = false;
   std::optional<double> threshold;  // as a fraction
+  Condition settings;               // quicker than `trials` for what all of a series shares
 };
 
 struct History {

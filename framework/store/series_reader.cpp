@@ -14,18 +14,28 @@ SeriesReader::SeriesReader(Connection database, Condition trials)
                                  "ORDER BY started_at DESC LIMIT ?",
                                  trials_.sql))) {}
 
-std::vector<SeriesName> SeriesReader::names(const std::string& kernel) const {
+std::vector<SeriesName> SeriesReader::names(const std::string& kernel,
+                                            const Condition& settings) const {
   Condition wanted = trials_;
   if (!kernel.empty()) wanted.add({"kernel = ?", {kernel}});
   // The view's joins would cost more than the index alone, which does if nothing else is asked.
   const char* source = trials_.sql == Condition().sql
-                           ? "(SELECT kernel, series AS series_id, started_at FROM trial)"
-                           : "results";
-  Statement rows = database_.prepare(
-      fmt::format("SELECT kernel, series_id FROM {} WHERE {} GROUP BY kernel, series_id "
-                  "ORDER BY count(*) > 1 DESC, max(started_at) DESC",
-                  source, wanted.sql),
-      wanted.values);
+                           ? "(SELECT key, kernel, series AS series_id, started_at FROM trial)"
+                           : "(SELECT t.key, r.* FROM results r JOIN trial t ON t.id = r.trial_id)";
+  const std::string fits = settings.sql == Condition().sql
+                               ? "1"
+                               : fmt::format(
+                                     "EXISTS (SELECT 1 FROM results WHERE trial_id = (SELECT id "
+                                     "FROM trial WHERE key = last_key) AND ({}))",
+                                     settings.sql);
+  wanted.values.insert(wanted.values.end(), settings.values.begin(), settings.values.end());
+  // Beside max(), SQLite takes a bare column from the row of that maximum.
+  Statement rows = database_.prepare(fmt::format(R"sql(SELECT kernel, series_id FROM
+          (SELECT kernel, series_id, count(*) AS runs, max(started_at) AS last_start, key AS last_key
+           FROM {} WHERE {} GROUP BY kernel, series_id)
+        WHERE {} ORDER BY runs > 1 DESC, last_start DESC)sql",
+                                                 source, wanted.sql, fits),
+                                     wanted.values);
   std::vector<SeriesName> names;
   while (rows.step()) names.push_back({rows.text(0), rows.text(1)});
   return names;

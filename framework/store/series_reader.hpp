@@ -20,7 +20,8 @@ class SeriesReader {
   SeriesReader(Connection database, Condition trials);
 
   // Of one kernel, or of all if it is empty: those with several trials first, then the latest.
-  std::vector<SeriesName> names(const std::string& kernel) const;
+  // `settings` is tried on the last trial of each only.
+  std::vector<SeriesName> names(const std::string& kernel, const Condition& settings) const;
   // Its last `count` trials, or all for 0, oldest first.
   std::vector<Result> latest(const SeriesName& series, std::size_t count);
 
