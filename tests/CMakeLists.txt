@@ -20,4 +20,5 @@ endfunction()
 
 add_subdirectory(framework)
 add_subdirectory(framework/pictures)
+add_subdirectory(framework/history)
 add_subdirectory(plugins)
