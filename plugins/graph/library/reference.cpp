@@ -65,7 +65,7 @@ void write_counts(const fs::path& path, const Counts& counts) {
   file << checksum(counts) << '\n';
 }
 
-// No time-out applies to a reference, so the user is told what the wait is for.
+// A reference can take far longer than its trial, so the user is told what the wait is for.
 Counts compute_with_notice(const std::string& question, const std::function<Counts()>& compute) {
   std::future<void> notice;  // first, so that it waits only once `finished` has let it go
   std::promise<void> finished;

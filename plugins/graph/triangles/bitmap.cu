@@ -13,7 +13,7 @@
 namespace ksweep::graph::triangles {
 namespace {
 
-constexpr Shape light_block{4, 16};
+constexpr Shape light_block{4, 16};  // for the tasks that would leave a larger one idle
 
 // One vertex's list. Every thread of the block must call the functions that change it.
 class SharedBitmap {
@@ -67,30 +67,8 @@ class SharedBitmap {
   unsigned* words_;
 };
 
-// The sum of count(chunk, place) over this lane's share of `size` chunks.
-template <unsigned loads_in_flight, class Count>
-__device__ unsigned stream(const Team& team, const Chunk* chunks, unsigned size, Count count) {
-  unsigned sum = 0;
-#pragma unroll 1
-  for (unsigned first = team.lane(); first < size; first += loads_in_flight * team.size()) {
-    Chunk loaded[loads_in_flight];
-#pragma unroll
-    for (unsigned i = 0; i < loads_in_flight; ++i) {
-      const unsigned place = first + i * team.size();
-      if (place < size) loaded[i] = __ldg(chunks + place);
-    }
-#pragma unroll
-    for (unsigned i = 0; i < loads_in_flight; ++i) {
-      const unsigned place = first + i * team.size();
-      if (place < size) sum += count(loaded[i], place);
-    }
-  }
-  return sum;
-}
-
-template <unsigned loads_in_flight>
 __device__ unsigned run_task(const Team& team, const SharedBitmap& bitmap, const Chunk* chunks,
-                             const Segment* all_segments, const Task& task) {
+                             const Segment* all_segments, Task task) {
   const Segment* segments = all_segments + task.first_segment;
   // Each segment is fetched one step before its use.
   const auto fetch = [&](unsigned i) { return i < task.segments ? segments[i] : Segment{}; };
@@ -102,43 +80,28 @@ __device__ unsigned run_task(const Team& team, const SharedBitmap& bitmap, const
     next = fetch(i + team.count_in_block());
     // A segment's last chunk may run past v, but nothing from v on is marked.
     const Chunk* head = chunks + segment.first;
-    count += stream<loads_in_flight>(
-        team, head, segment.bit_chunks,
-        [&](const Chunk& bits, unsigned place) { return bitmap.count_bits(bits, place); });
-    count += stream<loads_in_flight>(
-        team, head + segment.bit_chunks, segment.id_chunks,
-        [&](const Chunk& ids, unsigned /*place*/) { return bitmap.count_ids(ids); });
+#pragma unroll 1
+    for (const unsigned place : team.share<unsigned>(segment.bit_chunks)) {
+      count += bitmap.count_bits(__ldg(head + place), place);
+    }
+#pragma unroll 1
+    for (const unsigned place : team.share<unsigned>(segment.id_chunks)) {
+      count += bitmap.count_ids(__ldg(head + segment.bit_chunks + place));
+    }
   }
   bitmap.unmark(chunks, task.own);
   return count;
 }
 
-__global__ void count_heavy(const Chunk* chunks, const Segment* segments, const Task* tasks,
-                            std::size_t task_count, std::uint64_t* claimed, std::uint64_t* total) {
+__global__ void count_in_slab(const Chunk* chunks, const Segment* segments, const Task* tasks,
+                              std::size_t task_count, std::uint64_t* claimed,
+                              std::uint64_t* total) {
   const Team team;
   const SharedBitmap bitmap;
   std::uint64_t count = 0;
   for_each_claimed_by_block(task_count, claimed, [&](std::uint64_t index) {
-    const Task task = tasks[index];
-    count += run_task<1>(team, bitmap, chunks, segments, task);
+    count += run_task(team, bitmap, chunks, segments, tasks[index]);
   });
-  add_to_total(total, count);
-}
-
-// Small blocks, whose bitmaps leave room for few warps, so each keeps more loads in flight.
-__global__ void count_light(const Chunk* chunks, const Segment* segments, const Task* tasks,
-                            std::size_t task_count, std::uint64_t* total) {
-  const Team team;
-  const SharedBitmap bitmap;
-  const auto fetch = [&](std::size_t i) { return i < task_count ? tasks[i] : Task{}; };
-  std::uint64_t count = 0;
-  Task next = fetch(block_in_grid());
-  for (std::size_t i = block_in_grid(); i < task_count; i += blocks_per_grid()) {
-    const Task task = next;
-    next = fetch(i + blocks_per_grid());
-    count += run_task<2>(team, bitmap, chunks, segments, task);
-    __syncthreads();
-  }
   add_to_total(total, count);
 }
 
@@ -164,10 +127,10 @@ class Bitmap {
     run.zero(claimed_);
     std::uint64_t* claimed = claimed_.data();
     for (const Slab& slab : graph_.slabs) {
-      run.launch(count_heavy, slab.chunks, slab.segments, slab.heavy_tasks, slab.heavy_tasks.size(),
-                 claimed++, problem.count);
-      run.launch({.block = light_block}, count_light, slab.chunks, slab.segments, slab.light_tasks,
-                 slab.light_tasks.size(), problem.count);
+      run.launch(count_in_slab, slab.chunks, slab.segments, slab.heavy_tasks,
+                 slab.heavy_tasks.size(), claimed++, problem.count);
+      run.launch({.block = light_block}, count_in_slab, slab.chunks, slab.segments,
+                 slab.light_tasks, slab.light_tasks.size(), nullptr, problem.count);
     }
     if (graph_.slabs.empty() || graph_.rest.targets.size() > 0) {
       run.launch(count_rest, graph_.rest.view(), graph_.rest_sources, problem.count);
