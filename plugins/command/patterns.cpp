@@ -59,9 +59,8 @@ std::optional<Number> number_in(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t+"), text.size()));
   text = text.substr(0, text.find_last_not_of(" \t") + 1);
   Number number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error != std::errc() || stop != end || !std::isfinite(number)) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || stop != text.end() || !std::isfinite(number)) return std::nullopt;
   return number;
 }
 
@@ -75,7 +74,7 @@ double pick(std::vector<double> times, const std::string& rule) {
   if (rule == "first") return times.front();
   if (rule == "last") return times.back();
   if (rule == "sum") return std::accumulate(times.begin(), times.end(), 0.0);
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   if (rule == "min") return times.front();
   return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 }

@@ -20,7 +20,8 @@ size_t whole_pages(size_t bytes) { return (bytes + huge_page - 1) / huge_page * 
 // Linux grants memory that it cannot back and kills the process later, so ask now and then.
 void check_now_and_then(size_t bytes) {
   static std::atomic<size_t> unchecked = 0;
-  if ((unchecked += bytes) < bytes_between_checks) return;
+  unchecked += bytes;
+  if (unchecked < bytes_between_checks) return;
   unchecked = 0;
   require_memory(static_cast<double>(bytes + bytes_between_checks));
 }

@@ -135,10 +135,11 @@ void shrink_to(const fs::path& folder, uint64_t bytes) {
     const uint64_t size = file.file_size(gone);
     if (!gone) entries.emplace_back(file.last_write_time(gone), size, file.path());
   }
-  std::sort(entries.rbegin(), entries.rend());
+  std::ranges::sort(entries, std::greater());
   uint64_t total = 0;
   for (const auto& [time, size, path] : entries) {
-    if ((total += size) > bytes) fs::remove(path, gone);
+    total += size;
+    if (total > bytes) fs::remove(path, gone);
   }
 }
 

@@ -71,7 +71,7 @@ std::optional<uint64_t> to_id(std::string_view text) {
   if (text.empty() || (!is_digit(text[0]) && text[0] != '+')) return std::nullopt;
   if (const auto id = to_integer(text)) return id;
   const auto real = to_real(text);
-  if (!real || !(*real >= 0 && *real < 0x1p53) || *real != std::floor(*real)) return std::nullopt;
+  if (!real || *real < 0 || *real >= 0x1p53 || *real != std::floor(*real)) return std::nullopt;
   return static_cast<uint64_t>(*real);
 }
 

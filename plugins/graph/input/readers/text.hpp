@@ -18,14 +18,15 @@ namespace ksweep::graph {
 
 // Points into the file, so that lines are counted only when something is wrong.
 struct Fault : std::runtime_error {
-  Fault(const char* place, const std::string& cause) : std::runtime_error(cause), where(place) {}
+  Fault(std::string_view place, const std::string& cause)
+      : std::runtime_error(cause), where(place.data()) {}
   const char* where;  // null if no line is to blame
 };
 
 template <class... Arguments>
 [[noreturn]] void refuse(std::string_view where, fmt::format_string<Arguments...> cause,
                          Arguments&&... arguments) {
-  throw Fault(where.data(), fmt::format(cause, std::forward<Arguments>(arguments)...));
+  throw Fault(where, fmt::format(cause, std::forward<Arguments>(arguments)...));
 }
 
 size_t line_number(std::string_view text, const char* where);

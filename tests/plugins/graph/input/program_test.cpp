@@ -66,7 +66,8 @@ void check_against_row(const std::string& path, TableRow row) {
 
 TEST_CASE("the graph collection gives its expected figures") {
   const char* folder = std::getenv("KSWEEP_TEST_GRAPHS");
-  SKIP_UNLESS(folder != nullptr && *folder != '\0', "KSWEEP_TEST_GRAPHS names no folder of graphs");
+  const bool is_named = folder != nullptr && *folder != '\0';
+  SKIP_UNLESS(is_named, "KSWEEP_TEST_GRAPHS names no folder of graphs");
   for (const fs::path& part : {fs::path(folder), fs::path(folder) / "quirks"}) {
     const std::vector<TableRow> rows = read_table(part / "expected.tsv");
     REQUIRE_FALSE(rows.empty());

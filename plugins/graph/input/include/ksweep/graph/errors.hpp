@@ -1,6 +1,7 @@
 // What loading a graph can throw.
 #pragma once
 
+#include <memory>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -14,11 +15,12 @@ struct InputError : std::runtime_error {
 
 class NotEnoughMemory : public std::bad_alloc {
  public:
-  explicit NotEnoughMemory(const std::string& message) : message_(message) {}
-  const char* what() const noexcept override { return message_.what(); }
+  explicit NotEnoughMemory(const std::string& message)
+      : message_(std::make_shared<const std::string>(message)) {}
+  const char* what() const noexcept override { return message_->c_str(); }
 
  private:
-  std::runtime_error message_;  // unlike a string, it can be copied without throwing
+  std::shared_ptr<const std::string> message_;  // so that copying cannot throw
 };
 
 }  // namespace ksweep::graph
