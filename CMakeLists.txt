@@ -12,10 +12,15 @@ include(CudaSupport)
 include(Dependencies)
 include(KsweepPlugin)
 
+set(KSWEEP_BUNDLED_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/bin/plugins)
+# Libraries outside the system's folders, as in a conda environment, are found after installing.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 add_subdirectory(framework)
 add_subdirectory(plugins)
 add_subdirectory(tools/ksweep-graph)
 add_subdirectory(benchmarks)
+include(Packaging)
 if(KSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -51,6 +51,9 @@ else()
   set(reason "detected")
   if(NOT architectures)
     set(architectures 75)
+    if(KSWEEP_FALLBACK_ARCH)
+      set(architectures ${KSWEEP_FALLBACK_ARCH})  # a plugin follows the ksweep that it is for
+    endif()
     string(CONCAT reason "no GPU found; newer GPUs will compile its PTX as they load it. "
                          "Name yours with -DKSWEEP_CUDA_ARCH=90")
   endif()

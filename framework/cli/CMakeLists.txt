@@ -4,6 +4,7 @@ ksweep_add_layer(cli
     common.cpp
     compare.cpp
     devices.cpp
+    doctor.cpp
     dry_run.cpp
     execution.cpp
     export.cpp
@@ -12,6 +13,8 @@ ksweep_add_layer(cli
     list.cpp
     merge.cpp
     output_file.cpp
+    new.cpp
+    profile.cpp
     progress_display.cpp
     query.cpp
     report.cpp
@@ -24,8 +27,10 @@ ksweep_add_layer(cli
 if(NOT KSWEEP_CUDA_SUMMARY)
   set(KSWEEP_CUDA_SUMMARY "no CUDA")
 endif()
+list(JOIN CMAKE_CUDA_ARCHITECTURES "," architectures)
 set_property(SOURCE common.cpp PROPERTY COMPILE_DEFINITIONS
-             "KSWEEP_VERSION=\"${PROJECT_VERSION}\"" "KSWEEP_BUILD=\"${KSWEEP_CUDA_SUMMARY}\"")
+             "KSWEEP_VERSION=\"${PROJECT_VERSION}\"" "KSWEEP_BUILD=\"${KSWEEP_CUDA_SUMMARY}\""
+             "KSWEEP_ARCHITECTURES=\"${architectures}\"")
 
 add_executable(ksweep main.cpp)
 target_link_libraries(ksweep PRIVATE ksweep_cli)

@@ -52,5 +52,8 @@ Command query_command();
 Command rerun_command();
 Command merge_command();
 Command report_command();
+Command profile_command();
+Command new_command();
+Command doctor_command();
 
 }  // namespace ksweep

@@ -13,6 +13,8 @@ namespace ksweep {
 
 std::string version_and_build() { return KSWEEP_VERSION " (" KSWEEP_BUILD ")"; }
 
+TextList built_architectures() { return split(KSWEEP_ARCHITECTURES, ','); }
+
 void tell(const std::string& message) {
   std::fputs(("ksweep: " + printable(message) + "\n").c_str(), stderr);
 }

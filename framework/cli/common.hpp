@@ -12,6 +12,8 @@ namespace ksweep {
 class Scout;
 
 std::string version_and_build();
+// As CMake names them: "75", "90a-real".
+TextList built_architectures();
 
 // A line on standard error.
 void tell(const std::string& message);

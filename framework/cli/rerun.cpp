@@ -50,12 +50,11 @@ Experiment experiment_of(const TrialRecipe& trial) {
 }
 
 int rerun(const Arguments& arguments) {
-  const TrialRecipe trial = [&] {
-    const Connection database = open_for_reading(database_path(arguments));
-    return recipe_of(database, find_trial(database, arguments.operands[0]));
-  }();
+  const TrialRecipe trial =
+      recipe_of(open_for_reading(database_path(arguments)), arguments.operands[0]);
   Arguments tagged = arguments;
   tagged.options["tag"].push_back("rerun_of=" + trial.id);
+  if (arguments.has("into")) tagged.options["db"] = arguments.all("into");
   tell(fmt::format("trial {} was {} on {}", trial.id, trial.verdict, trial.device_name));
   return execute(experiment_of(trial), tagged);
 }
@@ -70,7 +69,11 @@ Command rerun_command() {
           .options = with_execution_options(
               {{"device", "D", "run it on another device", true},
                {"set", "NAME=VALUE", "change a parameter, as for a file that has moved", true},
-               {"samples", "N", "take exactly this many samples"}}),
+               {"samples", "N", "take exactly this many samples"},
+               {"warmup", "N", "runs before sampling, or auto"},
+               {"timer", "TIMER", "auto, gated, events or wall"},
+               {"timeout", "TIME", "for the trial"},
+               {"into", "PATH", "store it in another database than it comes from"}}),
           .least_operands = 1,
           .most_operands = 1,
           .run = rerun};

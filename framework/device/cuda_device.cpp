@@ -1,6 +1,10 @@
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -64,6 +68,18 @@ std::string explain_absence(cudaError_t result, int driver) {
   return fmt::format("CUDA cannot start: {}", cudaGetErrorString(result));
 }
 
+// Marks a stretch for ncu and nsys, if the toolkit has NVTX's header.
+struct ProfilerRange {
+#ifdef NVTX_VERSION
+  explicit ProfilerRange(const char* name) { nvtxRangePushA(name); }
+  ~ProfilerRange() { nvtxRangePop(); }
+#else
+  explicit ProfilerRange(const char* /*name*/) {}
+#endif
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+};
+
 // Lives as long as the worker, whose exit frees all that it holds.
 class CudaDevice : public Device {
  public:
@@ -102,6 +118,7 @@ class CudaDevice : public Device {
 
   Timing time(Timer timer, const std::function<void()>& body) override {
     synchronize();
+    const ProfilerRange range("run");
     if (timer == Timer::gated) return time_behind_gate(body);
     if (timer == Timer::events) {
       enqueue_between_events(body);

@@ -1,11 +1,10 @@
 #include "runner/provenance.hpp"
 
 #include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <memory>
 
+#include "core/subprocess.hpp"
 #include "core/text.hpp"
 
 namespace ksweep {
@@ -18,18 +17,14 @@ constexpr std::array recorded_variables{
     "SLURM_ARRAY_TASK_ID",  "SLURMD_NODENAME",     "LOADEDMODULES"};
 
 void read_git_state(const std::string& directory, InvocationRecord& invocation) {
-  const std::string command = "git --no-optional-locks -C '" +
-                              join(split(directory, '\''), "'\\''") +
-                              "' status --porcelain=v2 --branch --untracked-files=no 2>/dev/null";
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> git(popen(command.c_str(), "re"), pclose);
+  const Captured git = capture({"git", "--no-optional-locks", "-C", directory, "status",
+                                "--porcelain=v2", "--branch", "--untracked-files=no"});
   const std::string_view heading = "# branch.oid ";
-  std::array<char, 8192> buffer{};
-  while (git && std::fgets(buffer.data(), buffer.size(), git.get()) != nullptr) {
-    const std::string_view line = trim(buffer.data());
+  for (const std::string& line : split(trim(git.output), '\n')) {
     if (line.starts_with(heading) && !line.ends_with("(initial)")) {
       invocation.git_commit = line.substr(heading.size());
     }
-    if (!line.starts_with('#')) invocation.git_dirty = true;
+    if (!line.empty() && !line.starts_with('#')) invocation.git_dirty = true;
   }
 }
 

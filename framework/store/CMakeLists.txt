@@ -6,6 +6,7 @@ ksweep_add_layer(store
     evidence.cpp
     lookup.cpp
     merge.cpp
+    profiles.cpp
     recorder.cpp
     results.cpp
     schema.cpp

@@ -188,7 +188,8 @@ std::string find_trial(const Connection& database, const std::string& prefix) {
   return ids.front();
 }
 
-TrialRecipe recipe_of(const Connection& database, const std::string& trial_id) {
+TrialRecipe recipe_of(const Connection& database, const std::string& id_prefix) {
+  const std::string trial_id = find_trial(database, id_prefix);
   Statement row = database.prepare(
       "SELECT c.experiment, i.directory, i.measure, t.kernel, t.variant, t.params, t.recipe, "
       "t.device, t.device_name, t.grid_asked, t.threads, t.status, t.median_ms FROM trial t "

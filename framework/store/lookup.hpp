@@ -60,6 +60,6 @@ struct TrialRecipe {
   std::string verdict;  // "ok, 1.234 ms"
 };
 
-TrialRecipe recipe_of(const Connection& database, const std::string& trial_id);
+TrialRecipe recipe_of(const Connection& database, const std::string& id_prefix);
 
 }  // namespace ksweep

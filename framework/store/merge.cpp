@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <algorithm>
 #include <map>
-#include <unordered_map>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -14,7 +12,7 @@ namespace ksweep {
 namespace {
 
 // From the source's keys to the target's.
-using Keys = std::unordered_map<std::int64_t, std::int64_t>;
+using Keys = std::map<std::int64_t, std::int64_t>;
 
 // Copies a table's rows, whatever columns it has.
 class Copier {
@@ -54,19 +52,36 @@ class Copier {
   Statement insert_;
 };
 
-// For a table that starts with `key, id`. Fills `all` with every row's key and `added` with the
-// new.
-void copy_new_rows(const Connection& source, const Connection& target, const std::string& table,
-                   const std::map<std::string, const Keys*>& references, Keys& all, Keys& added) {
+struct Copied {
+  Keys all;
+  Keys added;
+};
+
+// For a table that starts with `key, id`.
+Copied copy_new_rows(const Connection& source, const Connection& target, const std::string& table,
+                     const std::map<std::string, const Keys*>& references) {
+  Copied copied;
   Copier copier(source, target, table);
   Statement known = target.prepare(fmt::format("SELECT key FROM {} WHERE id = ?", table));
   for (Statement& row = copier.rows(); row.step();) {
+    const std::int64_t key = row.integer(0);
     if (known.bind({row.text(1)}).step()) {
-      all[row.integer(0)] = known.integer(0);
+      copied.all[key] = known.integer(0);
     } else {
       copier.copy(references);
-      all[row.integer(0)] = added[row.integer(0)] = sqlite3_last_insert_rowid(target.handle());
+      copied.all[key] = copied.added[key] = sqlite3_last_insert_rowid(target.handle());
     }
+  }
+  return copied;
+}
+
+// For a table whose rows belong to the `added` rows of `owner`.
+void copy_details(const Connection& source, const Connection& target, const std::string& table,
+                  const std::string& owner, const Keys& added) {
+  const std::map<std::string, const Keys*> references{{owner, &added}};
+  Copier copier(source, target, table, owner + " = ?");
+  for (const auto& keys : added) {
+    for (copier.rows().bind({keys.first}); copier.rows().step();) copier.copy(references);
   }
 }
 
@@ -85,31 +100,20 @@ void copy_endings(const Connection& source, const Connection& target) {
 Merged merge(const Connection& source, const Connection& target) {
   const Transaction transaction(target);
   source.execute("BEGIN");  // one snapshot, even if a campaign is still writing to it
-  Keys campaigns;
-  Keys new_campaigns;
-  Keys invocations;
-  Keys new_invocations;
-  Keys trials;
-  Keys new_trials;
-  copy_new_rows(source, target, "campaign", {}, campaigns, new_campaigns);
-  copy_new_rows(source, target, "invocation", {{"campaign", &campaigns}}, invocations,
-                new_invocations);
+  const Copied campaigns = copy_new_rows(source, target, "campaign", {});
+  const Copied invocations =
+      copy_new_rows(source, target, "invocation", {{"campaign", &campaigns.all}});
   copy_endings(source, target);
-  copy_new_rows(source, target, "trial", {{"campaign", &campaigns}, {"invocation", &invocations}},
-                trials, new_trials);
-
-  std::vector<std::pair<std::int64_t, std::int64_t>> in_order(new_trials.begin(), new_trials.end());
-  std::ranges::sort(in_order);
-  const std::map<std::string, const Keys*> references{{"trial", &new_trials}};
+  const Copied trials = copy_new_rows(
+      source, target, "trial", {{"campaign", &campaigns.all}, {"invocation", &invocations.all}});
   for (const char* table : {"timing", "timing_part", "launch"}) {
-    Copier copier(source, target, table, "trial = ?");
-    for (const auto& keys : in_order) {
-      for (copier.rows().bind({keys.first}); copier.rows().step();) copier.copy(references);
-    }
+    copy_details(source, target, table, "trial", trials.added);
   }
+  const Copied profiles = copy_new_rows(source, target, "profile", {{"trial", &trials.all}});
+  copy_details(source, target, "counter", "profile", profiles.added);
   source.execute("COMMIT");
   transaction.commit();
-  return {new_campaigns.size(), new_trials.size(), trials.size() - new_trials.size()};
+  return {campaigns.added.size(), trials.added.size(), trials.all.size() - trials.added.size()};
 }
 
 }  // namespace ksweep

@@ -131,6 +131,27 @@ CREATE TABLE launch (
   occupancy REAL,
   PRIMARY KEY (trial, number)
 ) WITHOUT ROWID;
+
+-- One replay of a trial under a profiler.
+CREATE TABLE profile (
+  key INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  trial INTEGER NOT NULL REFERENCES trial,
+  profiled_at TEXT NOT NULL,
+  plugin_hash TEXT NOT NULL,
+  device_name TEXT NOT NULL
+);
+
+CREATE TABLE counter (
+  profile INTEGER NOT NULL REFERENCES profile,
+  number INTEGER NOT NULL,
+  launch INTEGER NOT NULL,
+  function TEXT NOT NULL,
+  metric TEXT NOT NULL,
+  value REAL NOT NULL,
+  unit TEXT NOT NULL,
+  PRIMARY KEY (profile, number)
+) WITHOUT ROWID;
 )sql";
 
 constexpr std::array steps_so_far{version_1};
@@ -178,6 +199,11 @@ SELECT t.id AS trial_id, l.number AS launch, l.swept, l.repeats, l.block_x, l.bl
   l.grid_x, l.grid_y, l.grid_z, l.registers, l.shared_bytes, l.occupancy
 FROM trial t JOIN launch l ON l.trial = t.key;
 
+CREATE VIEW counters AS
+SELECT t.id AS trial_id, p.id AS profile_id, p.profiled_at, p.plugin_hash, p.device_name,
+  c.launch, c.function, c.metric, c.value, c.unit
+FROM profile p JOIN trial t ON t.key = p.trial JOIN counter c ON c.profile = p.key;
+
 CREATE VIEW provenance AS
 SELECT t.id AS trial_id, c.id AS campaign_id, i.id AS invocation_id, i.shard, i.host, i.cpu,
   i.system, t.device_name, t.device_uuid, i.driver, t.toolkit, t.compiler, t.plugin_path,
@@ -209,8 +235,8 @@ void migrate(const Connection& database, std::span<const std::string_view> steps
   // Another process may have got there first.
   if (version() >= steps.size()) return;
   // Only these, since users may keep views of their own.
-  for (const char* view :
-       {"results", "best", "timings", "timing_parts", "launches", "provenance", "campaigns"}) {
+  for (const char* view : {"results", "best", "timings", "timing_parts", "launches", "counters",
+                           "provenance", "campaigns"}) {
     database.execute(fmt::format("DROP VIEW IF EXISTS {}", view));
   }
   for (const std::string_view step : steps.subspan(version())) database.execute(std::string(step));

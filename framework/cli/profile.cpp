@@ -1,0 +1,142 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/common.hpp"
+#include "core/errors.hpp"
+#include "core/temporary_folder.hpp"
+#include "core/text.hpp"
+#include "runner/profiler.hpp"
+#include "runner/worker_process.hpp"
+#include "store/database.hpp"
+#include "store/lookup.hpp"
+
+namespace ksweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+ProfilerRequest read_request(const Arguments& arguments, const TemporaryFolder& scratch) {
+  ProfilerRequest request{.tool = arguments.one("tool").value_or("ncu"),
+                          .report = scratch.file("report"),
+                          .keeps_report = arguments.has("output"),
+                          .flags = {arguments.operands.begin() + 1, arguments.operands.end()}};
+  if (request.tool != "ncu" && request.tool != "nsys") {
+    throw UsageError(
+        fmt::format("unknown tool '{}'; {}", request.tool, suggest(request.tool, {"ncu", "nsys"})));
+  }
+  if (request.tool == "nsys" && !request.keeps_report) {
+    throw UsageError("nsys gives only a report, so name a file for it with --output");
+  }
+  if (arguments.has("metrics")) request.metrics = split(join(arguments.all("metrics"), ","), ',');
+  return request;
+}
+
+fs::path report_destination(const Arguments& arguments, const ProfilerRequest& request) {
+  const std::string extension = fs::path(report_file(request)).extension();
+  const std::string output = *arguments.one("output");
+  fs::path file = fs::absolute(output.ends_with(extension) ? output : output + extension);
+  if (std::error_code ignored; !fs::is_directory(file.parent_path(), ignored)) {
+    throw UsageError(fmt::format("--output: there is no folder {}", file.parent_path().string()));
+  }
+  return file;
+}
+
+// One verified run, with no gate, into a database of its own: profiled times are not results.
+TextList replay_command(const Arguments& arguments, const std::string& trial_id,
+                        const std::string& into) {
+  TextList command{program_directory() / "ksweep",
+                   "rerun",
+                   trial_id,
+                   "--db",
+                   database_path(arguments),
+                   "--into",
+                   into,
+                   "--samples",
+                   "1",
+                   "--warmup",
+                   "0",
+                   "--timer",
+                   "wall",
+                   "--timeout",
+                   "24h",
+                   "--quiet"};
+  for (const char* option : {"plugin-dir", "device"}) {
+    for (const std::string& value : arguments.all(option)) {
+      command.push_back(fmt::format("--{}={}", option, value));
+    }
+  }
+  return command;
+}
+
+int store_and_print(const Arguments& arguments, const TrialRecipe& trial,
+                    std::vector<Counter> counters, const std::string& replay_database) {
+  if (counters.empty() || !database_exists(replay_database)) {
+    tell(
+        "ncu gave no counters. If it says ERR_NVGPUCTRPERM, run as root or ask the administrator "
+        "to open the GPU's counters to users");
+    return exit_failed;
+  }
+  Statement replay =
+      open_for_reading(replay_database).prepare("SELECT plugin_hash, device_name FROM results");
+  replay.step();
+  const ProfileRecord profile{trial.id, replay.text(0), replay.text(1), std::move(counters)};
+  store_profile(open_for_writing(database_path(arguments)), profile);
+  TableWriter table(stdout, chosen_format(arguments),
+                    {"launch", "metric", "value", "unit", "function"});
+  for (const Counter& counter : profile.counters) {
+    table.add({counter.launch, counter.metric, counter.value, counter.unit, counter.function});
+  }
+  table.finish();
+  return exit_ok;
+}
+
+int profile(const Arguments& arguments) {
+  chosen_format(arguments);
+  const TemporaryFolder scratch;
+  const ProfilerRequest request = read_request(arguments, scratch);
+  const fs::path destination = request.keeps_report ? report_destination(arguments, request) : "";
+  const TrialRecipe trial =
+      recipe_of(open_for_reading(database_path(arguments)), arguments.operands[0]);
+  if (request.tool == "ncu" && trial.device == "cpu") {
+    throw UsageError(fmt::format(
+        "trial {} ran on the CPU, and ncu profiles GPU kernels; use --tool nsys", trial.id));
+  }
+
+  const std::string replay_database = scratch.file("replay.db");
+  const int status = run_profiler(request, replay_command(arguments, trial.id, replay_database));
+  if (request.keeps_report && fs::exists(report_file(request))) {
+    fs::copy_file(report_file(request), destination, fs::copy_options::overwrite_existing);
+    tell("the report is in " + destination.string());
+  }
+  if (status != 0) {
+    tell(fmt::format("{} ended with status {}, for the reason above, so nothing was stored",
+                     request.tool, status));
+    return status == exit_usage ? exit_usage : exit_failed;
+  }
+  if (request.tool == "nsys") return exit_ok;
+  return store_and_print(arguments, trial, read_counters(request), replay_database);
+}
+
+}  // namespace
+
+Command profile_command() {
+  return {.name = "profile",
+          .operands = "TRIAL [-- PROFILER FLAGS...]",
+          .summary =
+              "Replay a stored trial once under ncu or nsys.\nncu's main counters are stored "
+              "in the view counters; the profiled times are not stored.",
+          .examples = R"(ksweep profile 3fa85f64
+ksweep profile 3fa85f64 --output tuned -- --set full
+ksweep profile 3fa85f64 --tool nsys --output timeline)",
+          .options = {{"tool", "TOOL", "ncu (the default) or nsys"},
+                      {"output,o", "FILE", "save the profiler's report"},
+                      {"metrics", "NAMES", "more of ncu's counters to store", true},
+                      {"device", "D", "replay it on another device"},
+                      format_option},
+          .least_operands = 1,
+          .most_operands = SIZE_MAX,
+          .run = profile};
+}
+
+}  // namespace ksweep

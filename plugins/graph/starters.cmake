@@ -1,0 +1,41 @@
+# What `ksweep new NAME --like KERNEL` copies: the kernel's own sources, with its most readable GPU
+# variant and its CPU variant renamed, and without any other variant.
+function(ksweep_add_starter kernel gpu_variant)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "WITHOUT_VARIANT;WITHOUT_FILES" "")
+  set(folder ${PROJECT_BINARY_DIR}/share/ksweep/templates/like/${kernel})
+  file(REMOVE_RECURSE ${folder})
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${kernel}
+       ${kernel}/*.?pp ${kernel}/*.cu ${kernel}/*.cuh)
+  if(arg_WITHOUT_FILES)
+    list(FILTER files EXCLUDE REGEX "^(${arg_WITHOUT_FILES})\\.")
+  endif()
+  foreach(name ${files})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel}/${name})
+    file(READ ${kernel}/${name} text)
+    string(REPLACE "\"${gpu_variant}\"" "\"\@NAME\@\"" text "${text}")
+    string(REPLACE "\"openmp\"" "\"\@NAME\@_cpu\"" text "${text}")
+    if(arg_WITHOUT_VARIANT)
+      string(REGEX REPLACE "[^\n]*(add_${arg_WITHOUT_VARIANT}\\(|\"${arg_WITHOUT_VARIANT}\")[^\n]*\n"
+             "" text "${text}")
+    endif()
+    file(WRITE ${folder}/${name} "${text}")
+  endforeach()
+
+  foreach(kind "host_sources;cpp" "device_sources;cu")
+    list(POP_FRONT kind variable extension)
+    set(${variable} ${files})
+    list(FILTER ${variable} INCLUDE REGEX "\\.${extension}$")
+    list(JOIN ${variable} " " ${variable})
+  endforeach()
+  set(NAME "\@NAME\@")  # left for `ksweep new` to fill in
+  foreach(name CMakeLists.txt experiment.toml)
+    configure_file(${PROJECT_SOURCE_DIR}/tools/templates/like/${name} ${folder}/${name})
+  endforeach()
+endfunction()
+
+ksweep_add_starter(triangles simple WITHOUT_VARIANT bitmap WITHOUT_FILES "bitmap|slabs")
+ksweep_add_starter(cliques simple WITHOUT_VARIANT bitset WITHOUT_FILES "bitset|listing")
+ksweep_add_starter(maximal_cliques bitset)
+ksweep_add_starter(kcore peel)
+ksweep_add_starter(coloring greedy)
+ksweep_add_starter(similarity triangles)
