@@ -102,6 +102,9 @@ class Execution {
     invocation_.version = version_and_build();
     invocation_.command = arguments_.whole_line;
     Recorder recorder(database, campaign_, invocation_);
+    if (resumes()) {
+      for (const PluginInfo& plugin : catalog_) recorder.retire_other_builds(plugin);
+    }
     announce(schedule);
 
     const Progress progress = measure(schedule, recorder);
@@ -110,20 +113,41 @@ class Execution {
                        : failed             ? exit_failed
                                             : exit_ok;
     recorder.finish(status);
-    conclude(database, progress);
+    try {
+      conclude(database, progress);
+    } catch (const std::system_error& error) {
+      if (error.code() != std::errc::broken_pipe) throw;  // as with `| head`, which loses nothing
+    }
     return status;
   }
 
  private:
   bool resumes() const { return arguments_.has("resume") || arguments_.has("retry-failed"); }
 
+  // A campaign whose tags were not given is taken up only if none of its trials would be replaced,
+  // or a baseline could silently come to hold new code.
+  std::optional<std::string> campaign_to_go_on_with(const Connection& database) const {
+    const auto found = resumes()
+                           ? campaign_to_resume(database, campaign_, invocation_.experiment_path)
+                           : std::nullopt;
+    if (!found || found->tags_json == campaign_.tags_json)
+      return found ? std::optional(found->id) : std::nullopt;
+    auto unused = stored_trials(database, found->id);
+    for (const Trial& trial : plan_.trials) unused.erase(resume_key(trial, experiment_.measure));
+    if (unused.empty()) return found->id;
+    tell(
+        fmt::format("campaign {} has the tags {} and trials that no longer apply, so a new one "
+                    "begins; give its tags to go on with it",
+                    found->id, found->tags_json));
+    return std::nullopt;
+  }
+
   void choose_campaign(const Connection& database) {
     if (const std::optional<std::string> name = arguments_.one("campaign")) {
-      campaign_.id = hash_of({"named", *name});
-    } else if (const auto latest =
-                   resumes() ? campaign_to_resume(database, campaign_, invocation_.experiment_path)
-                             : std::nullopt) {
-      campaign_.id = *latest;
+      campaign_.id = hash_of({"named", *name, campaign_.experiment, campaign_.tags_json,
+                              std::to_string(shard_.count)});
+    } else if (const std::optional<std::string> earlier = campaign_to_go_on_with(database)) {
+      campaign_.id = *earlier;
     } else if (shard_.count == 1) {
       campaign_.id = random_id();
     } else {

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -33,8 +34,8 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 std::string verdict_on(const TrialRecord& record) {
   std::string verdict(name_of(record.outcome.status));
-  std::vector<double> times;
-  for (const Sample& sample : record.samples) times.push_back(sample.ms);
+  std::vector<double> times(record.samples.size());
+  std::ranges::transform(record.samples, times.begin(), &Sample::ms);
   if (!times.empty()) verdict += ", " + format_time(median(times));
   return record.outcome.message.empty() ? verdict : verdict + ": " + record.outcome.message;
 }

@@ -91,7 +91,8 @@ struct Measured {
   Outcome outcome;
   Findings findings;
   std::vector<Sample> samples;  // of Start: the warm-up runs
-  double memory_left = 1;       // the share of the first trial's free memory that is still free
+  double sample_cost_seconds = 0;
+  double memory_left = 1;  // the share of the first trial's free memory that is still free
 };
 // Time spent on a reference answer is not the trial's.
 struct Charging {

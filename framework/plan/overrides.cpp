@@ -100,7 +100,9 @@ void choose_kernels(std::vector<Sweep>& sweeps, const std::vector<Written>& kern
     for (const Sweep& sweep : sweeps) {
       if (narrows && !has_it(sweep)) continue;
       chosen.push_back(sweep);
-      if (!narrows) chosen.back().kernel = kernel;
+      if (narrows) continue;
+      chosen.back().kernel = kernel;
+      chosen.back().expected.clear();  // that was the other kernel's answer
     }
   }
   sweeps = std::move(chosen);
@@ -121,6 +123,7 @@ bool replace_axis(Sweep& sweep, Axis& axis, const std::vector<Written>& values) 
   const auto keep_rows = [&rows, length = axis.values.size()](Axis* zipped) {
     if (zipped == nullptr || zipped->values.size() != length) return;
     std::vector<Written> kept;
+    kept.reserve(rows.size());
     for (const std::size_t row : rows) kept.push_back(zipped->values[row]);
     zipped->values = std::move(kept);
   };

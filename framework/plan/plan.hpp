@@ -16,6 +16,7 @@ struct Problem {
   std::size_t number;  // its place in the plan
   const PluginInfo* plugin;
   const KernelInfo* kernel;
+  std::map<std::string, std::string> files;  // the content hash of each path among the parameters
   Values params;
   int line;  // for messages about its parameters
 };

@@ -107,7 +107,9 @@ class Planner {
     std::vector<std::size_t> configured_at;
     const Configuration* configuration = nullptr;
     space.walk([&] {
-      const Place place = shard_.count > 1 ? count_point(space) : Place{};
+      const auto place = shard_.count > 1 && space.passes_where_on_any_machine()
+                             ? std::optional(count_point(space))
+                             : std::nullopt;
       for (const DeviceInfo* device : space.devices()) {
         if (!space.passes_where(*device)) continue;
         if (configuration == nullptr || !std::ranges::equal(configured_at, space.param_indices())) {
@@ -122,7 +124,7 @@ class Planner {
     });
   }
 
-  void add(const Trial& trial, Place place) {
+  void add(const Trial& trial, std::optional<Place> place) {
     const auto [known, is_new] = trial_in_slot_.try_emplace(slot_of(trial), plan_.trials.size());
     if (is_new) {
       plan_.trials.push_back(trial);
@@ -151,12 +153,15 @@ class Planner {
         problems_[hash_bits({offer.plugin->path, offer.kernel->name, to_json(params)})];
     if (known != nullptr) return *known;
     int line = space.sweep().line;
+    std::map<std::string, std::string> files;
     for (std::size_t i = 0; i < space.params().size(); ++i) {
-      if (builds_problem(space.params()[i]) && line == space.sweep().line)
-        line = space.value(i).line;
+      if (!builds_problem(space.params()[i])) continue;
+      const ParamValue& value = space.value(i);
+      if (line == space.sweep().line) line = value.line;
+      if (!value.file.empty()) files[value.file] = value.content;
     }
-    known = &plan_.problems.emplace_back(
-        Problem{plan_.problems.size(), offer.plugin, offer.kernel, std::move(params), line});
+    known = &plan_.problems.emplace_back(Problem{plan_.problems.size(), offer.plugin, offer.kernel,
+                                                 std::move(files), std::move(params), line});
     return *known;
   }
 
@@ -210,9 +215,12 @@ class Planner {
   void keep_own_shard() {
     const auto shards = assign_shards(points_, shard_.count);
     std::vector<Trial> own;
+    // A point that only this machine's devices let through has no place, and goes to shard 0.
+    const auto shard_of = [&](const std::optional<Place>& place) {
+      return place ? shards[place->problem][place->point % shards[place->problem].size()] : 0;
+    };
     for (std::size_t i = 0; i < plan_.trials.size(); ++i) {
-      const std::vector<std::size_t>& turns = shards[places_[i].problem];
-      if (turns[places_[i].point % turns.size()] == shard_.index) own.push_back(plan_.trials[i]);
+      if (shard_of(places_[i]) == shard_.index) own.push_back(plan_.trials[i]);
     }
     plan_.trials = std::move(own);
   }
@@ -220,7 +228,7 @@ class Planner {
   const Experiment& experiment_;
   Shard shard_;
   Plan plan_;
-  std::vector<Place> places_;  // of each trial
+  std::vector<std::optional<Place>> places_;  // of each trial
   std::vector<std::size_t> points_;
   std::unordered_map<std::string, std::size_t> number_of_id_;
   std::unordered_map<std::string, std::size_t> trial_in_slot_;

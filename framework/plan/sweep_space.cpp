@@ -241,18 +241,25 @@ unsigned SweepSpace::threads() const {
   return offer_.variant->takes_threads ? shared_->threads[at_[params_.size() + 2]] : 1;
 }
 
-bool SweepSpace::passes_where(const DeviceInfo& device) const {
+bool SweepSpace::passes_where_on_any_machine() const {
+  const std::vector<Written>& given = sweep_->threads.values;
+  const bool is_all = offer_.variant->takes_threads &&
+                      (given.empty() || given[at_[params_.size() + 2]].text() == "all");
+  return passes_where(offer_.variant->gpu ? "cuda:0" : "cpu", is_all ? 0 : threads());
+}
+
+bool SweepSpace::passes_where(const std::string& device, unsigned thread_count) const {
   if (!shared_->filter) return true;
   Filter& filter = *shared_->filter;
   std::size_t column = 0;
-  for (const std::string* name : {&offer_.kernel->name, &offer_.variant->name, &device.label}) {
+  for (const std::string* name : {&offer_.kernel->name, &offer_.variant->name, &device}) {
     filter.set(column++, *name);
   }
   const Shape threads_of_block = block();
   const Shape blocks_of_grid = grid();
   for (const std::int64_t count :
        {threads_of_block.x, threads_of_block.y, threads_of_block.z, blocks_of_grid.x,
-        blocks_of_grid.y, blocks_of_grid.z, threads(), 1U}) {
+        blocks_of_grid.y, blocks_of_grid.z, thread_count, 1U}) {
     filter.set(column++, count != 0 ? std::optional<Value>(count) : std::nullopt);
   }
   for (const int param : param_of_column_) {

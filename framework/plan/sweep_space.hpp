@@ -41,7 +41,11 @@ class SweepSpace {
   Shape block() const;
   Shape grid() const;
   unsigned threads() const;
-  bool passes_where(const DeviceInfo& device) const;
+  bool passes_where(const DeviceInfo& device) const {
+    return passes_where(device.label, threads());
+  }
+  // The same on every machine: the GPU is taken for cuda:0, and "all" threads for unknown.
+  bool passes_where_on_any_machine() const;
 
  private:
   struct Shared;
@@ -53,6 +57,7 @@ class SweepSpace {
 
   void choose_params(const std::vector<Offer>& ranked_with, ParamChecker& checker);
   void form_groups();
+  bool passes_where(const std::string& device, unsigned thread_count) const;
 
   const Sweep* sweep_ = nullptr;
   std::shared_ptr<Shared> shared_;

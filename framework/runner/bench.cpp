@@ -1,8 +1,32 @@
 #include "runner/bench.hpp"
 
+#include <utility>
+
+#include "core/hash.hpp"
 #include "runner/discovery.hpp"
 
 namespace ksweep {
+namespace {
+
+// Equal for the trials that would wait for the same reference answer.
+std::string reference_of(const Trial& trial) {
+  const Configuration& configuration = *trial.configuration;
+  return hash_of({std::to_string(configuration.problem->number), configuration.answer_hash,
+                  trial.expected->empty() ? "" : "expect"});
+}
+
+// The problem's id stands for the content that its files had when the campaign was planned.
+Outcome check_files(const Problem& problem) {
+  for (const auto& [path, hash] : problem.files) {
+    if (std::error_code ignored;
+        std::filesystem::is_directory(path, ignored) || hash_file(path) == hash)
+      continue;
+    return {Status::error, path + " changed during the campaign; run again with --retry-failed"};
+  }
+  return {};
+}
+
+}  // namespace
 
 Bench::Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker)
     : experiment_(experiment), turns_(turns), worker_(std::move(worker)) {}
@@ -10,7 +34,9 @@ Bench::Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerP
 reply::Measured Bench::start(const Trial& trial, Timer timer, double hopeless_ms,
                              Allowance& allowance) {
   const Configuration& configuration = *trial.configuration;
-  Outcome ready = open(*configuration.problem);
+  const auto hopeless = without_reference_.find(reference_of(trial));
+  Outcome ready =
+      hopeless != without_reference_.end() ? hopeless->second : open(*configuration.problem);
   if (ready.status == Status::ok) ready = wake(*trial.device);
   if (ready.status != Status::ok) return {std::move(ready), {.timer = timer}};
   const TrialSpec spec{.variant = configuration.variant->name,
@@ -23,30 +49,45 @@ reply::Measured Bench::start(const Trial& trial, Timer timer, double hopeless_ms
                        .timer = timer,
                        .cold_cache = experiment_.measure.cold_cache,
                        .warmup = experiment_.measure.warmup};
-  const std::size_t number = held_[&trial] = ++trials_started_;
-  reply::Measured measured =
-      ask(request::Start{configuration.problem->number, number, spec, hopeless_ms},
-          configuration.variant->uses_host, allowance);
-  if (is_sound(measured.outcome.status)) is_used_ = true;
-  return measured;
+  held_[&trial] = {++trials_started_, timer};
+  return measure(trial,
+                 request::Start{configuration.problem->number, trials_started_, spec, hopeless_ms},
+                 allowance);
 }
 
 reply::Measured Bench::take_samples(const Trial& trial, std::size_t count, Allowance& allowance) {
-  return ask(request::TakeSamples{held_.at(&trial), count}, trial.configuration->variant->uses_host,
-             allowance);
+  return measure(trial, request::TakeSamples{held_.at(&trial).number, count}, allowance);
+}
+
+reply::Measured Bench::measure(const Trial& trial, const Request& request, Allowance& allowance) {
+  const VariantInfo* variant = trial.configuration->variant;
+  const bool alone = variant->uses_host || held_.at(&trial).timer == Timer::wall;
+  reply::Measured measured = ask(request, alone, allowance);
+  if (std::exchange(lost_in_reference_, false))
+    without_reference_[reference_of(trial)] = measured.outcome;
+  if (!holds(trial)) return measured;
+  held_[&trial].timer = measured.findings.timer;
+  if (is_sound(measured.outcome.status)) served_.insert(&trial);
+  if (measured.outcome.status == Status::wrong) wrong_variant_ = variant;
+  return measured;
+}
+
+void Bench::avoid_damage(const Trial& trial) {
+  if (wrong_variant_ != nullptr && wrong_variant_ != trial.configuration->variant) replace_worker();
 }
 
 Outcome Bench::release(const Trial& trial) {
   const auto held = held_.extract(&trial);
   Allowance allowance = setup_allowance();
-  return held ? ask(request::Release{held.mapped()}, false, allowance).outcome : Outcome{};
+  return held ? ask(request::Release{held.mapped().number}, false, allowance).outcome : Outcome{};
 }
 
 void Bench::replace_worker() {
   worker_.reset();
   open_.clear();
   held_.clear();
-  is_used_ = false;
+  served_.clear();
+  wrong_variant_ = nullptr;
   is_gpu_awake_ = false;
 }
 
@@ -54,6 +95,8 @@ void Bench::close_problems() {
   Allowance allowance = setup_allowance();
   if (!open_.empty()) ask(request::Close{}, false, allowance);
   open_.clear();
+  served_.clear();
+  wrong_variant_ = nullptr;
 }
 
 void Bench::dismiss() {
@@ -73,8 +116,12 @@ Outcome Bench::open(const Problem& problem) {
   if (open_.contains(&problem)) return {};
   if (unopenable_.contains(&problem)) return unopenable_[&problem];
   Allowance allowance = setup_allowance();
-  Outcome outcome =
-      ask(request::Open{problem.number, spec_of(problem, experiment_)}, false, allowance).outcome;
+  Outcome outcome = check_files(problem);
+  if (outcome.status == Status::ok) {
+    // Alone, since it may take every core from a run that is being timed.
+    outcome =
+        ask(request::Open{problem.number, spec_of(problem, experiment_)}, true, allowance).outcome;
+  }
   if (outcome.status == Status::ok) {
     open_.insert(&problem);
     return outcome;
@@ -93,6 +140,7 @@ reply::Measured Bench::ask(const Request& request, bool alone, Allowance& allowa
     if (measured.outcome.status == Status::crashed) replace_worker();
   } catch (const WorkerLost& lost) {
     measured.outcome = lost.outcome;
+    lost_in_reference_ = lost.in_reference && std::holds_alternative<request::Start>(request);
     replace_worker();
   } catch (const UsageError& cannot_start) {
     measured.outcome = {Status::error, cannot_start.what()};

@@ -23,13 +23,19 @@ class Bench {
   Outcome release(const Trial& trial);
   bool holds(const Trial& trial) const { return held_.contains(&trial); }
 
-  // Whether an earlier trial may have left memory in use.
-  bool is_used() const { return is_used_; }
+  // A wrong variant may have damaged the input, so no other variant runs in that worker. Call this
+  // before any step; it may drop the trials that are held.
+  void avoid_damage(const Trial& trial);
+  // Whether other trials may have left memory in use.
+  bool has_served_others(const Trial& trial) const {
+    return served_.size() > served_.count(&trial);
+  }
   void replace_worker();
   void close_problems();
   void dismiss();
 
  private:
+  reply::Measured measure(const Trial& trial, const Request& request, Allowance& allowance);
   Outcome wake(const DeviceInfo& device);
   Outcome open(const Problem& problem);
   reply::Measured ask(const Request& request, bool alone, Allowance& allowance);
@@ -40,9 +46,16 @@ class Bench {
   std::unique_ptr<WorkerProcess> worker_;
   std::set<const Problem*> open_;
   std::map<const Problem*, Outcome> unopenable_;
-  std::map<const Trial*, std::size_t> held_;
+  struct Held {
+    std::size_t number;
+    Timer timer;
+  };
+  std::map<const Trial*, Held> held_;
   std::size_t trials_started_ = 0;
-  bool is_used_ = false;
+  std::set<const Trial*> served_;
+  const VariantInfo* wrong_variant_ = nullptr;  // since the problem was opened
+  std::map<std::string, Outcome> without_reference_;
+  bool lost_in_reference_ = false;
   bool is_gpu_awake_ = false;
 };
 

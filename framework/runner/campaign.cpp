@@ -65,11 +65,23 @@ class LaneRunner {
 
   void run(Lane& lane) {
     const double budget = experiment_.search.seconds > 0 ? experiment_.search.seconds : INFINITY;
-    for (std::size_t i = 0; i < lane.size() && clock_.seconds() < budget; ++i) {
-      const double now = clock_.seconds();
-      job_deadline_ = now + (budget - now) / static_cast<double>(lane.size() - i);
-      if (i > 0 && lane[i].problem_id != lane[i - 1].problem_id) bench_.close_problems();
-      run(lane[i]);
+    std::vector<Job*> unfinished;
+    for (Job& job : lane) unfinished.push_back(&job);
+    // Under a time budget, what the small jobs leave over goes to the large in a further pass.
+    std::string open_problem;
+    while (!unfinished.empty() && clock_.seconds() < budget) {
+      for (std::size_t i = 0; i < unfinished.size() && clock_.seconds() < budget; ++i) {
+        const double now = clock_.seconds();
+        job_deadline_ = now + (budget - now) / static_cast<double>(unfinished.size() - i);
+        if (std::exchange(open_problem, unfinished[i]->problem_id) != unfinished[i]->problem_id) {
+          bench_.close_problems();
+        }
+        run(*unfinished[i]);
+      }
+      std::erase_if(unfinished, [](const Job* job) {
+        return std::ranges::all_of(job->searches,
+                                   [](const Search& search) { return search.trials_left() == 0; });
+      });
     }
     bench_.dismiss();
   }
@@ -79,27 +91,25 @@ class LaneRunner {
     do {
       std::deque<Candidate> waiting = next_candidates(job, experiment_.search.seconds > 0);
       if (waiting.empty()) return;
-      std::deque<Candidate> crowded_out;
+      std::vector<Candidate> set_aside;
       do {
-        run_group(waiting, crowded_out);
+        for (const Candidate& candidate : run_group(waiting)) set_aside.push_back(candidate);
       } while (!waiting.empty() && has_time());
-      // Only a trial that lacks memory in a worker of its own is out of memory.
-      for (const Candidate& candidate : crowded_out) {
-        if (bench_.is_used()) bench_.replace_worker();
-        Group alone(bench_, experiment_, events_);
-        alone.admit(candidate);
-        alone.sample(random_);
+      for (const Candidate& candidate : set_aside) {
+        if (bench_.has_served_others(*candidate.trial)) bench_.replace_worker();
+        std::deque<Candidate> alone{candidate};
+        run_group(alone);
       }
     } while (has_time());
   }
 
-  void run_group(std::deque<Candidate>& waiting, std::deque<Candidate>& crowded_out) {
+  std::vector<Candidate> run_group(std::deque<Candidate>& waiting) {
     Group group(bench_, experiment_, events_);
     do {
-      if (!group.admit(waiting.front())) crowded_out.push_back(waiting.front());
+      group.admit(waiting.front());
       waiting.pop_front();
     } while (!waiting.empty() && !group.is_full() && has_time());
-    group.sample(random_);
+    return group.sample(random_);
   }
 
   bool has_time() const { return events_.seconds_left() > 0; }

@@ -35,7 +35,7 @@ Timer choose_timer(const VariantInfo& variant, const MeasureSettings& measure) {
 Group::Group(Bench& bench, const Experiment& experiment, const GroupEvents& events)
     : bench_(bench), experiment_(experiment), events_(events) {}
 
-bool Group::admit(Candidate candidate) {
+void Group::admit(Candidate candidate) {
   const Trial& trial = *candidate.trial;
   const MeasureSettings& measure = experiment_.measure;
   const Timer timer = choose_timer(*trial.configuration->variant, measure);
@@ -44,36 +44,25 @@ bool Group::admit(Candidate candidate) {
                   {measure.timeout_seconds, measure.setup_limit_seconds(), "timeout"}};
   if (const std::string limit = launch_limit(trial.block, trial.grid); !limit.empty()) {
     entrant.result.outcome = {Status::skipped, limit};
-    finish(entrant);
-    return true;
+    return finish(entrant);
   }
 
   events_.working_on(trial);
+  bench_.avoid_damage(trial);
   reply::Measured measured =
       bench_.start(trial, timer, hopeless_ms(candidate.search), entrant.allowance);
-  if (measured.outcome.status == Status::out_of_memory && bench_.holds(trial) && bench_.is_used()) {
-    bench_.release(trial);
-    return false;
-  }
   starting_seconds_ += entrant.allowance.charged;
-  if (!absorb(entrant, measured)) return true;
+  if (!absorb(entrant, measured)) return;
   entrant.warmup = std::move(measured.samples);
-  if (!entrant.warmup.empty()) {
-    // A program's own figure says nothing of how long it takes to run it.
-    entrant.sampling.cost_seconds =
-        timer == Timer::reported
-            ? entrant.allowance.charged / static_cast<double>(entrant.warmup.size())
-            : std::max(entrant.warmup.back().ms / 1000, 1e-6);
-  }
+  entrant.sampling.cost_seconds = measured.sample_cost_seconds;
   advance(entrant, progress_of_step);
-  if (prune(entrant)) return true;
+  if (prune(entrant)) return;
   memory_left_ = measured.memory_left;
   // With no warm-up nothing tells its length but the time-out.
   sampling_seconds_ += entrant.warmup.empty()
                            ? longest_group_seconds / (measure.samples == 1 ? 1 : 8)
                            : expected_sampling_seconds(measure, entrant.sampling.cost_seconds);
   entrants_.push_back(std::move(entrant));
-  return true;
 }
 
 bool Group::is_full() const {
@@ -82,7 +71,7 @@ bool Group::is_full() const {
          (!entrants_.empty() && sampling_seconds_ >= events_.seconds_left());
 }
 
-void Group::sample(std::mt19937_64& random) {
+std::vector<Candidate> Group::sample(std::mt19937_64& random) {
   while (!entrants_.empty()) {
     std::vector<Entrant*> order;
     for (Entrant& entrant : entrants_) order.push_back(&entrant);
@@ -90,6 +79,7 @@ void Group::sample(std::mt19937_64& random) {
     for (Entrant* entrant : order) take_round(*entrant);
     entrants_.remove_if([](const Entrant& entrant) { return entrant.is_finished; });
   }
+  return set_aside_;
 }
 
 void Group::take_round(Entrant& entrant) {
@@ -105,6 +95,7 @@ void Group::take_round(Entrant& entrant) {
   if (count == 0) return finish(entrant);
   const Trial& trial = *entrant.result.trial;
   events_.working_on(trial);
+  bench_.avoid_damage(trial);
   if (!bench_.holds(trial) && !restart(entrant)) return;
 
   const double charged_before = entrant.allowance.charged;
@@ -134,6 +125,11 @@ bool Group::restart(Entrant& entrant) {
 // False if the step ended the trial.
 bool Group::absorb(Entrant& entrant, reply::Measured& measured) {
   TrialResult& result = entrant.result;
+  if (measured.outcome.status == Status::out_of_memory && bench_.holds(*result.trial) &&
+      bench_.has_served_others(*result.trial)) {
+    set_aside(entrant);
+    return false;
+  }
   const bool worker_is_lost = !bench_.holds(*result.trial);
   if (!worker_is_lost) {
     if (measured.findings.timer != result.findings.timer) {
@@ -186,6 +182,13 @@ void Group::advance(Entrant& entrant, double progress) {
   progress = std::min(progress, 1 - entrant.progress);
   entrant.progress += progress;
   events_.advanced(progress);
+}
+
+void Group::set_aside(Entrant& entrant) {
+  bench_.release(*entrant.result.trial);
+  events_.advanced(-entrant.progress);
+  entrant.is_finished = true;
+  set_aside_.push_back({entrant.result.trial, entrant.search});
 }
 
 void Group::finish(Entrant& entrant) {

@@ -29,11 +29,11 @@ class Group {
  public:
   Group(Bench& bench, const Experiment& experiment, const GroupEvents& events);
 
-  // Starts the trial. False if it lacks memory that other trials may hold; it then has no result.
-  bool admit(Candidate candidate);
+  void admit(Candidate candidate);
   bool is_full() const;
-  // Takes every trial to its end.
-  void sample(std::mt19937_64& random);
+  // Takes every trial to its end, but for those that it returns: they lacked memory that
+  // others may hold, and have no result yet.
+  std::vector<Candidate> sample(std::mt19937_64& random);
 
  private:
   struct Entrant {
@@ -54,12 +54,14 @@ class Group {
   double hopeless_ms(const Search* search) const;
   bool prune(Entrant& entrant);
   void advance(Entrant& entrant, double progress);
+  void set_aside(Entrant& entrant);
   void finish(Entrant& entrant);
 
   Bench& bench_;
   const Experiment& experiment_;
   const GroupEvents& events_;
   std::list<Entrant> entrants_;
+  std::vector<Candidate> set_aside_;
   double starting_seconds_ = 0;
   double sampling_seconds_ = 0;  // expected
   double memory_left_ = 1;

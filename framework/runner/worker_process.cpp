@@ -87,13 +87,12 @@ Reply WorkerProcess::ask(const Request& request, Allowance& allowance) {
   if (stop_requested()) throw Stopped{};
   if (!channel_->send(encode(request))) report_death();
   for (bool charging = true;;) {
-    const Stopwatch waiting;
-    std::optional<Reply> reply =
-        receive(charging ? allowance.limit - allowance.charged : allowance.reference_limit);
-    if (charging) allowance.charged += waiting.seconds();
+    double uncharged = 0;
+    std::optional<Reply> reply = charging ? receive(allowance.limit, allowance.charged)
+                                          : receive(allowance.reference_limit, uncharged);
     if (!reply) {
       kill_and_reap();
-      throw WorkerLost{{Status::timeout, describe_lateness(allowance, charging)}};
+      throw WorkerLost{{Status::timeout, describe_lateness(allowance, charging)}, !charging};
     }
     const auto* notice = std::get_if<reply::Charging>(&*reply);
     if (notice == nullptr) return std::move(*reply);
@@ -109,8 +108,9 @@ void WorkerProcess::dismiss() {
   kill_and_reap();
 }
 
-std::optional<Reply> WorkerProcess::receive(double seconds) {
-  for (const Stopwatch waiting;;) {
+std::optional<Reply> WorkerProcess::receive(double limit, double& spent) {
+  while (true) {
+    const Stopwatch slice;
     if (const std::optional<std::string> message = channel_->take()) {
       try {
         return decode_reply(*message);
@@ -119,11 +119,13 @@ std::optional<Reply> WorkerProcess::receive(double seconds) {
         throw WorkerLost{{Status::crashed, "the plugin damaged the worker's messages"}};
       }
     }
-    const double left_ms = seconds * 1000 - waiting.ms();
+    const double left_ms = (limit - spent) * 1000;
     std::array<pollfd, 2> watched{
         {{channel_->socket(), POLLIN, 0}, {stop_descriptor(), POLLIN, 0}}};
     poll(watched.data(), watched.size(),
          static_cast<int>(std::clamp(std::ceil(left_ms), 0.0, 200.0)));
+    // A far longer wait than was asked for means that ksweep was suspended, as by Ctrl-Z.
+    spent += std::min(slice.seconds(), 0.3);
     if (stop_requested()) throw Stopped{};
     if (watched[0].revents != 0) {
       if (!channel_->read_some()) report_death();

@@ -14,6 +14,7 @@ namespace ksweep {
 // The worker crashed, exited or ran out of time. It and all that it started are gone.
 struct WorkerLost {
   Outcome outcome;
+  bool in_reference = false;
 };
 
 // Seconds that a request may take.
@@ -41,7 +42,7 @@ class WorkerProcess {
   void dismiss();
 
  private:
-  std::optional<Reply> receive(double seconds);
+  std::optional<Reply> receive(double limit, double& spent);
   bool exits_within(double seconds) const;
   int kill_and_reap();
   [[noreturn]] void report_death();

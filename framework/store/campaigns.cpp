@@ -2,18 +2,19 @@
 
 namespace ksweep {
 
-std::optional<std::string> campaign_to_resume(const Connection& database,
-                                              const CampaignRecord& wanted,
-                                              const std::string& experiment_path) {
-  const std::vector<std::string> ids = database.texts(
-      R"sql(SELECT c.id FROM campaign c JOIN invocation i ON i.campaign = c.key
+std::optional<CampaignRecord> campaign_to_resume(const Connection& database,
+                                                 const CampaignRecord& wanted,
+                                                 const std::string& experiment_path) {
+  Statement row = database.prepare(
+      R"sql(SELECT c.id, c.tags FROM campaign c JOIN invocation i ON i.campaign = c.key
             WHERE c.experiment = ?1 AND c.shards = ?2 AND (?3 = '{}' OR c.tags = ?3)
               AND (c.fingerprint = ?4 OR coalesce(i.experiment_path, '') = ?5)
             ORDER BY c.fingerprint = ?4 DESC, i.started_at DESC
             LIMIT 1)sql",
       {wanted.experiment, static_cast<std::int64_t>(wanted.shards), wanted.tags_json,
        wanted.fingerprint, experiment_path});
-  return ids.empty() ? std::nullopt : std::optional(ids.front());
+  if (!row.step()) return std::nullopt;
+  return CampaignRecord{.id = row.text(0), .tags_json = row.text(1)};
 }
 
 bool has_shard(const Connection& database, const std::string& campaign_id, std::size_t shard) {

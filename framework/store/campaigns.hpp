@@ -11,11 +11,11 @@
 
 namespace ksweep {
 
-// The id of the latest campaign of the same experiment and number of shards, and with the same
-// tags if `wanted` has any. It has the same fingerprint, or else comes from the same file.
-std::optional<std::string> campaign_to_resume(const Connection& database,
-                                              const CampaignRecord& wanted,
-                                              const std::string& experiment_path);
+// The id and tags of the latest campaign of the same experiment and number of shards, and with the
+// same tags if `wanted` has any. It has the same fingerprint, or else comes from the same file.
+std::optional<CampaignRecord> campaign_to_resume(const Connection& database,
+                                                 const CampaignRecord& wanted,
+                                                 const std::string& experiment_path);
 
 bool has_shard(const Connection& database, const std::string& campaign_id, std::size_t shard);
 

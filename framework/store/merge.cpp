@@ -85,14 +85,16 @@ void copy_details(const Connection& source, const Connection& target, const std:
   }
 }
 
-// An invocation may have been merged before, while it was still running.
-void copy_endings(const Connection& source, const Connection& target) {
-  Statement update = target.prepare(
-      "UPDATE invocation SET finished_at = ?, exit_status = ? WHERE id = ? AND finished_at IS "
-      "NULL");
-  Statement ended = source.prepare(
-      "SELECT finished_at, exit_status, id FROM invocation WHERE finished_at IS NOT NULL");
-  while (ended.step()) update.run(ended.row());
+// What can change in a row after it was first merged: an invocation ends, and a trial is retired.
+void copy_changes(const Connection& source, const Connection& target) {
+  const auto copy = [&](const char* select, const char* update) {
+    Statement change = target.prepare(update);
+    for (Statement changed = source.prepare(select); changed.step();) change.run(changed.row());
+  };
+  copy("SELECT finished_at, exit_status, id FROM invocation WHERE finished_at IS NOT NULL",
+       "UPDATE invocation SET finished_at = ?, exit_status = ? WHERE id = ? AND finished_at IS "
+       "NULL");
+  copy("SELECT id FROM trial WHERE retired", "UPDATE trial SET retired = 1 WHERE id = ?");
 }
 
 }  // namespace
@@ -103,7 +105,7 @@ Merged merge(const Connection& source, const Connection& target) {
   const Copied campaigns = copy_new_rows(source, target, "campaign", {});
   const Copied invocations =
       copy_new_rows(source, target, "invocation", {{"campaign", &campaigns.all}});
-  copy_endings(source, target);
+  copy_changes(source, target);
   const Copied trials = copy_new_rows(
       source, target, "trial", {{"campaign", &campaigns.all}, {"invocation", &invocations.all}});
   for (const char* table : {"timing", "timing_part", "launch"}) {

@@ -172,6 +172,15 @@ void Recorder::store(std::span<const TrialRecord> trials) {
   transaction.commit();
 }
 
+void Recorder::retire_other_builds(const PluginInfo& plugin) {
+  database_
+      .prepare(R"sql(UPDATE trial SET retired = 1
+        WHERE campaign = ?1 AND plugin_path = ?3 AND plugin_hash != ?4 AND invocation IN (
+          SELECT key FROM invocation
+          WHERE campaign = ?1 AND shard = (SELECT shard FROM invocation WHERE key = ?2)))sql")
+      .run({campaign_, invocation_, plugin.path, plugin.hash});
+}
+
 void Recorder::finish(int exit_status) {
   database_.prepare("UPDATE invocation SET finished_at = ?, exit_status = ? WHERE key = ?")
       .run({utc_now(), std::int64_t{exit_status}, invocation_});

@@ -15,6 +15,8 @@ class Recorder {
 
   // All the trials and their samples, or nothing.
   void store(std::span<const TrialRecord> trials);
+  // Supersedes this shard's trials from another build of the plugin, even if none takes their slot.
+  void retire_other_builds(const PluginInfo& plugin);
   void finish(int exit_status);
 
  private:

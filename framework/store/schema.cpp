@@ -52,6 +52,7 @@ CREATE TABLE trial (
   invocation INTEGER NOT NULL REFERENCES invocation,
   slot TEXT NOT NULL,        -- its place in the campaign's matrix
   attempt INTEGER NOT NULL,  -- how many trials were in that slot before it
+  retired INTEGER NOT NULL DEFAULT 0,  -- 1 once the campaign went on with another build of its plugin
   resume_key TEXT NOT NULL,
   contest TEXT NOT NULL,     -- the trials of one contest compete in the view `best`
   series TEXT NOT NULL,      -- the trials of one series measure the same thing, in any campaign
@@ -157,9 +158,9 @@ CREATE TABLE counter (
 constexpr std::array steps_so_far{version_1};
 
 std::string is_superseded(std::string_view trial) {
-  return fmt::format(R"sql(EXISTS (SELECT 1 FROM trial later
+  return fmt::format(R"sql(({0}.retired OR EXISTS (SELECT 1 FROM trial later
     WHERE later.campaign = {0}.campaign AND later.slot = {0}.slot AND later.key != {0}.key
-      AND (later.attempt, later.started_at, later.id) > ({0}.attempt, {0}.started_at, {0}.id)))sql",
+      AND (later.attempt, later.started_at, later.id) > ({0}.attempt, {0}.started_at, {0}.id))))sql",
                      trial);
 }
 

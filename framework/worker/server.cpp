@@ -107,6 +107,7 @@ class Server {
     if (found == trials_.end()) return measured;
     const LiveTrial& trial = found->second;
     measured.findings = trial.findings();
+    measured.sample_cost_seconds = trial.sample_cost_seconds();
     if (measured.outcome.status == Status::ok) {
       measured.outcome.status = trial.status();
     } else if (Outcome state = attempt([&] { trial.device().synchronize(); });

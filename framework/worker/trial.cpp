@@ -58,31 +58,33 @@ std::vector<Sample> LiveTrial::start(double hopeless_ms) {
   run(spec_.timer == Timer::gated ? Timer::events : spec_.timer, runs[0]);
   verify();
   const double first_seconds = runs[0].ms / 1000;
-  for (const Stopwatch warming; !is_warm(runs, first_seconds + warming.seconds());) {
+  const Stopwatch warming;
+  checking_credit_ms_ = free_checking_ms;
+  for (bool is_done = is_warm(runs, first_seconds); !is_done;) {
     runs.push_back(run_trustworthily());
-    if (hopeless_ms > 0 && fastest(runs) > hopeless_ms) break;
+    is_done = is_warm(runs, first_seconds + warming.seconds()) ||
+              (hopeless_ms > 0 && fastest(runs) > hopeless_ms);
+    verify_if_affordable(is_done);
   }
   return runs;
 }
 
 std::vector<Sample> LiveTrial::take_samples(std::size_t count) {
   device_.make_current();
+  checking_credit_ms_ = free_checking_ms;
   // Other trials have used the cache since this one last ran.
-  if (!spec_.cold_cache && spec_.warmup < 0 && last_run_ms_ < 10) run_trustworthily();
+  if (!spec_.cold_cache && spec_.warmup < 0 && run_cost_ms_ < 10) {
+    run_trustworthily();
+    verify_if_affordable(false);
+  }
   std::vector<Sample> samples;
-  double checking_credit_ms = free_checking_ms;
   while (samples.size() < count) {
     const Timer timer = findings_.timer;
-    const Stopwatch sampling;
     Sample sample = run_trustworthily();
     device_.annotate(sample);
     if (findings_.timer != timer) samples.clear();
     samples.push_back(std::move(sample));
-    checking_credit_ms += sampling.ms();
-    if (samples.size() == count || check_ms_ <= checking_credit_ms) {
-      verify();
-      checking_credit_ms -= check_ms_;
-    }
+    verify_if_affordable(samples.size() == count);
   }
   return samples;
 }
@@ -122,6 +124,7 @@ Sample LiveTrial::run_trustworthily() {
 Timing LiveTrial::run(Timer timer, Sample& sample) {
   const ksweep_kernel& kernel = problem_.kernel();
   const ksweep_context* context = context_.for_running(runs_++ == 0);
+  const Stopwatch whole_run;
   if (kernel.reset != nullptr) {
     host_.require(kernel.reset(problem_.handle(), handle_, context), "reset");
     keep_new_phases();
@@ -138,7 +141,7 @@ Timing LiveTrial::run(Timer timer, Sample& sample) {
   if (runs_ == 1) findings_.launches = host_.launches;
   host_.require(status, "run");
 
-  last_run_ms_ = timing.ms;
+  run_cost_ms_ = whole_run.ms();
   if (timer == Timer::reported) {
     timing.ms = host_.reported_ms.value_or(-1);
     if (!std::isfinite(timing.ms) || timing.ms < 0) {
@@ -157,6 +160,17 @@ void LiveTrial::fall_back(Timing::Doubt doubt) {
     findings_.timer = Timer::wall;
     findings_.note = "timed by the wall clock: the run leaves work on a stream of its own";
   }
+}
+
+void LiveTrial::verify_if_affordable(bool in_any_case) {
+  checking_credit_ms_ += run_cost_ms_;
+  if (!in_any_case && check_ms_ > checking_credit_ms_) return;
+  verify();
+  checking_credit_ms_ -= check_ms_;
+}
+
+double LiveTrial::sample_cost_seconds() const {
+  return (run_cost_ms_ + std::min(check_ms_, run_cost_ms_)) / 1000;
 }
 
 void LiveTrial::verify() {

@@ -20,12 +20,14 @@ class LiveTrial {
   LiveTrial(const LiveTrial&) = delete;
   LiveTrial& operator=(const LiveTrial&) = delete;
 
-  // Prepares, verifies a first run and warms up. Returns those runs.
+  // Prepares and warms up. Returns those runs, of which at least the first and the last are
+  // verified.
   std::vector<Sample> start(double hopeless_ms);
   // The last sample is always verified, and the others as far as that is cheap. If the timer has
   // to be changed, all the samples are from the new one.
   std::vector<Sample> take_samples(std::size_t count);
 
+  double sample_cost_seconds() const;
   const Findings& findings() const { return findings_; }
   Status status() const { return always_verified_ ? Status::ok : Status::unverified; }
   Device& device() const { return device_; }
@@ -36,6 +38,7 @@ class LiveTrial {
   Sample run_trustworthily();
   Timing run(Timer timer, Sample& sample);
   void fall_back(Timing::Doubt doubt);
+  void verify_if_affordable(bool in_any_case);
   void verify();
   void keep_new_phases();
 
@@ -50,7 +53,8 @@ class LiveTrial {
   bool is_prepared_ = false;
   bool always_verified_ = true;
   std::size_t runs_ = 0;
-  double last_run_ms_ = 0;
+  double run_cost_ms_ = 0;  // of the latest run, with its reset and flush
+  double checking_credit_ms_ = 0;
   double check_ms_ = 0;  // the quickest verification so far
   Findings findings_;
 };

@@ -146,5 +146,38 @@ TEST_CASE("rerun repeats a trial with its settings, from any folder") {
   CHECK(bench.ksweep({"rerun", "zzz"}).status == 2);
 }
 
+TEST_CASE("an edited plugin's old times are not ranked, and do not replace a tagged baseline") {
+  Bench bench;
+  const std::string plugin = read_file(fixture_folder("cpu") + "/probe.so");
+  bench.write("plugins/probe.so", plugin);
+  bench.environment.push_back("KSWEEP_PLUGIN_PATH=" + bench.path("plugins"));
+  const std::string before = sweep("kernel = 'bowl'\nparams = { a = 21 }");
+  const std::string after = sweep("kernel = 'bowl'\nparams = { a = 22 }");
+  bench.run(before, {"--tag", "v=base"});
+  CHECK_THAT(bench.run(before, {"--resume"}).err, contains("0 trials to run"));
+  bench.ksweep({"merge", "results.db", "--db", "copy.db"});
+
+  bench.write("plugins/probe.so", plugin + "rebuilt");
+  CHECK_THAT(bench.run(after, {"--resume"}).err, contains("so a new one begins"));
+  CHECK(bench.value("SELECT median_ms FROM best WHERE tags != '{}'") == "1.0");
+  bench.run(after, {"--resume", "--tag", "v=base"});
+  CHECK(bench.value("SELECT median_ms FROM best WHERE tags != '{}'") == "2.0");
+  bench.ksweep({"merge", "results.db", "--db", "copy.db"});
+  CHECK(bench
+            .ksweep({"query", "--format", "csv", "--db", "copy.db",
+                     "SELECT sum(superseded) n FROM results"})
+            .out == "n\n1\n");
+}
+
+TEST_CASE("shards share out the trials that where leaves") {
+  const std::string experiment = sweep(
+      "kernel = 'probe'\nvariants = 'right'\nthreads = [1, 2]\n"
+      "params = { item = { from = 1, to = 10 } }\nwhere = 'threads = 1'");
+  for (const char* shard : {"0/2", "1/2"}) {
+    CHECK_THAT(Bench().run(experiment, {"--shard", shard, "--dry-run"}).err,
+               contains("5 trials would run"));
+  }
+}
+
 }  // namespace
 }  // namespace ksweep::test

@@ -65,6 +65,7 @@ TEST_CASE("an override that changes the answer sets expect aside") {
   bench.run(file, {"--set", "item=4", "--set", "size=10"});
   CHECK(bench.column("SELECT verified_by FROM results ORDER BY started_at") ==
         Texts{"reference", "expect"});
+  CHECK(bench.run(file, {"--kernel", "bowl", "--variant", "model"}).status == 0);
 }
 
 TEST_CASE("paths are relative to the file, and a problem follows a file's content") {

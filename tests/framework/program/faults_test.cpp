@@ -1,4 +1,6 @@
 // Whatever a plugin does costs its own trial, and nothing else.
+#include <unistd.h>
+
 #include <array>
 #include <csignal>
 
@@ -104,8 +106,9 @@ TEST_CASE("a problem that cannot be built fails its trials after one attempt") {
 
 TEST_CASE("a trial that lacks memory only because of its neighbours is run alone") {
   const Bench bench;
-  CHECK(bench.run(probe("variants = 'hog'\nparams = { item = [1, 2, 3] }")).status == 0);
-  CHECK(bench.column("SELECT status FROM results") == Texts(3, "ok"));
+  CHECK(bench.run(probe("variants = ['hog_in_run', 'hog']\nparams = { item = [1, 2] }")).status ==
+        0);
+  CHECK(bench.column("SELECT status FROM results") == Texts(4, "ok"));
 }
 
 TEST_CASE("what a plugin prints joins the messages, not the results") {
@@ -113,6 +116,52 @@ TEST_CASE("what a plugin prints joins the messages, not the results") {
   CHECK(run.status == 0);
   CHECK_THAT(run.err, contains("a plugin speaks"));
   CHECK_THAT(run.out, !contains("a plugin speaks"));
+}
+
+TEST_CASE("a wrong variant that spoils the problem does not get the others blamed") {
+  const Bench bench;
+  bench.run(probe("variants = ['serial', 'spoils', 'right']"));
+  CHECK(bench.column("SELECT variant || ' ' || status FROM results ORDER BY 1") ==
+        Texts{"right ok", "serial ok", "spoils wrong"});
+}
+
+TEST_CASE("a wrong answer during the warm-up is caught, and prunes nobody") {
+  const Bench bench;
+  bench.run(probe("variants = ['right_once', 'wrong_once', 'right']\nparams = { ms = 20 }"),
+            {"--warmup", "4", "--prune", "3"});
+  CHECK(bench.column("SELECT variant || ' ' || status FROM results ORDER BY 1") ==
+        Texts{"right ok", "right_once wrong", "wrong_once wrong"});
+}
+
+TEST_CASE("a reference that takes too long is tried once") {
+  const Bench bench;
+  bench.run(probe("variants = 'right'\nparams = { reference_ms = 60000, item = [1, 2, 3] }",
+                  "setup_timeout = '2s'"));
+  CHECK(bench.value(
+            "SELECT count(*) FROM results WHERE status = 'timeout' AND message LIKE '%expect%'") ==
+        "3");
+  CHECK(bench.logged("reference").size() == 1);
+}
+
+TEST_CASE("an input that is edited during the campaign is not taken for the old one") {
+  const Bench bench;
+  bench.write("input", "original");
+  bench.run(probe("variants = 'edits_file'\nparams = { file = 'input', size = [1, 2] }"));
+  CHECK(bench.column("SELECT status FROM results ORDER BY params") == Texts{"ok", "error"});
+  CHECK_THAT(bench.value("SELECT max(message) FROM results"),
+             contains("changed during the campaign"));
+}
+
+TEST_CASE("time spent suspended is not charged to a trial") {
+  const Bench bench;
+  bench.write("e.toml",
+              probe("variants = 'right'\nparams = { ms = 100 }", "samples = 3\ntimeout = '3s'"));
+  const auto process = bench.start({"run", "e.toml"});
+  REQUIRE(eventually([&] { return !bench.logged("run").empty(); }));
+  kill(process->pid(), SIGSTOP);
+  usleep(3'200'000);
+  kill(process->pid(), SIGCONT);
+  CHECK(process->wait().status == 0);
 }
 
 }  // namespace

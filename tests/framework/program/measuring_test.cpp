@@ -180,5 +180,22 @@ TEST_CASE("on a terminal, progress is a bar with the time left") {
   CHECK_THAT(run.out, !contains("[1/4]"));
 }
 
+TEST_CASE("references of one type, and shared data for other arguments, are kept apart") {
+  const Bench bench;
+  CHECK(bench.run(sweep("kernel = 'several'\nthreads = 1")).status == 0);
+  bench.run(probe("variants = 'shares'\nparams = { item = [16, 64], ms = [0, 0.1] }"));
+  CHECK(bench.logged("table") == Texts{"16", "64"});
+}
+
+TEST_CASE("a reader that stops early does not change the exit status") {
+  const Bench bench;
+  bench.write("e.toml", probe("variants = 'right'\nparams = { size = { from = 100, to = 199 } }"));
+  const Finished run = Process({bench.environment[0], "bash", "-o", "pipefail", "-c",
+                                R"("$0" run e.toml -q --db r.db | true)", program("ksweep")},
+                               bench.root())
+                           .wait();
+  CHECK(run.status == 0);
+}
+
 }  // namespace
 }  // namespace ksweep::test

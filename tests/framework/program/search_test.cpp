@@ -57,5 +57,15 @@ TEST_CASE("a trial far slower than the best is pruned, whichever comes first") {
   CHECK_THAT(run.out, contains("over 3 times as slow as the best"));
 }
 
+TEST_CASE("time that small problems leave over goes to the large one") {
+  const Bench bench;
+  // A second of sleep, of which an equal share of the budget would allow a quarter.
+  bench.run(
+      probe("variants = 'right'\nparams = { item = { from = 1, to = 50 }, ms = 5 }\n[[sweep]]\n"
+            "kernel = 'probe'\nvariants = 'serial'\nparams = { size = { from = 101, to = 219 } }"),
+      {"--budget-time", "30s"});
+  CHECK(bench.value("SELECT count(*) FROM results") == "169");
+}
+
 }  // namespace
 }  // namespace ksweep::test

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -42,16 +43,11 @@ class Check : public Context {
   }
 
   // The result of `compute()`, which runs once for the problem and its answer-changing parameters,
-  // on every core, and outside the trial's time-out.
+  // on every core, and outside the trial's time-out. Calls are told apart by their order.
   template <class Compute>
   const std::invoke_result_t<Compute>& reference(Compute compute) {
-    using Result = std::invoke_result_t<Compute>;
-    detail::Cached& cached = state_.references[typeid(Compute).name() + answer_key()];
-    if (!cached.value) {
-      const Phase computing = phase("reference");
-      cached.value = std::make_shared<Result>(compute());
-    }
-    return *static_cast<const Result*>(cached.value.get());
+    const int earlier_calls = calls_by_type_[typeid(Compute).name()]++;
+    return named_reference(std::to_string(earlier_calls), compute);
   }
 
   // Stores an exact count, and compares it with `compute()` unless the experiment states it.
@@ -59,7 +55,7 @@ class Check : public Context {
   void count(const char* name, T answer, Compute compute) {
     output(name, answer);
     if (is_expected(name)) return;
-    const auto expected = static_cast<T>(reference(compute));
+    const auto expected = static_cast<T>(named_reference(name, compute));
     if (answer != expected) wrong(name, " is ", answer, " instead of ", expected);
     passed("reference");
   }
@@ -73,6 +69,17 @@ class Check : public Context {
   bool has_passed() const { return has_passed_; }
 
  private:
+  template <class Compute>
+  const std::invoke_result_t<Compute>& named_reference(const std::string& name, Compute& compute) {
+    using Result = std::invoke_result_t<Compute>;
+    detail::Cached& cached = state_.references[name + ' ' + typeid(Compute).name() + answer_key()];
+    if (!cached.value) {
+      const Phase computing = phase("reference");
+      cached.value = std::make_shared<Result>(compute());
+    }
+    return *static_cast<const Result*>(cached.value.get());
+  }
+
   std::string answer_key() const {
     std::string key;
     for (const std::string& name : state_.answer_params) {
@@ -87,6 +94,7 @@ class Check : public Context {
   }
 
   detail::ProblemState& state_;
+  std::map<std::string, int> calls_by_type_;
   bool has_passed_ = false;
 };
 

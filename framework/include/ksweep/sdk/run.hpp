@@ -43,10 +43,12 @@ class Run : public Context {
 
   // For a variant's constructor: the one T(arguments...) that this problem's trials on this device
   // share, such as a reordered input. Each of them is credited with the time that it took.
+  // Other numbers or text among the arguments make another T; other objects do not.
   template <class T, class... Arguments>
   T& shared(Arguments&&... arguments) {
-    detail::Cached& cached =
-        state_.shared[typeid(T).name() + std::to_string(detail::gpu_ordinal(*this))];
+    const std::string key =
+        typeid(T).name() + (key_part(detail::gpu_ordinal(*this)) + ... + key_part(arguments));
+    detail::Cached& cached = state_.shared[key];
     if (cached.value) {
       host()->add_phase(host(), "prepare", cached.ms);
     } else {
@@ -117,6 +119,19 @@ class Run : public Context {
 #endif
 
  private:
+  template <class T>
+  static std::string key_part(const T& argument) {
+    if constexpr (std::is_enum_v<T>) {
+      return key_part(static_cast<long long>(argument));
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_convertible_v<T, std::string_view>) {
+      return detail::concatenate('\0', argument);
+    } else if constexpr (std::is_same_v<T, Shape>) {
+      return key_part(argument.x) + key_part(argument.y) + key_part(argument.z);
+    } else {
+      return "";
+    }
+  }
+
   template <class T>
   const T& argument(const T& value) const {
     return value;  // NOLINT(bugprone-return-const-ref-from-parameter): copied by the only caller
