@@ -181,6 +181,7 @@ void SweepSpace::form_groups() {
   const VariantInfo& variant = *offer_.variant;
   // An axis that does not apply has no length.
   std::vector<std::pair<std::string, std::size_t>> axes;
+  axes.reserve(params_.size() + 3);
   for (const ParamAxis& param : params_) axes.emplace_back(param.name, param.values->size());
   axes.emplace_back("block", variant.takes_block ? shared_->blocks.size() : 0);
   axes.emplace_back("grid", variant.takes_grid ? shared_->grids.size() : 0);
@@ -224,7 +225,7 @@ void SweepSpace::walk(const std::function<void()>& visit) {
   };
   do {
     visit();
-  } while (std::any_of(groups_.rbegin(), groups_.rend(), advance));
+  } while (std::ranges::any_of(groups_.rbegin(), groups_.rend(), advance));
 }
 
 Shape SweepSpace::block() const {
