@@ -37,7 +37,8 @@ TextList folders_with_nvcc() {
     std::error_code missing;
     const fs::path nvcc = fs::canonical(candidate + "/nvcc", missing);
     if (missing || access(nvcc.c_str(), X_OK) != 0) continue;
-    if (std::ranges::count(folders, nvcc.parent_path()) == 0) folders.push_back(nvcc.parent_path());
+    const std::string folder = nvcc.parent_path();
+    if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
   }
   return folders;
 }
