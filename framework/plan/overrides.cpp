@@ -79,7 +79,12 @@ Overlap shared_variants(const Catalog& catalog, bool among_selected) {
   return [&catalog, among_selected](const Sweep& sweep, const std::string& wanted) {
     const std::vector<Offer> all = offers_of(sweep.kernel, catalog);
     TextList shared;
-    for (const Offer& offer : among_selected ? select_variants(sweep.variants, all) : all) {
+    for (const Offer& offer : all) {
+      const auto selects_it = [&](const Written& pattern) {
+        return selects(pattern.text(), offer, all);
+      };
+      const std::vector<Written>& own = sweep.variants.values;
+      if (among_selected && !own.empty() && std::ranges::none_of(own, selects_it)) continue;
       if (selects(wanted, offer, all) || wanted == sweep.alias.variant) {
         shared.push_back(offer.variant->name);
       }

@@ -91,13 +91,13 @@ void Group::take_round(Entrant& entrant) {
     return is_late ? 0 : next_round_size(experiment_.measure, sampling);
   };
   if (prune(entrant)) return;
-  const std::size_t count = round_size();
-  if (count == 0) return finish(entrant);
+  if (round_size() == 0) return finish(entrant);
   const Trial& trial = *entrant.result.trial;
   events_.working_on(trial);
   bench_.avoid_damage(trial);
   if (!bench_.holds(trial) && !restart(entrant)) return;
 
+  const std::size_t count = std::max<std::size_t>(round_size(), 1);
   const double charged_before = entrant.allowance.charged;
   reply::Measured measured = bench_.take_samples(trial, count, entrant.allowance);
   if (!absorb(entrant, measured)) return;
@@ -113,12 +113,13 @@ void Group::take_round(Entrant& entrant) {
   if (round_size() == 0) finish(entrant);
 }
 
-// After a neighbour has cost the worker. The samples so far were verified, and are kept.
+// After a neighbour has cost the worker. Its samples begin again too, or a kernel that fails only
+// after several runs could pass by being restarted often enough.
 bool Group::restart(Entrant& entrant) {
-  Allowance allowance = entrant.allowance;
-  allowance.charged = 0;
+  entrant.allowance.charged = 0;
+  entrant.forget_samples();
   reply::Measured measured =
-      bench_.start(*entrant.result.trial, entrant.result.findings.timer, 0, allowance);
+      bench_.start(*entrant.result.trial, entrant.result.findings.timer, 0, entrant.allowance);
   return absorb(entrant, measured);
 }
 
@@ -132,16 +133,18 @@ bool Group::absorb(Entrant& entrant, reply::Measured& measured) {
   }
   const bool worker_is_lost = !bench_.holds(*result.trial);
   if (!worker_is_lost) {
-    if (measured.findings.timer != result.findings.timer) {
-      result.samples.clear();
-      entrant.sampling = {.cost_seconds = entrant.sampling.cost_seconds};
-    }
+    if (measured.findings.timer != result.findings.timer) entrant.forget_samples();
     if (measured.findings.note.empty()) measured.findings.note = result.findings.note;
     result.findings = std::move(measured.findings);
   }
   if (measured.outcome.status != Status::ok) result.outcome = measured.outcome;
   if (!is_sound(result.outcome.status)) finish(entrant);
   return !entrant.is_finished;
+}
+
+void Group::Entrant::forget_samples() {
+  result.samples.clear();
+  sampling = {.cost_seconds = sampling.cost_seconds};
 }
 
 double Group::Entrant::typical_ms() const {

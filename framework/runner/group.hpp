@@ -45,6 +45,7 @@ class Group {
     double progress = 0;
     bool is_finished = false;
 
+    void forget_samples();
     double typical_ms() const;
   };
 
