@@ -23,8 +23,9 @@ struct ParamInfo {
   Value fallback;
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
-  TextList choices;   // of a path: the generators' prefixes
-  TextList variants;  // empty for all
+  TextList choices;      // of a path: the generators' prefixes
+  TextList variants;     // empty for all
+  bool is_code = false;  // a speed parameter that the problem is opened with
 
   bool applies_to(const std::string& variant) const {
     return scope == ParamScope::problem || variants.empty() ||
@@ -50,6 +51,7 @@ struct KernelInfo {
   std::string name;
   std::string help;
   bool open_params = false;
+  bool speed_capitals = false;  // of the undeclared parameters
   bool checks_params = false;
   std::vector<ParamInfo> params;
   TextList outputs;

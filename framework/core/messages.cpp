@@ -9,10 +9,12 @@ namespace ksweep {
 
 KSWEEP_FIELDS(Shape, x, y, z)
 KSWEEP_FIELDS(Outcome, status, message)
-KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, choices, variants)
+KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, choices, variants,
+              is_code)
 KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
               takes_threads, uses_host, reports_time, block)
-KSWEEP_FIELDS(KernelInfo, name, help, open_params, checks_params, params, outputs, variants)
+KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, params, outputs,
+              variants)
 KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels)
 KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes)
 KSWEEP_FIELDS(Machine, host, system, driver, cpu, gpus, why_no_gpu)

@@ -28,6 +28,12 @@ bool takes_any_param(const std::vector<Offer>& offers) {
   return std::ranges::any_of(offers, [](const Offer& offer) { return offer.kernel->open_params; });
 }
 
+ParamScope undeclared_scope(const KernelInfo& kernel, const std::string& name) {
+  const bool has_lower_case =
+      std::ranges::any_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+  return kernel.speed_capitals && !has_lower_case ? ParamScope::speed : ParamScope::problem;
+}
+
 void require_known_names(const Sweep& sweep, const std::vector<Offer>& offers) {
   if (takes_any_param(offers)) return;
   const std::string kernel = sweep.kernel.text();
@@ -135,7 +141,9 @@ void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamCheck
   const KernelInfo& kernel = *offer_.kernel;
   const auto add = [&](const Axis& axis, const ParamInfo* declared, ParamScope scope) {
     const ParamInfo* ranked = find_param(axis.name, ranked_with);
-    params_.push_back({axis.name, shared_->values(axis, declared, checker), scope,
+    const bool is_code = declared != nullptr && declared->is_code;
+    params_.push_back({axis.name, shared_->values(axis, declared, checker),
+                       is_code ? ParamScope::problem : scope,
                        ranked != nullptr     ? ranked->scope
                        : ranked_with.empty() ? scope
                                              : ParamScope::speed});
@@ -167,7 +175,7 @@ void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamCheck
   }
   for (const Axis& axis : sweep_->params) {
     if (kernel.open_params && kernel.param(axis.name) == nullptr && !is_added(axis.name)) {
-      add(axis, nullptr, ParamScope::problem);
+      add(axis, nullptr, undeclared_scope(kernel, axis.name));
     }
   }
   for (const std::string& column : shared_->param_columns) {

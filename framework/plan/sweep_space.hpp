@@ -17,7 +17,7 @@ struct ParamAxis {
   std::string name;
   std::shared_ptr<const std::vector<ParamValue>> values;
   ParamScope scope;             // for the plugin
-  ParamScope scope_in_ranking;  // differs under an alias
+  ParamScope scope_in_ranking;  // differs under an alias, and for code
 };
 
 class SweepSpace {

@@ -26,11 +26,12 @@ void require_distinct_names(const std::vector<Info>& infos, const std::string& w
 ParamInfo describe(const ksweep_param& param) {
   ParamInfo info{.name = text_of(param.value.name), .help = text_of(param.help)};
   require(param.value.type >= KSWEEP_INTEGER && param.value.type <= KSWEEP_TEXT_LIST &&
-              param.scope <= KSWEEP_SCOPE_SPEED,
+              param.scope <= KSWEEP_SCOPE_CODE,
           fmt::format("the parameter '{}' has a type or scope that this ksweep does not know",
                       info.name));
   info.type = static_cast<ParamType>(param.value.type - KSWEEP_INTEGER);
-  info.scope = static_cast<ParamScope>(param.scope);
+  info.is_code = param.scope == KSWEEP_SCOPE_CODE;
+  info.scope = info.is_code ? ParamScope::speed : static_cast<ParamScope>(param.scope);
   info.required = param.required != 0;
   info.fallback = value_of(param.value);
   if (param.bounded != 0) {
@@ -65,6 +66,7 @@ KernelInfo describe(const ksweep_kernel& kernel) {
   KernelInfo info{.name = text_of(kernel.name),
                   .help = text_of(kernel.help),
                   .open_params = (kernel.flags & KSWEEP_KERNEL_OPEN_PARAMS) != 0,
+                  .speed_capitals = (kernel.flags & KSWEEP_KERNEL_SPEED_CAPITALS) != 0,
                   .checks_params = kernel.check_params != nullptr,
                   .outputs = texts_of(kernel.outputs)};
   require(kernel.verify == nullptr || kernel.reset != nullptr,

@@ -138,7 +138,8 @@ typedef struct ksweep_context {
 enum {
   KSWEEP_SCOPE_PROBLEM = 0, /* changes the input */
   KSWEEP_SCOPE_ANSWER = 1,  /* keeps the input and changes the answer */
-  KSWEEP_SCOPE_SPEED = 2    /* changes only the time */
+  KSWEEP_SCOPE_SPEED = 2,   /* changes only the time */
+  KSWEEP_SCOPE_CODE = 3     /* the same, but check_params and open get it, as for a source file */
 };
 
 typedef struct ksweep_param {
@@ -184,7 +185,10 @@ struct ksweep_variant {
   void (*release)(const ksweep_variant*, void* trial);
 };
 
-enum { KSWEEP_KERNEL_OPEN_PARAMS = 1 << 0 /* undeclared parameters are passed on */ };
+enum {
+  KSWEEP_KERNEL_OPEN_PARAMS = 1 << 0,   /* undeclared parameters are passed on, as the problem's */
+  KSWEEP_KERNEL_SPEED_CAPITALS = 1 << 1 /* but those with no lower-case letter have speed scope */
+};
 
 typedef struct ksweep_kernel ksweep_kernel;
 struct ksweep_kernel {

@@ -23,6 +23,8 @@ class Descriptor {
   const ksweep_plugin* plugin() const { return &plugin_; }
 
  private:
+  static std::uint32_t flag(bool is_set, std::uint32_t bit) { return is_set ? bit : 0; }
+
   static const char* compiler() {
 #ifdef __clang__
     return __VERSION__;
@@ -68,7 +70,6 @@ class Descriptor {
 
   const ksweep_variant* describe(VariantSpec& spec) {
     const VariantOptions& options = spec.options;
-    const auto flag = [](bool is_set, std::uint32_t bit) { return is_set ? bit : 0; };
     return &variants_.emplace_back(ksweep_variant{
         .size = sizeof(ksweep_variant),
         .name = spec.name.c_str(),
@@ -99,7 +100,8 @@ class Descriptor {
         .size = sizeof(ksweep_kernel),
         .name = spec.name.c_str(),
         .help = spec.help.c_str(),
-        .flags = spec.open_params ? std::uint32_t{KSWEEP_KERNEL_OPEN_PARAMS} : 0,
+        .flags = flag(spec.open_params, KSWEEP_KERNEL_OPEN_PARAMS) |
+                 flag(spec.speed_capitals, KSWEEP_KERNEL_SPEED_CAPITALS),
         .params = params.data(),
         .outputs = describe(spec.outputs),
         .variants = variants.data(),

@@ -19,6 +19,7 @@ enum class Scope {
   problem = KSWEEP_SCOPE_PROBLEM,  // changes the input; the problem is built anew
   answer = KSWEEP_SCOPE_ANSWER,    // keeps the input and changes the answer, as a BFS source does
   speed = KSWEEP_SCOPE_SPEED,      // changes only the time, as items a thread do
+  code = KSWEEP_SCOPE_CODE,  // the same, but the problem is built with it, as with a source file
 };
 
 struct ParamOptions {
@@ -73,6 +74,7 @@ struct KernelSpec {
   std::string name;
   std::string help;
   bool open_params = false;
+  bool speed_capitals = false;
   std::vector<ParamSpec> params;
   std::vector<std::string> outputs;
   std::vector<VariantSpec> variants;
@@ -133,6 +135,12 @@ class Kernel {
   Kernel& open_params() {
     spec_.open_params = true;
     return *this;
+  }
+
+  // The same, but those with no lower-case letter, such as TILE, have Scope::speed.
+  Kernel& open_params_with_speed_capitals() {
+    spec_.speed_capitals = true;
+    return open_params();
   }
 
   Kernel& outputs(std::vector<std::string> names) {
