@@ -41,7 +41,7 @@ KSWEEP_FIELDS(Close, then_exit)
 }  // namespace request
 
 namespace reply {
-KSWEEP_FIELDS(Done, outcome)
+KSWEEP_FIELDS(Done, outcome, files_hash)
 KSWEEP_FIELDS(Plugin, plugin)
 KSWEEP_FIELDS(Measured, outcome, findings, samples, sample_cost_seconds, memory_left)
 KSWEEP_FIELDS(Charging, on)

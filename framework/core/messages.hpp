@@ -83,6 +83,7 @@ namespace reply {
 
 struct Done {
   Outcome outcome;
+  std::string files_hash;  // of CheckParams
 };
 struct Plugin {
   PluginInfo plugin;

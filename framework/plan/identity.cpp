@@ -24,7 +24,7 @@ std::string resume_key(const Trial& trial, const MeasureSettings& measure) {
   settings.erase("setup_timeout");
   const Configuration& configuration = *trial.configuration;
   return hash_of({slot_of(trial), configuration.problem->plugin->hash, configuration.variant->name,
-                  configuration.inputs_hash, to_json(settings),
+                  configuration.inputs_hash + configuration.problem->files_hash, to_json(settings),
                   to_json(to_values(*trial.expected))});
 }
 

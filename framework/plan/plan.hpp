@@ -18,7 +18,8 @@ struct Problem {
   const KernelInfo* kernel;
   std::map<std::string, std::string> files;  // the content hash of each path among the parameters
   Values params;
-  int line;  // for messages about its parameters
+  int line;                // for messages about its parameters
+  std::string files_hash;  // of files that only the plugin knows of; usually empty
 };
 
 // A variant with values for all its parameters: a trial but for its device and launch.

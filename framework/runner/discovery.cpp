@@ -96,11 +96,12 @@ Catalog Scout::find_plugins(const TextList& folders, TextList& warnings) {
   return catalog;
 }
 
-void Scout::check_problems(const Plan& plan, const Experiment& experiment) {
-  for (const Problem& problem : plan.problems) {
+void Scout::check_problems(Plan& plan, const Experiment& experiment) {
+  for (Problem& problem : plan.problems) {
     if (!problem.kernel->checks_params) continue;
-    const Outcome outcome =
-        std::get<reply::Done>(ask(request::CheckParams{spec_of(problem, experiment)})).outcome;
+    const auto [outcome, files_hash] =
+        std::get<reply::Done>(ask(request::CheckParams{spec_of(problem, experiment)}));
+    problem.files_hash = files_hash;
     // A lack of memory, say, is the trial's to record.
     if (outcome.status != Status::error) continue;
     throw experiment.located(

@@ -17,7 +17,8 @@ class Scout {
   // file goes to `warnings`, and the others are still offered.
   Catalog find_plugins(const TextList& folders, TextList& warnings);
   // Throws UsageError if a kernel refuses the parameters of one of the plan's problems.
-  void check_problems(const Plan& plan, const Experiment& experiment);
+  // Gives each problem its files_hash.
+  void check_problems(Plan& plan, const Experiment& experiment);
 
  private:
   Reply ask(const Request& request);

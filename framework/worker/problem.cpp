@@ -30,13 +30,14 @@ const ksweep_kernel* find_kernel(const ProblemSpec& spec) {
 
 }  // namespace
 
-void check_params(const ProblemSpec& spec) {
+std::string check_params(const ProblemSpec& spec) {
   const ksweep_kernel* original = find_kernel(spec);
   const ksweep_kernel kernel = widened(original);
-  if (kernel.check_params == nullptr) return;
+  if (kernel.check_params == nullptr) return "";
   HostCalls host([](bool) {});
   CallContext context(host.table(), kernel, spec);
   host.require(kernel.check_params(original, context.for_setting_up()), "check_params");
+  return host.input ? host.input->digest() : "";
 }
 
 OpenProblem::OpenProblem(ProblemSpec spec, const ChargingListener& set_charging)

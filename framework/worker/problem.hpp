@@ -8,8 +8,9 @@
 
 namespace ksweep {
 
-// Throws StepFailed if the kernel refuses the parameters.
-void check_params(const ProblemSpec& spec);
+// Throws StepFailed if the kernel refuses the parameters. Returns the hash of what it fed
+// to hash_input; empty if nothing.
+std::string check_params(const ProblemSpec& spec);
 
 class OpenProblem {
  public:

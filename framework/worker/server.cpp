@@ -50,7 +50,9 @@ class Server {
   }
 
   Reply operator()(const request::CheckParams& asked) const {
-    return reply::Done{attempt([&] { check_params(asked.problem); })};
+    reply::Done done;
+    done.outcome = attempt([&] { done.files_hash = check_params(asked.problem); });
+    return done;
   }
 
   Reply operator()(const request::WakeGpu& asked) {

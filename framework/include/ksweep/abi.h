@@ -96,7 +96,8 @@ struct ksweep_host {
   double (*end_phase)(const ksweep_host*);
   /* prepare: credits this trial with work that an earlier trial did for both. */
   void (*add_phase)(const ksweep_host*, const char* name, double ms);
-  /* open: feeds the stored hash of the input. */
+  /* open: feeds the stored hash of the input. check_params: feeds a hash of files that no parameter
+   * names, such as headers; a resumed campaign repeats the trials for which it has changed. */
   void (*hash_input)(const ksweep_host*, const void* bytes, size_t count);
   /* open or prepare: what one run gets through, as in (1e9, "terms"). */
   void (*set_work)(const ksweep_host*, double amount, const char* unit);

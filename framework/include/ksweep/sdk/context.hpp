@@ -68,6 +68,12 @@ class Context {
   }
   bool has_set_work() const { return has_set_work_; }
 
+  // Adds to the stored hash of the input. Inputs made by Setup are in it already. In
+  // check_params: names content, such as a header, whose change makes --resume measure again.
+  void hash_input(const void* bytes, std::size_t count) const {
+    host()->hash_input(host(), bytes, count);
+  }
+
   const ksweep_context& raw() const { return raw_; }
   const ksweep_host* host() const { return raw_.host; }
 

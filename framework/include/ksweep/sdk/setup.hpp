@@ -92,11 +92,6 @@ class Setup : public Context {
     return result;
   }
 
-  // Adds to the stored hash of the input. Inputs made by this class are in it already.
-  void hash_input(const void* bytes, std::size_t count) const {
-    host()->hash_input(host(), bytes, count);
-  }
-
  private:
   template <class T, class Element>
   static std::shared_ptr<T[]> tabulate(std::size_t count, Element& element) {
