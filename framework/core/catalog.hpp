@@ -53,6 +53,7 @@ struct KernelInfo {
   bool open_params = false;
   bool speed_capitals = false;  // of the undeclared parameters
   bool checks_params = false;
+  bool foresees = false;
   std::vector<ParamInfo> params;
   TextList outputs;
   std::vector<VariantInfo> variants;

@@ -13,8 +13,8 @@ KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, 
               is_code)
 KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
               takes_threads, uses_host, reports_time, block)
-KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, params, outputs,
-              variants)
+KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees, params,
+              outputs, variants)
 KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels)
 KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes)
 KSWEEP_FIELDS(Machine, host, system, driver, cpu, gpus, why_no_gpu)
@@ -34,6 +34,7 @@ KSWEEP_FIELDS(DescribeMachine, with_gpus)
 KSWEEP_FIELDS(CheckParams, problem)
 KSWEEP_FIELDS(WakeGpu, gpu)
 KSWEEP_FIELDS(Open, problem, spec)
+KSWEEP_FIELDS(Foresee, problem, trials)
 KSWEEP_FIELDS(Start, problem, trial, spec, hopeless_ms)
 KSWEEP_FIELDS(TakeSamples, trial, count)
 KSWEEP_FIELDS(Release, trial)

@@ -58,6 +58,11 @@ struct Open {
   std::size_t problem = 0;
   ProblemSpec spec;
 };
+// Tells the problem of trials that are about to start.
+struct Foresee {
+  std::size_t problem = 0;
+  std::vector<TrialSpec> trials;
+};
 // Prepares the trial, verifies its first run and warms it up.
 struct Start {
   std::size_t problem = 0;
@@ -102,9 +107,10 @@ struct Charging {
 
 }  // namespace reply
 
-using Request = std::variant<request::DescribePlugin, request::DescribeMachine,
-                             request::CheckParams, request::WakeGpu, request::Open, request::Start,
-                             request::TakeSamples, request::Release, request::Close>;
+using Request =
+    std::variant<request::DescribePlugin, request::DescribeMachine, request::CheckParams,
+                 request::WakeGpu, request::Open, request::Foresee, request::Start,
+                 request::TakeSamples, request::Release, request::Close>;
 using Reply = std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, reply::Charging>;
 
 std::string encode(const Request& message);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/hash.hpp"
+#include "plan/axes.hpp"
 #include "runner/discovery.hpp"
 
 namespace ksweep {
@@ -31,6 +32,20 @@ Outcome check_files(const Problem& problem) {
 Bench::Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker)
     : experiment_(experiment), turns_(turns), worker_(std::move(worker)) {}
 
+void Bench::foresee(const std::vector<const Trial*>& trials) {
+  std::map<const Problem*, std::vector<TrialSpec>> specs;
+  for (const Trial* trial : trials) {
+    const Problem* problem = trial->configuration->problem;
+    if (!problem->kernel->foresees || !launch_limit(trial->block, trial->grid).empty()) continue;
+    specs[problem].push_back(trial_spec(*trial, Timer::wall));
+  }
+  for (auto& [problem, coming] : specs) {
+    if (open(*problem).status != Status::ok) continue;
+    Allowance allowance = setup_allowance();
+    ask(request::Foresee{problem->number, std::move(coming)}, false, allowance);
+  }
+}
+
 reply::Measured Bench::start(const Trial& trial, Timer timer, double hopeless_ms,
                              Allowance& allowance) {
   const Configuration& configuration = *trial.configuration;
@@ -39,19 +54,10 @@ reply::Measured Bench::start(const Trial& trial, Timer timer, double hopeless_ms
       hopeless != without_reference_.end() ? hopeless->second : open(*configuration.problem);
   if (ready.status == Status::ok) ready = wake(*trial.device);
   if (ready.status != Status::ok) return {std::move(ready), {.timer = timer}};
-  const TrialSpec spec{.variant = configuration.variant->name,
-                       .params = configuration.trial_params,
-                       .expected = *trial.expected,
-                       .gpu = trial.device->ordinal,
-                       .block = trial.block,
-                       .grid = trial.grid,
-                       .threads = trial.threads,
-                       .timer = timer,
-                       .cold_cache = experiment_.measure.cold_cache,
-                       .warmup = experiment_.measure.warmup};
   held_[&trial] = {++trials_started_, timer};
   return measure(trial,
-                 request::Start{configuration.problem->number, trials_started_, spec, hopeless_ms},
+                 request::Start{configuration.problem->number, trials_started_,
+                                trial_spec(trial, timer), hopeless_ms},
                  allowance);
 }
 
@@ -102,6 +108,20 @@ void Bench::close_problems() {
 void Bench::dismiss() {
   if (worker_) turns_.take(false, [&] { worker_->dismiss(); });
   replace_worker();
+}
+
+TrialSpec Bench::trial_spec(const Trial& trial, Timer timer) const {
+  const Configuration& configuration = *trial.configuration;
+  return {.variant = configuration.variant->name,
+          .params = configuration.trial_params,
+          .expected = *trial.expected,
+          .gpu = trial.device->ordinal,
+          .block = trial.block,
+          .grid = trial.grid,
+          .threads = trial.threads,
+          .timer = timer,
+          .cold_cache = experiment_.measure.cold_cache,
+          .warmup = experiment_.measure.warmup};
 }
 
 Outcome Bench::wake(const DeviceInfo& device) {

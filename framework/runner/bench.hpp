@@ -17,6 +17,9 @@ class Bench {
   // `worker` may be null.
   Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker);
 
+  // Tells the kernels that want to know of these coming trials. It is only a hint, so whatever goes
+  // wrong is left for the trials to meet.
+  void foresee(const std::vector<const Trial*>& trials);
   // Opens the trial's problem first, if this worker has not.
   reply::Measured start(const Trial& trial, Timer timer, double hopeless_ms, Allowance& allowance);
   reply::Measured take_samples(const Trial& trial, std::size_t count, Allowance& allowance);
@@ -36,6 +39,7 @@ class Bench {
 
  private:
   reply::Measured measure(const Trial& trial, const Request& request, Allowance& allowance);
+  TrialSpec trial_spec(const Trial& trial, Timer timer) const;
   Outcome wake(const DeviceInfo& device);
   Outcome open(const Problem& problem);
   reply::Measured ask(const Request& request, bool alone, Allowance& allowance);

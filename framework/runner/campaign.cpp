@@ -104,12 +104,21 @@ class LaneRunner {
   }
 
   std::vector<Candidate> run_group(std::deque<Candidate>& waiting) {
+    foresee(waiting);
     Group group(bench_, experiment_, events_);
     do {
       group.admit(waiting.front());
       waiting.pop_front();
     } while (!waiting.empty() && !group.is_full() && has_time());
     return group.sample(random_);
+  }
+
+  // Under a time budget most of the waiting trials may never start.
+  void foresee(const std::deque<Candidate>& waiting) {
+    const std::size_t most = experiment_.search.seconds > 0 ? 16 : most_entrants;
+    std::vector<const Trial*> coming(std::min(most, waiting.size()));
+    for (std::size_t i = 0; i < coming.size(); ++i) coming[i] = waiting[i].trial;
+    bench_.foresee(coming);
   }
 
   bool has_time() const { return events_.seconds_left() > 0; }

@@ -16,7 +16,6 @@ namespace {
 
 // A group's trials finish together, so this is about the most work that a kill can lose.
 constexpr double longest_group_seconds = 60;
-constexpr std::size_t most_entrants = 128;
 // A shorter first run may be mostly the loading of code, so it is not pruned on that alone.
 constexpr double convincing_run_ms = 5000;
 constexpr double progress_of_step = 1.0 / (least_rounds + 2);

@@ -13,6 +13,8 @@
 
 namespace ksweep {
 
+constexpr std::size_t most_entrants = 128;
+
 struct Candidate {
   const Trial* trial;
   Search* search;  // which hears of its time

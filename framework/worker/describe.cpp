@@ -68,6 +68,7 @@ KernelInfo describe(const ksweep_kernel& kernel) {
                   .open_params = (kernel.flags & KSWEEP_KERNEL_OPEN_PARAMS) != 0,
                   .speed_capitals = (kernel.flags & KSWEEP_KERNEL_SPEED_CAPITALS) != 0,
                   .checks_params = kernel.check_params != nullptr,
+                  .foresees = kernel.foresee != nullptr,
                   .outputs = texts_of(kernel.outputs)};
   require(kernel.verify == nullptr || kernel.reset != nullptr,
           fmt::format("the kernel '{}' has verify but no reset, so a stale answer could pass",

@@ -47,6 +47,9 @@ HostCalls::HostCalls(ChargingListener set_charging) : set_charging_(std::move(se
   table_.verified_by = [](Host host, const char* method) {
     self(host).verified_by = text_of(method);
   };
+  table_.warn = [](Host host, const char* message) {
+    self(host).warning = text_of(message).substr(0, longest_explanation);
+  };
   // A trial has one rank, and with one rank these leave the data as it is.
   table_.barrier = [](Host) {};
   table_.broadcast = [](Host, void*, std::size_t, std::uint32_t) {};

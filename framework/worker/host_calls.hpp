@@ -41,6 +41,7 @@ class HostCalls {
   std::optional<double> reported_ms;
   Values outputs;
   std::string verified_by;
+  std::string warning;
 
  private:
   struct OpenPhase {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <list>
+
 #include "worker/abi_reading.hpp"
 #include "worker/call_context.hpp"
 #include "worker/plugin_file.hpp"
@@ -57,6 +59,16 @@ OpenProblem::OpenProblem(ProblemSpec spec, const ChargingListener& set_charging)
 
 OpenProblem::~OpenProblem() {
   if (kernel_.close != nullptr) kernel_.close(handle_);
+}
+
+void OpenProblem::foresee(const std::vector<TrialSpec>& trials) const {
+  HostCalls host([](bool) {});
+  std::list<CallContext> contexts;
+  std::vector<const ksweep_context*> list(trials.size() + 1);
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    list[i] = contexts.emplace_back(host.table(), kernel_, spec_, trials[i]).for_setting_up();
+  }
+  kernel_.foresee(handle_, list.data());
 }
 
 const ksweep_variant* OpenProblem::variant(const std::string& name) const {

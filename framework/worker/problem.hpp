@@ -25,6 +25,7 @@ class OpenProblem {
   // What every trial of the problem starts from.
   const Findings& findings() const { return findings_; }
   const ksweep_variant* variant(const std::string& name) const;
+  void foresee(const std::vector<TrialSpec>& trials) const;
 
  private:
   ProblemSpec spec_;

@@ -64,6 +64,10 @@ class Server {
         attempt([&] { problems_.try_emplace(asked.problem, asked.spec, set_charging_); })};
   }
 
+  Reply operator()(const request::Foresee& asked) {
+    return reply::Done{attempt([&] { problems_.at(asked.problem).foresee(asked.trials); })};
+  }
+
   Reply operator()(const request::Start& asked) {
     reply::Measured measured;
     measured.outcome = attempt([&] {

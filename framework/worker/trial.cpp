@@ -100,6 +100,7 @@ void LiveTrial::prepare() {
   is_prepared_ = status == KSWEEP_OK;
   keep_new_phases();
   findings_.work = host_.work;
+  findings_.note = host_.warning;
   device_.synchronize();
   host_.require(status, "prepare");
 }
@@ -160,6 +161,7 @@ void LiveTrial::fall_back(Timing::Doubt doubt) {
     findings_.timer = Timer::wall;
     findings_.note = "timed by the wall clock: the run leaves work on a stream of its own";
   }
+  if (!host_.warning.empty()) findings_.note = host_.warning + "; " + findings_.note;
 }
 
 void LiveTrial::verify_if_affordable(bool in_any_case) {

@@ -11,7 +11,7 @@
  *
  * Order of calls
  *   check_params
- *   open { prepare { reset run [verify] }... release }... close
+ *   open { [foresee] prepare { reset run [verify] }... release }... close
  * Several trials of a problem may be prepared at once, but nothing comes between a reset, its run
  * and its verify, so trials may share their output buffers.
  */
@@ -115,6 +115,9 @@ struct ksweep_host {
   void (*broadcast)(const ksweep_host*, void* bytes, size_t count, uint32_t root);
   /* `type` is KSWEEP_INTEGER (int64_t) or KSWEEP_REAL (double); the result replaces `values`. */
   void (*all_reduce)(const ksweep_host*, void* values, size_t count, uint32_t type, uint32_t op);
+
+  /* prepare: a warning, which becomes the trial's message unless it fails. */
+  void (*warn)(const ksweep_host*, const char* message);
 };
 
 /* check_params and open get the problem's parameters and no device; a trial's calls get it all. */
@@ -213,6 +216,10 @@ struct ksweep_kernel {
   ksweep_status (*verify)(void* problem, void* trial, const ksweep_context*);
   /* Optional. Follows every open that succeeded. */
   void (*close)(void* problem);
+  /* Optional. Tells of trials that will probably be prepared next, so that their code can be
+   * compiled in parallel. A trial may be told of twice, or never; the GPUs have no stream yet.
+   * Nothing may go on running after it returns. A failure is left for prepare to report. */
+  void (*foresee)(void* problem, const ksweep_context* const* trials);
 };
 
 typedef struct ksweep_plugin {

@@ -94,6 +94,17 @@ inline ksweep_status call_open(const ksweep_kernel* kernel, const ksweep_context
   });
 }
 
+inline void call_foresee(void* problem, const ksweep_context* const* raw) {
+  if (*raw == nullptr) return;
+  guarded(*raw, [&] {
+    std::vector<Context> trials;
+    for (; *raw != nullptr; ++raw) trials.emplace_back(**raw);
+    auto& opened = *static_cast<OpenProblem*>(problem);
+    opened.spec->foresee(opened.state.problem.get(), trials);
+    return KSWEEP_OK;
+  });
+}
+
 inline ksweep_status call_prepare(const ksweep_variant* variant, void* problem,
                                   const ksweep_context* raw, void** result) {
   return guarded(raw, [&] {
@@ -115,7 +126,9 @@ inline ksweep_status call_reset(void* problem, void* /*trial*/, const ksweep_con
   return guarded(raw, [&] {
     const Context context(*raw);
     select_device(context);
-    static_cast<OpenProblem*>(problem)->state.reset_outputs(context);
+    auto& opened = *static_cast<OpenProblem*>(problem);
+    opened.state.reset_outputs(context);
+    if (opened.spec->reset) opened.spec->reset(opened.state.problem.get(), context);
     return KSWEEP_OK;
   });
 }

@@ -111,6 +111,7 @@ class Descriptor {
         .reset = call_reset,
         .verify = call_verify,
         .close = call_close,
+        .foresee = spec.foresee ? call_foresee : nullptr,
     });
   }
 

@@ -81,12 +81,16 @@ struct KernelSpec {
   std::function<void(const Context&)> check_params;
   std::function<std::shared_ptr<void>(Setup&)> open;
   std::function<void(void* problem, Check&)> check;
+  std::function<void(void* problem, const Context&)> reset;
+  std::function<void(void* problem, const std::vector<Context>&)> foresee;
 };
 
 }  // namespace detail
 
 // Problem is built by Problem(Setup&). It may have `void check(Check&)`, and
 // `static void check_params(const Context&)`, which throws to refuse an experiment before it runs.
+// One with memory of its own has `void reset(const Context&)`, which poisons it before each run,
+// and one that compiles code has `void foresee(const std::vector<Context>& coming_trials)`.
 template <class Problem>
 class Kernel {
  public:
@@ -100,6 +104,16 @@ class Kernel {
       };
     }
     if constexpr (requires { &Problem::check_params; }) spec_.check_params = &Problem::check_params;
+    if constexpr (requires(Problem& problem, const Context& run) { problem.reset(run); }) {
+      spec_.reset = [](void* problem, const Context& run) {
+        static_cast<Problem*>(problem)->reset(run);
+      };
+    }
+    if constexpr (requires { &Problem::foresee; }) {
+      spec_.foresee = [](void* problem, const std::vector<Context>& trials) {
+        static_cast<Problem*>(problem)->foresee(trials);
+      };
+    }
   }
 
   // The default gives the type: an integer, a real, a bool, text or a vector of strings.

@@ -59,6 +59,9 @@ class Run : public Context {
     return *static_cast<T*>(cached.value.get());
   }
 
+  // For a variant's constructor: becomes the trial's message, unless it fails.
+  void warn(const std::string& message) const { host()->warn(host(), message.c_str()); }
+
   // For a variant with reports_time.
   void report_time(double ms) const { host()->report_time(host(), ms); }
 
@@ -97,6 +100,11 @@ class Run : public Context {
   template <class... Params>
   unsigned resident_blocks(void (*kernel)(Params...), const Launch& how = {}) {
     return fit(how, reinterpret_cast<const void*>(kernel)).resident_blocks;
+  }
+
+  // For a kernel that was loaded at run time; `arguments` point to the values.
+  void launch_loaded(const Launch& how, const void* kernel, void** arguments) {
+    launch_untyped(how, kernel, arguments);
   }
 
   template <class T>
