@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/numbers.hpp"
+#include "plan/kernel_file.hpp"
 #include "plan/source_text.hpp"
 #include "plan/toml_axes.hpp"
 
@@ -69,11 +70,8 @@ Sweep read_sweep(const toml::table& table, AxisReader& reader) {
   require_known_keys(table, "in [[sweep]]",
                      {"kernel", "variants", "devices", "block", "grid", "threads", "ranks",
                       "params", "zip", "where", "expect", "as"});
-  Sweep sweep{.line = line_of(table)};
-  if (!table.contains("kernel")) {
-    throw InputError(sweep.line, R"(the sweep names no kernel; add one, as in kernel = "pi")");
-  }
-  sweep.kernel = read_text(*table.get("kernel"), "kernel");
+  Sweep sweep{.line = line_of(table), .kernel = {std::string()}};
+  if (const toml::node* node = table.get("kernel")) sweep.kernel = read_text(*node, "kernel");
   for (Axis* axis : {&sweep.variants, &sweep.devices, &sweep.threads}) {
     if (const toml::node* node = table.get(axis->name))
       *axis = reader.read_filled(*node, axis->name);
@@ -112,7 +110,9 @@ toml::table parse_toml(const std::string& text) {
 
 void read_into(Experiment& experiment) {
   experiment.text = read_source_text(experiment.path);
-  const toml::table file = parse_toml(experiment.text);
+  const bool is_in_comment = is_kernel_file(experiment.path);
+  const toml::table file =
+      parse_toml(is_in_comment ? experiment_in_comment(experiment.text) : experiment.text);
   require_known_keys(file, "at the top of the file", {"name", "measure", "search", "sweep"});
   if (const toml::node* name = file.get("name")) experiment.name = read_text(*name, "name").text();
   read_settings(file, "measure", experiment.measure);
@@ -128,6 +128,11 @@ void read_into(Experiment& experiment) {
   }
   if (experiment.sweeps.empty()) {
     throw InputError(1, R"(the experiment is empty; add a [[sweep]] with a line kernel = "pi")");
+  }
+  for (Sweep& sweep : experiment.sweeps) {
+    if (is_in_comment) default_to_kernel_file(sweep, experiment.path);
+    if (!sweep.kernel.text().empty()) continue;
+    throw InputError(sweep.line, R"(the sweep names no kernel; add one, as in kernel = "pi")");
   }
 }
 
