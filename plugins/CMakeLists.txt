@@ -2,4 +2,5 @@
 add_subdirectory(command)
 add_subdirectory(graph)
 add_subdirectory(pi)
+add_subdirectory(source)
 add_subdirectory(vector_add)

@@ -1,0 +1,157 @@
+#include "arguments.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <ksweep/sdk/setup.hpp>
+
+#include "npy.hpp"
+
+namespace ksweep::source {
+namespace {
+
+template <class Step>
+auto naming(const std::string& argument, Step step) {
+  try {
+    return step();
+  } catch (const Failure& failure) {
+    throw Failure(failure.status(), "the argument '" + argument + "': " + failure.what());
+  }
+}
+
+Number value_of_type(Element type, std::string_view expression, const Names& names) {
+  const Number value = evaluate(expression, names);
+  if (!holds(type, value)) fail("the type ", name_of(type), " cannot hold ", to_text(value));
+  return value;
+}
+
+// Uniform in [low, high); a constant if they are equal.
+struct Fill {
+  Number low;
+  Number high;
+};
+
+std::size_t outer_comma(std::string_view text) {
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    depth += (text[i] == '(' ? 1 : 0) - (text[i] == ')' ? 1 : 0);
+    if (depth == 0 && text[i] == ',') return i;
+  }
+  fail("write random or random(LOW, HIGH)");
+}
+
+Fill fill_of(const Declaration& declared, const Names& names) {
+  const Element type = declared.type;
+  std::string_view text = declared.value;
+  if (text == "random") return {0, type.is_real() ? 1.0L : type.kind == Kind::boolean ? 2 : 100};
+  if (!text.starts_with("random(") || !text.ends_with(')')) {
+    const Number constant = value_of_type(type, text, names);
+    return {constant, constant};
+  }
+  text = text.substr(7, text.size() - 8);
+  const std::size_t comma = outer_comma(text);
+  const Fill fill{value_of_type(type, text.substr(0, comma), names),
+                  evaluate(text.substr(comma + 1), names)};
+  if (fill.high <= fill.low || !holds(type, type.is_real() ? fill.high : fill.high - 1)) {
+    fail("random(LOW, HIGH) needs LOW below HIGH, and both within ", name_of(type));
+  }
+  return fill;
+}
+
+bool is_generated(const Argument& argument) {
+  return argument.is_array() && !argument.initial && !argument.declared.value.empty();
+}
+
+void read_files(Argument& argument, const std::filesystem::path& directory) {
+  const Declaration& declared = argument.declared;
+  if (argument.is_array() && declared.value.ends_with(".npy")) {
+    argument.initial = read_npy(directory / declared.value, declared.type);
+  }
+  if (!declared.expected.empty()) {
+    argument.expected = read_npy(directory / declared.expected, declared.type);
+  }
+}
+
+void measure(Argument& argument, Names& names) {
+  const Declaration& declared = argument.declared;
+  if (!declared.count.empty()) {
+    argument.count = evaluate_count(declared.count, names);
+  } else if (const auto& file = argument.initial ? argument.initial : argument.expected) {
+    argument.count = file->size() / declared.type.bytes;
+  } else {
+    fail("it needs a length, unless a .npy file gives it");
+  }
+  for (const auto* file : {&argument.initial, &argument.expected}) {
+    if (!*file || (*file)->size() == argument.bytes()) continue;
+    fail("it has ", argument.count, " elements, and its file ",
+         (*file)->size() / declared.type.bytes);
+  }
+  if (!names.values.emplace("len(" + declared.name + ")", std::to_string(argument.count)).second) {
+    fail("another array has this name");
+  }
+}
+
+std::string filled(const Argument& argument, Fill fill, std::uint64_t seed) {
+  require_host_memory(static_cast<double>(argument.bytes()));
+  const Element type = argument.declared.type;
+  for (const char letter : argument.declared.name) seed = random_bits(seed, letter);
+  const auto low = static_cast<double>(fill.low);
+  const auto high = static_cast<double>(fill.high);
+  const Bits first = encode(type, fill.low);
+  const auto largest_step =
+      static_cast<Bits>(type.is_real() || fill.low == fill.high ? 0 : fill.high - fill.low - 1);
+  std::string bytes(argument.bytes(), '\0');
+#pragma omp parallel for if (argument.count > 1 << 21)
+  for (std::size_t i = 0; i < argument.count; ++i) {
+    Bits bits = random_bits(seed, i);
+    if (type.is_real()) {
+      const double share = static_cast<double>(bits >> 11) * 0x1p-53;
+      bits = low == high ? first : encode(type, low * (1 - share) + high * share);
+      if (decode_real(type, bits) >= high) bits = first;  // rounding can reach the open end
+    } else if (largest_step != ~Bits{0}) {
+      bits = first + bits % (largest_step + 1);
+    }
+    std::memcpy(&bytes[i * type.bytes], &bits, type.bytes);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::vector<Argument> read_arguments(const Texts& declarations, const std::string& directory,
+                                     Names& names) {
+  std::vector<Argument> arguments(declarations.size());
+  const auto for_each = [&](auto step) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      naming(declarations[i], [&] { step(arguments[i], declarations[i]); });
+    }
+  };
+  // Files first, so that any array can take its length from one.
+  for_each([&](Argument& argument, const std::string& text) {
+    argument.declared = parse_declaration(text);
+    read_files(argument, directory);
+    if (argument.is_array() && argument.declared.count.empty()) measure(argument, names);
+  });
+  for_each([&](Argument& argument, const std::string& /*text*/) {
+    if (!argument.declared.count.empty()) measure(argument, names);
+  });
+  for_each([&](const Argument& argument, const std::string& /*text*/) {
+    if (is_generated(argument)) fill_of(argument.declared, names);
+    if (!argument.is_array()) evaluate(argument.declared.value, {names.values, true});
+  });
+  return arguments;
+}
+
+void generate(std::vector<Argument>& arguments, const Names& names, std::uint64_t seed) {
+  for (Argument& argument : arguments) {
+    if (!is_generated(argument)) continue;
+    argument.initial = filled(argument, fill_of(argument.declared, names), seed);
+  }
+}
+
+Bits scalar_value(const Declaration& declared, const Names& names) {
+  return naming(declared.name, [&] {
+    return encode(declared.type, value_of_type(declared.type, declared.value, names));
+  });
+}
+
+}  // namespace ksweep::source

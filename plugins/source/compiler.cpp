@@ -1,0 +1,148 @@
+#include "compiler.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <ksweep/sdk/failure.hpp>
+#include <thread>
+#include <utility>
+
+#include "cache.hpp"
+
+namespace ksweep::source {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string quoted_path(const std::string& path) {
+  std::string text = "\"";
+  for (const char character : path) {
+    if (character == '"' || character == '\\') text += '\\';
+    text += character == '\n' ? '?' : character;
+  }
+  return text + '"';
+}
+
+// Macros are not given as -D: nvcc splits those at commas, and would apply them to its own headers.
+std::string definitions(const Build& build) {
+  std::string text;
+  for (const auto& [name, value] : build.macros) {
+    text += join({"#define", name, value}, " ") + '\n';
+  }
+  return text;
+}
+
+// A #define in the file wins with a mere warning, and every trial would run the same code.
+void refuse_redefinitions(const Build& build, const std::string& log) {
+  for (const auto& macro : build.macros) {
+    const std::string& name = macro.first;
+    for (const std::string& line : split(log, "\n")) {
+      if (!contains(line, "redefin")) continue;
+      if (!contains(line, '"' + name + '"') && !contains(line, '\'' + name + '\'')) continue;
+      fail("the file defines ", name, " itself, so sweeping it does nothing; put its #define ",
+           "between #ifndef ", name, " and #endif");
+    }
+  }
+}
+
+// A table shows only a message's start, so that is where the first error belongs.
+std::string message_of(std::string log, const std::string& folder) {
+  for (std::size_t at = 0; folder.size() > 1 && (at = log.find(folder, at)) != std::string::npos;) {
+    log.erase(at, folder.size());
+  }
+  const std::size_t error = std::min(log.find(" error:"), log.find(" error "));
+  if (error != std::string::npos) log.erase(0, log.rfind('\n', error) + 1);
+  return trim(log).empty() ? "the compiler gave no device code" : std::string(trim(log));
+}
+
+}  // namespace
+
+std::string Build::key() const { return join({architecture, definitions(*this), appendix}, "\n"); }
+
+Compiler::Compiler(SourceFile source, std::string choice)
+    : source_(std::move(source)), choice_(std::move(choice)) {}
+
+void Compiler::compile_ahead(const std::vector<Build>& builds, unsigned threads) {
+  std::map<std::string, Compiled> earlier = std::exchange(compiled_, {});
+  std::vector<std::pair<const Build*, Compiled*>> jobs;
+  for (const Build& build : builds) {
+    compiled_.insert(earlier.extract(build.key()));
+    const auto [place, is_new] = compiled_.try_emplace(build.key());
+    if (is_new) jobs.emplace_back(&build, &place->second);
+  }
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> workers(std::min<std::size_t>(threads, jobs.size()));
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&] {
+      for (std::size_t i = next++; i < jobs.size(); i = next++) {
+        *jobs[i].second = compile(*jobs[i].first);
+      }
+    });
+  }
+}
+
+const Compiled& Compiler::get(const Build& build) {
+  Compiled& compiled = compiled_[build.key()];
+  if (compiled.cubin.empty() && compiled.log.empty()) compiled = compile(build);
+  if (compiled.cubin.empty()) fail(compiled.log);
+  return compiled;
+}
+
+Compiled Compiler::compile(const Build& build) const noexcept {
+  try {
+    Compiled compiled = load_or_compile(build);
+    keep_ptx(build, compiled.ptx);
+    return compiled;
+  } catch (const std::exception& error) {
+    return {.log = error.what()};
+  }
+}
+
+Compiled Compiler::load_or_compile(const Build& build) const {
+  const std::string key =
+      hash_of(join({source_.path, source_.hash, choice_, toolkit_.identity, build.key()}, "\n"));
+  if (std::optional<Compiled> cached = load_cached(key)) return std::move(*cached);
+  Compiled compiled = run_compilers(build);
+  if (compiled.cubin.empty()) {
+    fail(message_of(compiled.log, fs::path(source_.path).parent_path().string() + '/'));
+  }
+  refuse_redefinitions(build, compiled.log);
+  if (!source_.is_current()) fail("the file or a header was edited during the campaign; run again");
+  if (source_.is_hash_complete) store_cached(key, compiled);
+  return compiled;
+}
+
+Compiled Compiler::run_compilers(const Build& build) const {
+  const std::string text = definitions(build) + "#line 1 " + quoted_path(source_.path) + '\n' +
+                           source_.text + "\n\n" + build.appendix;
+  Texts options = source_.options;
+  if (std::ranges::none_of(options, [](const std::string& option) {
+        return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
+      })) {
+    options.push_back("--gpu-architecture=" + build.architecture);
+  }
+  if (choice_ == "nvcc") return run_nvcc(toolkit_, text, options);
+  Compiled compiled = run_nvrtc(toolkit_, source_.path, text, options);
+  // A sweep's corners often fail these ways, and nvcc would only say so again, slowly.
+  const bool is_final = !compiled.cubin.empty() || contains(compiled.log, "ptxas error") ||
+                        (contains(compiled.log, "static assertion failed") &&
+                         contains(compiled.log, "\n1 error detected"));
+  if (is_final || choice_ == "nvrtc" || toolkit_.nvcc.empty()) return compiled;
+  return run_nvcc(toolkit_, text, options);
+}
+
+void Compiler::keep_ptx(const Build& build, const std::string& ptx) const {
+  const fs::path folder = setting("KSWEEP_KEEP_PTX");
+  if (folder.empty()) return;
+  std::string name = fs::path(source_.path).stem();
+  for (const auto& [macro, value] : build.macros) name += '-' + join({macro, value}, "=");
+  std::ranges::replace_if(
+      name, [](char c) { return !is_name_character(c) && !contains("-=.", {&c, 1}); }, '_');
+  const std::string distinct = hash_of(source_.hash + choice_ + build.key()).substr(0, 8);
+  if (!write_file(folder / join({name.substr(0, 180), build.architecture, distinct, "ptx"}, "."),
+                  ptx)) {
+    fail("cannot write to ", folder.string(), ", which KSWEEP_KEEP_PTX names");
+  }
+}
+
+}  // namespace ksweep::source

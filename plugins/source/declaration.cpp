@@ -1,0 +1,86 @@
+#include "declaration.hpp"
+
+#include <ksweep/sdk/failure.hpp>
+
+#include "expression.hpp"
+#include "text.hpp"
+
+namespace ksweep::source {
+namespace {
+
+// Removes `mark` and all after it from `text`, and returns what came after it.
+std::optional<std::string> cut_from(std::string& text, std::string_view mark) {
+  const std::size_t at = text.find(mark);
+  if (at == std::string::npos) return std::nullopt;
+  std::string after(trim(text.substr(at + mark.size())));
+  if (after.empty()) fail("nothing follows '", trim(mark), "'");
+  text.resize(at);
+  return after;
+}
+
+struct Tolerances {
+  std::optional<double> relative;
+  std::optional<double> absolute;
+};
+
+Tolerances cut_tolerances(std::string& text) {
+  Tolerances given;
+  for (Texts words = split(text); words.size() > 2; words = split(text)) {
+    const std::string& key = words[words.size() - 2];
+    if (key != "rtol" && key != "atol") break;
+    const auto value = static_cast<double>(evaluate(words.back(), {}));
+    if (value < 0) fail(key, " cannot be negative");
+    (key == "rtol" ? given.relative : given.absolute) = value;
+    text.resize(text.rfind(key));
+  }
+  return given;
+}
+
+void read_role_type_and_name(const std::string& text, bool is_array, Declaration& declared) {
+  if (contains(text, "*")) fail("give a pointer as an array with a length, as in float x[n]");
+  Texts words = split(text);
+  std::erase(words, "const");
+  declared.role = is_array ? Role::input : Role::scalar;
+  if (!words.empty() && (words[0] == "out" || words[0] == "scratch")) {
+    if (!is_array) fail("only an array can be ", words[0], "; give it a length, as in sum[1]");
+    declared.role = words[0] == "out" ? Role::output : Role::scratch;
+    words.erase(words.begin());
+  }
+  if (words.size() < 2 || !is_name(words.back())) {
+    fail("it needs a type and a name, as in 'int n' or 'out float y[n]'");
+  }
+  declared.name = words.back();
+  words.pop_back();
+  declared.type = element_named(join(words, " "));
+}
+
+}  // namespace
+
+Declaration parse_declaration(const std::string& text) {
+  Declaration declared;
+  std::string rest = text;
+  const Tolerances tolerances = cut_tolerances(rest);
+  declared.expected = cut_from(rest, "==").value_or("");
+  declared.value = cut_from(rest, "=").value_or("");
+  const std::optional<std::string> count = cut_from(rest, "[");
+  if (count && count->find(']') != count->size() - 1) {
+    fail("write an array as NAME[COUNT], with one length, and a tolerance as 'rtol 1e-4'");
+  }
+  if (count) declared.count = trim(count->substr(0, count->size() - 1));
+  read_role_type_and_name(rest, count.has_value(), declared);
+
+  const bool has_tolerance = tolerances.relative || tolerances.absolute;
+  if (declared.role != Role::output && (has_tolerance || !declared.expected.empty())) {
+    fail("only an output is compared; begin it with 'out'");
+  }
+  if (has_tolerance && !declared.type.is_real()) fail("integers must be equal; drop the tolerance");
+  if (declared.role == Role::input && declared.value.empty()) {
+    fail("an input needs '= random', '= NUMBER' or '= FILE.npy', and an output begins with 'out'");
+  }
+  if (declared.role == Role::scalar && declared.value.empty()) declared.value = declared.name;
+  declared.relative = tolerances.relative.value_or(usual_tolerance(declared.type));
+  declared.absolute = tolerances.absolute.value_or(0);
+  return declared;
+}
+
+}  // namespace ksweep::source

@@ -1,0 +1,278 @@
+// A bare .cu file as a kernel. docs/source-kernels.md is the manual.
+#include <future>
+#include <ksweep/plugin.hpp>
+#include <random>
+
+#include "gpu_arrays.hpp"
+#include "params.hpp"
+#include "ptx.hpp"
+
+namespace ksweep::source {
+namespace {
+
+SourceFile source_of(const Context& context) {
+  return read_source(context.text("file"), context.list("options"), context.raw().directory);
+}
+
+void hash_contents(const Context& context, const std::vector<Argument>& arguments) {
+  for (const Argument& argument : arguments) {
+    for (const auto* bytes : {&argument.initial, &argument.expected}) {
+      if (*bytes) context.hash_input((*bytes)->data(), (*bytes)->size());
+    }
+  }
+}
+
+// Device code, loaded.
+class Library {
+ public:
+  explicit Library(std::string cubin) : cubin_(std::move(cubin)) {
+    check_cuda(
+        cudaLibraryLoadData(&handle_, cubin_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+        "loading the compiled code");
+  }
+  ~Library() { cudaLibraryUnload(handle_); }
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+
+  const void* kernel(const Entry& entry) const {
+    cudaKernel_t found = nullptr;
+    check_cuda(cudaLibraryGetKernel(&found, handle_, entry.symbol.c_str()), "finding the kernel");
+    return found;
+  }
+
+ private:
+  std::string cubin_;  // CUDA may read it until it is unloaded
+  cudaLibrary_t handle_ = nullptr;
+};
+
+// The values of a launch's arguments.
+class Values {
+ public:
+  Values(const std::vector<Argument>& arguments, const GpuArrays& arrays, const Names& names)
+      : values_(arguments.size()) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      values_[i] = arguments[i].is_array() ? reinterpret_cast<Bits>(arrays.address(i))
+                                           : scalar_value(arguments[i].declared, names);
+      addresses_.push_back(&values_[i]);
+    }
+  }
+
+  void** addresses() { return addresses_.data(); }
+
+ private:
+  std::vector<Bits> values_;
+  std::vector<void*> addresses_;
+};
+
+class Problem {
+ public:
+  static void check_params(const Context& context) {
+    Names names = names_of(context);
+    hash_contents(context,
+                  read_arguments(context.list("arguments"), context.raw().directory, names));
+    size_of(context, names);
+    work_of(context, names);
+    const SourceFile source = source_of(context);
+    std::string code = source.hash + find_toolkit().identity;
+    // Nothing that might be stale is resumed.
+    if (!source.is_hash_complete) code += std::to_string(std::random_device()());
+    context.hash_input(code.data(), code.size());
+  }
+
+  explicit Problem(Setup& setup)
+      : names(names_of(setup)),
+        arguments(read_arguments(setup.list("arguments"), setup.raw().directory, names)),
+        size(size_of(setup, names)),
+        compiler(source_of(setup), setup.text("compiler")) {
+    generate(arguments, names, setup.seed());
+    hash_contents(setup, arguments);
+    Work bytes{0, "bytes"};
+    for (const Argument& argument : arguments) {
+      if (argument.declared.role != Role::scratch)
+        bytes.amount += static_cast<double>(argument.bytes());
+    }
+    const Work work = work_of(setup, names).value_or(bytes);
+    setup.work(work.amount, work.unit.c_str());
+  }
+
+  void foresee(const std::vector<Context>& trials) {
+    std::vector<Build> builds;
+    for (const Context& trial : trials) {
+      try {
+        builds.push_back(build_of(trial));
+      } catch (const Failure&) {
+        continue;  // the trial will meet it again
+      }
+    }
+    // Making the GPU's context takes as long as compiling, so the two overlap.
+    const auto waking =
+        std::async(std::launch::async, cudaSetDevice, detail::gpu_ordinal(trials[0]));
+    compiler.compile_ahead(builds, trials[0].raw().threads);
+  }
+
+  void reset(const Context& context) { on_gpu_.at(detail::gpu_ordinal(context)).arrays.reset(); }
+
+  void check(Check& check) {
+    GpuArrays& arrays = on_gpu_.at(detail::gpu_ordinal(check)).arrays;
+    if (const std::string fault = arrays.find_fault(); !fault.empty()) wrong(fault);
+    if (arrays.knows_answer()) check.passed(check.text("reference").empty() ? "file" : "reference");
+  }
+
+  Build build_of(const Context& trial) const {
+    const int gpu = detail::gpu_ordinal(trial);
+    return {
+        detail::concatenate("sm_", detail::gpu_attribute(cudaDevAttrComputeCapabilityMajor, gpu),
+                            detail::gpu_attribute(cudaDevAttrComputeCapabilityMinor, gpu)),
+        macros_of(trial, names_of(trial, names)),
+        instantiation(trial.text("function"), "function") +
+            instantiation(trial.text("reference"), "reference")};
+  }
+
+  // Trials that differ only in their launch share their code.
+  std::shared_ptr<Library> load(const Build& build) {
+    std::erase_if(libraries_, [](const auto& known) { return known.second.expired(); });
+    std::shared_ptr<Library> library = libraries_[build.key()].lock();
+    if (!library) library = std::make_shared<Library>(compiler.get(build).cubin);
+    libraries_[build.key()] = library;
+    return library;
+  }
+
+  const GpuArrays& place_on_gpu(const Run& run) {
+    const int gpu = detail::gpu_ordinal(run);
+    if (!on_gpu_.contains(gpu)) {
+      const Phase upload = run.phase("upload");
+      on_gpu_.emplace(gpu, OnGpu{GpuArrays(arguments, run.stream())});
+    }
+    return on_gpu_.at(gpu).arrays;
+  }
+
+  // The first trial to get here lends its build of the reference kernel, and its arguments.
+  void ensure_answer(Run& run, const void* reference, Values& values) {
+    OnGpu& place = on_gpu_.at(detail::gpu_ordinal(run));
+    if (!place.reference_fault)
+      place.reference_fault = run_reference(run, reference, values, place.arrays);
+    if (place.reference_fault->empty()) return;
+    fail("the reference ", run.text("reference"), " is at fault: ", *place.reference_fault,
+         " (it runs with a thread for each item of `size`, and must write every output)");
+  }
+
+  Names names;
+  std::vector<Argument> arguments;
+  std::vector<std::uint64_t> size;
+  Compiler compiler;
+
+ private:
+  struct OnGpu {
+    GpuArrays arrays;
+    std::optional<std::string> reference_fault;  // once it has run
+  };
+
+  std::string run_reference(Run& run, const void* reference, Values& values,
+                            GpuArrays& arrays) const {
+    const Phase phase = run.phase("reference");
+    const Shape block = size.size() == 3   ? Shape{8, 8, 4}
+                        : size.size() == 2 ? Shape{16, 16}
+                                           : Shape{256};
+    const auto run_once = [&] {
+      arrays.reset();
+      run.launch_loaded({covering_grid(size, block, {}, names), block}, reference,
+                        values.addresses());
+    };
+    run_once();
+    arrays.adopt_answer();
+    if (arrays.has_plausible_poison()) run_once();
+    return arrays.find_fault();
+  }
+
+  std::map<int, OnGpu> on_gpu_;
+  std::map<std::string, std::weak_ptr<Library>> libraries_;
+};
+
+void warn_of_idle_axes(const Run& run, const Entry& entry, const Build& build,
+                       const SourceFile& source) {
+  Texts warnings;
+  Texts ignored;
+  if (run.block().y > 1 && !entry.reads_y) ignored.emplace_back("threadIdx.y");
+  if (run.block().z > 1 && !entry.reads_z) ignored.emplace_back("threadIdx.z");
+  if (!ignored.empty()) {
+    warnings.push_back(entry.name + " ignores " + join(ignored, " and ") +
+                       ", so threads repeat each other's work");
+  }
+  Texts uses = run.list("defines");
+  for (const char* list : {"per_block", "arguments"}) uses.push_back(join(run.list(list), " "));
+  uses.insert(uses.end(), {run.text("shared"), build.appendix});
+  for (const ksweep_value& param : run.params()) {
+    if (!is_in_capitals(param.name) || !source.is_hash_complete) continue;
+    if (mentions(source.code, param.name) || mentions(join(uses, " "), param.name)) continue;
+    warnings.push_back(std::string("nothing uses ") + param.name);
+  }
+  if (!warnings.empty()) run.warn(join(warnings, "; "));
+}
+
+class Trial {
+ public:
+  Trial(Problem& problem, Run& run) {
+    const Names names = names_of(run, problem.names);
+    const Build build = problem.build_of(run);
+    const std::string& ptx = problem.compiler.get(build).ptx;
+    std::optional<Entry> reference;
+    if (!run.text("reference").empty()) {
+      reference = find_entry(ptx, run.text("reference"), "reference");
+      require_fit(*reference, problem.arguments);
+    }
+    const Entry entry =
+        find_entry(ptx, run.text("function"), "function", reference ? reference->symbol : "");
+    require_fit(entry, problem.arguments);
+    warn_of_idle_axes(run, entry, build, problem.compiler.source());
+
+    if (!run.grid().is_set())
+      launch_.grid = covering_grid(problem.size, run.block(), run.list("per_block"), names);
+    launch_.shared_bytes = evaluate_count(run.text("shared"), names);
+    library_ = problem.load(build);
+    kernel_ = library_->kernel(entry);
+    values_.emplace(problem.arguments, problem.place_on_gpu(run), names);
+    if (reference) problem.ensure_answer(run, library_->kernel(*reference), *values_);
+  }
+
+  void operator()(Problem& /*problem*/, Run& run) {
+    run.launch_loaded(launch_, kernel_, values_->addresses());
+  }
+
+ private:
+  std::shared_ptr<Library> library_;
+  const void* kernel_ = nullptr;
+  Launch launch_;
+  std::optional<Values> values_;
+};
+
+Kernel<Problem> describe() {
+  const Texts none;
+  return kernel<Problem>("source", "a bare .cu file; parameters in CAPITALS are its macros")
+      .path("file", {.help = "the CUDA source", .scope = Scope::code})
+      .param("function", "",
+             {.help = "the kernel, as name or name<TILE>; empty if there is only one",
+              .scope = Scope::speed})
+      .param("arguments", none,
+             {.help = "as 'out float y[n]', 'float x[n] = random' and 'int n'", .required = true})
+      .param("size", none, {.help = "the items in x, y and z that the grid must cover"})
+      .param("per_block", none,
+             {.help = "the items that a block covers; else one a thread", .scope = Scope::speed})
+      .param("shared", "0", {.help = "bytes of dynamic shared memory", .scope = Scope::speed})
+      .param("reference", "", {.help = "a kernel in the file that gives the right answer"})
+      .param("defines", none,
+             {.help = "computed macros, as 'WIDTH = block_x'", .scope = Scope::speed})
+      .param("options", none,
+             {.help = "for the compiler, as --use_fast_math or -Iinclude", .scope = Scope::code})
+      .param("compiler", "auto",
+             {.help = "auto leaves to nvcc what NVRTC refuses",
+              .scope = Scope::code,
+              .choices = {"auto", "nvrtc", "nvcc"}})
+      .param("work", "", {.help = "for the throughput, as '2 * n^3 flop'; else the arrays' bytes"})
+      .open_params_with_speed_capitals()
+      .gpu<Trial>("cuda", {.help = "compiled for the GPU at hand", .async = true});
+}
+
+}  // namespace
+}  // namespace ksweep::source
+
+KSWEEP_PLUGIN(ksweep::source::describe());

@@ -1,0 +1,12 @@
+ksweep_add_plugin(compiling SOURCES compiling.cpp
+  OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/plugins/compiling)
+ksweep_add_tests(source_tests SOURCES program_test.cpp DEPENDS ksweep source_plugin compiling_plugin)
+foreach(example histogram.cu matmul.cu pi.cu saxpy.cu)
+  configure_file(${PROJECT_SOURCE_DIR}/examples/${example}
+                 ${PROJECT_BINARY_DIR}/tests/examples/${example} COPYONLY)
+endforeach()
+
+if(TARGET ksweep_source)
+  target_sources(source_tests PRIVATE gpu_test.cpp parts_test.cpp)
+  target_link_libraries(source_tests PRIVATE ksweep_source ksweep::sdk)
+endif()

@@ -1,0 +1,132 @@
+// Bare kernels, right and wrong, on a real GPU.
+#include "npy_file.hpp"
+#include "support/catch.hpp"
+#include "support/session.hpp"
+
+namespace ksweep::test {
+namespace {
+
+struct KernelSession : Session {
+  KernelSession() { environment = {"XDG_CACHE_HOME=" + path("cache")}; }
+
+  Finished run_file(const std::string& text, Arguments options = {}) const {
+    write("k.cu", text);
+    options.insert(options.begin(), {"run", "k.cu", "--samples", "3", "--device", "cuda:0"});
+    return ksweep(options);
+  }
+  Finished run_kernel(const std::string& sweep, const std::string& code,
+                      const Arguments& options = {}) const {
+    return run_file("/* ksweep\n[sweep]\n" + sweep + "\n*/\n" + code, options);
+  }
+  // Of the first trial whose parameter has this value.
+  std::string verdict(const std::string& name, const std::string& wanted) const {
+    return value(
+        "SELECT status || ': ' || coalesce(message, '') FROM results WHERE "
+        "json_extract(params, '$." +
+        name + "') = " + wanted);
+  }
+};
+
+std::string example(const std::string& name) {
+  return read_file(build_directory() / "tests/examples" / name);
+}
+
+TEST_CASE("the examples are verified", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const auto [name, count] = GENERATE(table<std::string, std::string>(
+      {{"saxpy.cu", "15"}, {"matmul.cu", "24"}, {"histogram.cu", "4"}, {"pi.cu", "32"}}));
+  const KernelSession session;
+  CHECK_THAT(session.run_file(example(name)).out, contains(count + " trials: " + count + " ok"));
+  CHECK(session.value("SELECT count(DISTINCT question_id) FROM results") == "1");
+}
+
+TEST_CASE("a wrong tile size is wrong", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  std::string planted = example("matmul.cu");
+  planted.replace(planted.find("k < TILE"), 8, "k < 32");
+  const KernelSession session;
+  CHECK(session.run_file(planted, {"--block", "16x16"}).status == 1);
+  CHECK(session.verdict("TILE", "32") == "ok: ");
+  CHECK_THAT(session.verdict("TILE", "64"), contains("wrong: 1000000 of 1000000 elements"));
+}
+
+TEST_CASE("each fault of a kernel costs only its own trial", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const KernelSession session;
+  session.run_kernel(R"([sweep.params]
+    n = 1000
+    size = "n"
+    arguments = ["out float y[n]", 'float x[n] = random(1, 2)', "int n"]
+    function = "copy<FAULT>"
+    reference = "copy<0>"
+    FAULT = { from = 0, to = 8 })",
+                     R"(
+    template <int Fault> __global__ void copy(float* y, float* x, int n) {
+    static_assert(Fault != 6, "six is unlucky");
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n + (Fault == 1) - (Fault == 4)) y[i] = x[i] * (Fault == 5 ? 1.001f : 1);
+    if (Fault == 2 && i == 0) y[-3] = 0;
+    if (Fault == 3 && i == 7) x[i] = 0;
+    if (Fault == 7) *reinterpret_cast<volatile int*>(8) = 0;
+    })");
+  const char* verdicts[] = {"ok: ",
+                            "wrong: wrote past the end of y, which has 1000 elements, at y[1000]",
+                            "wrong: wrote before the start of y, at y[-3]",
+                            "wrong: changed the input x[7]",
+                            "wrong: 1 of 1000 elements are wrong: y[999] is unwritten",
+                            "wrong: 1000 of 1000",
+                            "error: k.cu(13): error: static assertion failed",
+                            "crashed",
+                            "ok: "};
+  for (int fault = 0; fault <= 8; ++fault) {
+    CHECK_THAT(session.verdict("FAULT", std::to_string(fault)), contains(verdicts[fault]));
+  }
+}
+
+TEST_CASE("answers come from files, within their tolerance, and edits are not resumed", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const KernelSession session;
+  session.write("x.npy", npy_file({1, 2, 3}, "3,"));
+  session.write("y.npy", npy_file({2, 4, 6}, "3,"));
+  session.write("step.h", "#define STEP 0");
+  const auto run = [&] {
+    return session.run_kernel(R"(block = 3
+      grid = 1
+      [sweep.params]
+      arguments = ["out float y[] == y.npy rtol 0.01", "float x[] = x.npy"]
+      shared = "block_x * 2^14 + 2^13"
+      BY = [2.001, 2.1])",
+                              R"(#include "step.h"
+      __global__ void scale(float* y, const float* x) {
+        extern __shared__ float staged[];
+        staged[14000 + threadIdx.x] = x[threadIdx.x];
+        __syncthreads();
+        y[2 - threadIdx.x] = BY * staged[14002 - threadIdx.x] + STEP;
+      })",
+                              {"--resume"});
+  };
+  CHECK_THAT(run().out, contains("2 trials: 1 ok, 1 wrong"));
+  CHECK(session.value("SELECT verified_by FROM results WHERE status = 'ok'") == "file");
+  CHECK_THAT(run().err, contains("0 trials to run"));
+  session.write("step.h", "#define STEP 1");
+  CHECK_THAT(run().out, contains("2 trials: 2 wrong"));
+}
+
+TEST_CASE("no reference leaves a trial unverified, and idle axes get a warning", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const KernelSession session;
+  const std::string code = "__global__ void k(int* y) { y[threadIdx.x] = 1; }";
+  const std::string params = "params = { arguments = 'out int y[300]', size = 1";
+  CHECK(session.run_kernel("block = '8x2x2'\n" + params + ", TYPO = 1 }", code).status == 0);
+  CHECK_THAT(session.verdict("TYPO", "1"),
+             contains("unverified: k ignores threadIdx.y and threadIdx.z") &&
+                 contains("nothing uses TYPO"));
+  CHECK_THAT(session.run_kernel(params + ", function = 'k', reference = 'k' }", code).err,
+             contains("the reference k is at fault: 44 of 300"));
+  const Finished refused = session.run_kernel("params = { arguments = 'int y[m] = 0' }", code);
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.err, contains("k.cu:") && contains("the argument 'int y[m] = 0'"));
+}
+
+}  // namespace
+}  // namespace ksweep::test
