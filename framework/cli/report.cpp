@@ -76,7 +76,7 @@ Command report_command() {
       .examples = R"(ksweep report --output report.html
 ksweep report nightly --output report.html --baseline scalar,threads=1
 ksweep report latest,kernel=pi --svg slides --top 6)",
-      .options = {{"output", "FILE.html", "the page; - is standard output"},
+      .options = {{"output,o", "FILE.html", "the page; - is standard output"},
                   {"svg", "DIR", "write each chart as an SVG file in this folder"},
                   {"baseline", "WHAT",
                    "what speed-ups are over: a variant, or terms such as device=cpu,threads=1 "

@@ -30,7 +30,8 @@ std::string verdict_on(const Question& question, const std::vector<Entry>& entri
   if (second.trial->place <= question.ranking->leaders) {
     return fmt::format("Tied within noise: {} and {}", name(first), name(second));
   }
-  return fmt::format("Fastest: {}, at {} the speed of {}", name(first),
+  return fmt::format("Fastest{}: {}, at {} the speed of {}",
+                     entries.back().trial->place == 0 ? " verified" : "", name(first),
                      ratio_text(ratio_of(second.result().time.median, first.result().time.median)),
                      name(second));
 }
@@ -65,18 +66,18 @@ struct BlockSweep {
 
   std::string subject() const { return question->ranking->title + ", " + shapes[0].key.name; }
   std::string note() const { return has_other_axes ? "Each shape at its best setting" : ""; }
-  std::string verdict() const;
+  std::string verdict(double precision) const;
 };
 
-std::string BlockSweep::verdict() const {
+std::string BlockSweep::verdict(double precision) const {
   const Result& best = shapes.front().result();
   if (best.outcome.status != Status::ok) return "No trial was verified, so there is no winner";
   double slowest = 0;
   for (const Entry& entry : shapes) slowest = std::max(slowest, entry.result().time.median);
-  const auto tied =
-      std::ranges::count_if(shapes.begin() + 1, shapes.end(), [&](const Entry& entry) {
-        return entry.trial->place != 0 && entry.result().time.ci_low <= best.time.ci_high;
-      });
+  std::vector<Result> results;
+  results.reserve(shapes.size());
+  for (const Entry& entry : shapes) results.push_back(entry.result());
+  const std::size_t tied = rank(std::move(results), precision).front().leaders - 1;
   return fmt::format("Fastest: block {} at {}{}; the slowest takes {} as long", to_text(best.block),
                      time_text(best.time.median),
                      tied > 0 ? ", with " + plural(tied, "other") + " within noise" : "",
@@ -114,7 +115,7 @@ Chart draw_heat_map(const Study& study, const BlockSweep& sweep) {
   }
   return plot_heat_map(
       {"Time by block shape: " + sweep.subject(),
-       sweep.verdict(),
+       sweep.verdict(study.precision),
        {dotted({sweep.note(), has_failed ? "× failed" : "", has_skipped ? "– skipped" : ""}),
         source_of(study, {sweep.shapes.front()})}},
       cells);
@@ -134,7 +135,7 @@ Chart draw_block_bars(const Study& study, const BlockSweep& sweep) {
     rows.push_back({label, {time_of(entry)}});
   }
   return plot_estimates({"Block shapes ranked: " + sweep.subject(),
-                         sweep.verdict(),
+                         sweep.verdict(study.precision),
                          {dotted({sweep.note(), cut, interval_note}), source_of(study, entries)}},
                         rows, Unit::milliseconds, "Median time");
 }

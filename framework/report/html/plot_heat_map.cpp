@@ -15,6 +15,7 @@ constexpr double panel_left = 56;    // for the labels of y
 constexpr double panel_bottom = 50;  // for those of x
 constexpr double widest_panel = chart_width - 2 * margin - panel_left;
 constexpr double tallest_panel = 440;
+constexpr double tallest_map = 1200;
 // Past the first, colours would hide the differences near the best; below the second they would
 // dramatise noise.
 constexpr double widest_ratio = 10;
@@ -75,7 +76,8 @@ double lay_out(Panels& panels, double top, double cell_width) {
   double width = 0;  // of the widest, so that panels line up in columns
   for (auto& [z, panel] : panels) {
     panel.cell_width = std::min(cell_width, widest_panel / panel.columns.size());
-    panel.cell_height = std::min({cell_width * 0.56, 56.0, tallest_panel / panel.rows.size()});
+    panel.cell_height =
+        std::min({std::max(cell_width * 0.56, 6.0), 56.0, tallest_panel / panel.rows.size()});
     width = std::max(width, panel_left + std::max(panel.width(), 84.0));
   }
   for (auto& [z, panel] : panels) {
@@ -182,7 +184,11 @@ Chart plot_heat_map(Caption caption, const std::vector<HeatCell>& cells) {
   // The largest cells that keep to the height of a slide, or else the smallest that hold a time.
   for (const double cell_width : {140, 110, 90, 76, 64, 54, 46, 40, 36}) {
     bottom = lay_out(panels, canvas.top() + 32, cell_width);
-    if (bottom < (panels.size() == 1 ? 660 : 540)) break;
+    if (bottom < (panels.size() == 1 ? 660 : 460)) break;
+  }
+  // Past this many cells, the whole picture matters more than their numbers.
+  for (const double cell_width : {22, 14, 10, 7}) {
+    if (bottom > tallest_map) bottom = lay_out(panels, canvas.top() + 32, cell_width);
   }
   for (const auto& [z, panel] : panels) {
     if (panels.size() > 1 || z != 1) {

@@ -10,8 +10,8 @@ namespace {
 constexpr double plot_height = 320;
 constexpr double left = 104;
 constexpr double right = chart_width - margin - 16;
-constexpr double inset = 30;  // keeps the first and last markers off the frame
-constexpr std::size_t most_marked_points = 40;
+constexpr double inset = 30;           // keeps the first and last markers off the frame
+constexpr double marker_spacing = 14;  // on a denser line, some points get none
 
 struct Plane {
   Scale across;
@@ -103,16 +103,17 @@ void draw_line(Canvas& canvas, const Plane& plane, const LinePlot& plot, const L
   draw_steps(canvas, plane, line.points);
   canvas.line(ideal, line.key.style.color, 1, true);
   if (plot.joins_points) canvas.line(path, line.key.style.color, 2.2);
-  const std::size_t stride = (path.size() + most_marked_points - 1) / most_marked_points;
+  double marked_at = 0;
   for (std::size_t i = 0; i < line.points.size(); ++i) {
     const LinePoint& point = line.points[i];
     const bool is_step = i > 0 && !point.step.empty();
     const bool changes_doubts =
         i > 0 && point.y.doubts.signs() != line.points[i - 1].y.doubts.signs();
 
-    if (i % stride == 0 || is_step || changes_doubts || !plot.joins_points) {
-      draw_point(canvas, plane, point);
-    }
+    const bool has_room = path[i].x - marked_at >= marker_spacing || i + 1 == path.size();
+    if (!has_room && !is_step && !changes_doubts && plot.joins_points) continue;
+    draw_point(canvas, plane, point);
+    marked_at = path[i].x;
   }
 }
 

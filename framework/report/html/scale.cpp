@@ -11,6 +11,7 @@ namespace ksweep::html {
 namespace {
 
 constexpr double most_ticks = 7;
+constexpr std::size_t most_own_ticks = 32;
 
 // 1500 as "1.5k".
 std::string count_text(double value, int digits) {
@@ -117,6 +118,9 @@ Scale log_scale(Range range, Unit unit) {
 Scale scale_through(const std::vector<double>& values) {
   Scale scale{.low = values.front(), .high = values.back()};
   scale.is_log = scale.low > 0 && scale.high >= 4 * scale.low;
+  if (values.size() > most_own_ticks) {
+    return (scale.is_log ? log_scale : linear_scale)({scale.low, scale.high}, Unit::count);
+  }
   const bool are_large = scale.high >= 1e5;
   const bool are_powers = are_large && std::ranges::all_of(values, is_power_of_two);
   for (const double value : values) {

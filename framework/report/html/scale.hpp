@@ -53,7 +53,7 @@ struct Scale {
 // These widen the range to round numbers.
 Scale linear_scale(Range range, Unit unit);
 Scale log_scale(Range range, Unit unit);
-// With a tick at each of `values`, which rise.
+// With a tick at each of `values`, which rise, unless they are too many.
 Scale scale_through(const std::vector<double>& values);
 
 }  // namespace ksweep::html

@@ -79,10 +79,11 @@ Study::Study(Connection connection, std::string campaign, const Condition& trial
     : database(std::move(connection)),
       campaign_id(std::move(campaign)),
       origins(origins_of(database, campaign_id)),
+      precision(precision_of(origins)),
       top(most_rows) {
   Condition wanted{"campaign_id = ? AND NOT superseded", {campaign_id}};
   wanted.add(trials);
-  rankings = rank(read_results(database, wanted.sql, wanted.values), precision_of(origins));
+  rankings = rank(read_results(database, wanted.sql, wanted.values), precision);
   std::map<std::string, Keys> keys;
   for (const Ranking& ranking : rankings) {
     Keys& of_kernel = keys[ranking.rows.front().result.kernel];

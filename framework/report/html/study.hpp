@@ -40,6 +40,7 @@ struct Study {
   Connection database;
   std::string campaign_id;
   Origins origins;
+  double precision;  // closer medians are tied
   std::vector<Ranking> rankings;
   std::vector<Question> questions;  // point into the rankings, and keep a kernel's together
   std::size_t top;                  // the most rows in a chart

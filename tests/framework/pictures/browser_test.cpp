@@ -31,6 +31,21 @@ std::string inspect(const Session& session, const TextList& files) {
   return browser.out.substr(start, browser.out.find("</pre>") - start);
 }
 
+// More panels, variants and sizes than a chart has room for.
+std::vector<InventedTrial> crowded_trials() {
+  std::vector<InventedTrial> trials;
+  for (unsigned i = 0; i < 6 * 8 * 20; ++i) {
+    trials.push_back({.block = {1 + i % 6, 1 + i / 6 % 8, 1 + i / 48}, .ms = 1 + 30.0 / (i + 1)});
+  }
+  for (std::int64_t i = 0; i < 12 * 40; ++i) {
+    trials.push_back({.kernel = "many",
+                      .variant = "variant_" + std::to_string(i % 12),
+                      .question = {{"n", 1000 * (1 + i / 12)}},
+                      .ms = 0.01 * (i + 1)});
+  }
+  return trials;
+}
+
 struct Gallery {
   Session session;
   TextList files;
@@ -70,6 +85,8 @@ TEST_CASE("in a browser, no label of 5 trials or of 5,000 overlaps or is cut off
   gallery.add("small", true);
   store_campaign(gallery.session.database(), five_thousand_trials(), 7);
   gallery.add("large", false);
+  store_campaign(gallery.session.database(), crowded_trials(), 8);
+  gallery.add("crowded", false);
   gallery.check();
 }
 
