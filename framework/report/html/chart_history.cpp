@@ -29,9 +29,9 @@ std::string commit_of(const Result& result) {
 }
 
 std::string finding_in(const Series& series) {
-  const auto last = std::find_if(series.points.rbegin(), series.points.rend(), is_change);
-  if (last == series.points.rend())
-    return "No step change in " + plural(series.points.size(), "run");
+  const HistoryPoint* last = nullptr;
+  for (const HistoryPoint& point : series.points) last = is_change(point) ? &point : last;
+  if (last == nullptr) return "No step change in " + plural(series.points.size(), "run");
   return dotted({fmt::format("Latest change in time: {} on {}", change_text(*last),
                              last->result.started_at.substr(0, 10)),
                  commit_of(last->result)});

@@ -114,6 +114,7 @@ Scale scale_for(const std::vector<EstimateRow>& rows, Unit unit) {
 
 std::vector<double> percents_of(const SpreadRow& row) {
   std::vector<double> percents;
+  percents.reserve(row.samples.size());
   for (const Deviation& sample : row.samples) percents.push_back(sample.percent);
   return percents;
 }
@@ -132,6 +133,7 @@ Scale scale_for(const std::vector<SpreadRow>& rows) {
 // Evenly spaced ranks, which keep the distribution's shape and both of its ends.
 std::vector<std::size_t> samples_to_draw(const std::vector<Deviation>& samples) {
   std::vector<std::pair<double, std::size_t>> ranked;
+  ranked.reserve(samples.size());
   for (const Deviation& sample : samples) ranked.emplace_back(sample.percent, ranked.size());
   std::ranges::sort(ranked);
   std::vector<std::size_t> chosen(std::min(samples.size(), most_dots));

@@ -49,6 +49,7 @@ Question question_of(const Ranking& ranking, const Keys& keys) {
   const Result& any = ranking.rows.front().result;
   Question question{&ranking, any.kernel, values_from_json(any.question_json)};
   std::vector<const Ranked*> trials;
+  trials.reserve(ranking.rows.size());
   for (const Ranked& row : ranking.rows) trials.push_back(&row);
   std::ranges::stable_sort(trials, {}, standing_of);
   std::map<Identity, std::size_t> places;

@@ -168,6 +168,7 @@ TextList readable(TextList objects) {
 
 std::string winners_table(const Study& study) {
   std::vector<TableRow> rows;
+  rows.reserve(study.questions.size());
   for (const Question& question : study.questions) rows.push_back(winner_row(question));
   return table_of({{"Problem"},
                    {"Fastest verified"},

@@ -34,6 +34,7 @@ std::string inspect(const Session& session, const TextList& files) {
 // More panels, variants and sizes than a chart has room for.
 std::vector<InventedTrial> crowded_trials() {
   std::vector<InventedTrial> trials;
+  trials.reserve(6 * 8 * 20 + 12 * 40);
   for (unsigned i = 0; i < 6 * 8 * 20; ++i) {
     trials.push_back({.block = {1 + i % 6, 1 + i / 6 % 8, 1 + i / 48}, .ms = 1 + 30.0 / (i + 1)});
   }
