@@ -65,7 +65,10 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
 
 std::string describe(const Trial& trial) {
   const Configuration& configuration = *trial.configuration;
-  Values params = values_from_json(configuration.params_json);
+  // Under an alias the rest is a command line and patterns, too long to be read.
+  const bool is_alias = configuration.kernel_name != configuration.problem->kernel->name;
+  Values params =
+      values_from_json(is_alias ? configuration.question_json : configuration.params_json);
   std::erase_if(params, [](const auto& param) { return to_text(param.second).size() > 80; });
   TextList words{configuration.kernel_name, to_text(params), configuration.variant_name,
                  trial.device->label};

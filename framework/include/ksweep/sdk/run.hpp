@@ -190,7 +190,7 @@ class Run : public Context {
 #endif
 
   detail::ProblemState& state_;
-  [[maybe_unused]] std::vector<detail::Fit>& fits_;
+  std::vector<detail::Fit>& fits_;
 };
 
 }  // namespace ksweep
