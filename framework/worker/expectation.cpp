@@ -30,7 +30,9 @@ bool meets_expectations(const std::vector<Expectation>& expected, const Values& 
   bool all_present = !expected.empty();
   for (const Expectation& stated : expected) {
     const auto output = outputs.find(stated.name);
-    if (output == outputs.end()) {
+    // Stating a number as "unknown" spares the reference run, and verifies nothing.
+    if (output == outputs.end() ||
+        (as_number(output->second) && to_text(stated.value) == "unknown")) {
       all_present = false;
     } else if (!matches(output->second, stated)) {
       throw StepFailed(Status::wrong,

@@ -144,6 +144,13 @@ TEST_CASE("expect replaces the reference, and a mismatch is wrong") {
   CHECK(bench.trial_of("does_nothing").at("status") == "wrong");
 }
 
+TEST_CASE("an answer stated as unknown is stored unverified, with no reference run") {
+  const Bench bench;
+  CHECK(bench.run(probe("variants = 'right'\nexpect = { sum = 'unknown' }")).status == 0);
+  CHECK(bench.value("SELECT status || outputs FROM results") == R"(unverified{"sum":10})");
+  CHECK(bench.logged("reference").empty());
+}
+
 TEST_CASE("an answer that nothing checks is unverified, and is not ranked") {
   const auto status_with = [](const std::string& expect) {
     const Bench bench;
