@@ -17,9 +17,15 @@ struct Task {
   const Word* sets;
 };
 
-// A full queue refuses a subtree, and its team searches it after all.
+// What the next round's queue says to a subtree.
+enum class Reply {
+  taken,
+  crowded,  // taken, but the queue is half full: hand on whole nodes now, not their children
+  refused,  // it is full, and the team must search the subtree after all
+};
+
 struct Queue {
-  static constexpr std::uint64_t words_per_task = 16;  // on average, for its sets and rows
+  static constexpr std::uint64_t words_per_task = 32;  // on average, for its sets and rows
 
   Task* tasks = nullptr;
   Word* words = nullptr;
@@ -59,13 +65,14 @@ struct Round {
 
   // Copies a node, with its `set_words` words of sets and its rows, to the next round.
   template <class AnyTeam>
-  KSWEEP_HOST_DEVICE bool hand_on(const AnyTeam& team, Task task, unsigned set_words) const {
+  KSWEEP_HOST_DEVICE Reply hand_on(const AnyTeam& team, Task task, unsigned set_words) const {
     const Vertex row_count = task.node.rows != nullptr ? task.node.row_count : 0;
     const std::uint64_t size = set_words + (row_count + 1) / 2;
     const std::uint64_t start = reserve(team, &counters->words, size);
-    if (start + size > next.capacity * Queue::words_per_task) return false;
+    const std::uint64_t word_capacity = next.capacity * Queue::words_per_task;
+    if (start + size > word_capacity) return Reply::refused;
     const std::uint64_t slot = reserve(team, &counters->tasks, 1);
-    if (slot >= next.capacity) return false;
+    if (slot >= next.capacity) return Reply::refused;
 
     Word* sets = next.words + start;
     auto* rows = reinterpret_cast<Vertex*>(sets + set_words);
@@ -75,7 +82,7 @@ struct Round {
     if (task.node.rows != nullptr) task.node.rows = rows;
     task.node.rows_in_use = 0;
     if (team.is_leader()) next.tasks[slot] = task;
-    return true;
+    return slot > next.capacity / 2 || start > word_capacity / 2 ? Reply::crowded : Reply::taken;
   }
 
  private:

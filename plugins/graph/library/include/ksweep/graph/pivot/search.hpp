@@ -79,9 +79,11 @@ class Search {
 
       const Vertex open_candidates = open(node, level);
       if (open_candidates == 0 || finishes_in_words(node, level, open_candidates) ||
-          hands_on(node, level, open_candidates)) {
-        if (level == 0) return;
-        node = stack_.nodes[--level];
+          hands_on_if_wanted(node, level, open_candidates)) {
+        do {
+          if (level == 0) return;
+          node = stack_.nodes[--level];
+        } while (reply_ == Reply::crowded && hand_on(node, level));
       }
     }
   }
@@ -177,8 +179,10 @@ class Search {
     return false;
   }
 
-  KSWEEP_HOST_DEVICE bool hands_on(const Node& node, unsigned level, Vertex candidate_count) {
-    if (is_refused_ || ++steps_ < patience || candidate_count < fewest_candidates_to_hand_on) {
+  KSWEEP_HOST_DEVICE bool hands_on_if_wanted(const Node& node, unsigned level,
+                                             Vertex candidate_count) {
+    if (reply_ == Reply::refused || ++steps_ < patience ||
+        candidate_count < fewest_candidates_to_hand_on) {
       return false;
     }
     is_wanted_ = is_wanted_ || team_.any(team_.is_leader() && round_.has_idle_team());
@@ -186,9 +190,13 @@ class Search {
       steps_ = 0;
       return false;
     }
+    return hand_on(node, level);
+  }
+
+  KSWEEP_HOST_DEVICE bool hand_on(const Node& node, unsigned level) {
     team_.sync();
-    is_refused_ = !round_.hand_on(team_, {node, root_, candidates(level)}, 2 * words());
-    return !is_refused_;
+    reply_ = round_.hand_on(team_, {node, root_, candidates(level)}, 2 * words());
+    return reply_ != Reply::refused;
   }
 
   AnyTeam team_;
@@ -199,8 +207,8 @@ class Search {
   Vertex root_ = 0;
   BitMatrix matrix_;
   unsigned steps_ = 0;
-  bool is_wanted_ = false;   // some team is idle
-  bool is_refused_ = false;  // the next round is full
+  bool is_wanted_ = false;      // some team is idle
+  Reply reply_ = Reply::taken;  // the latest
 };
 
 }  // namespace ksweep::graph::pivot
