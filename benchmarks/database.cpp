@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <numbers>
 #include <random>
 
 #include "core/hash.hpp"
@@ -62,7 +63,7 @@ TrialRecord make_trial(unsigned number, std::mt19937_64& random) {
       .findings = {.timer = Timer::gated,
                    .verified_by = "reference",
                    .input_hash = hash_of({params}),
-                   .outputs = {{"value", 3.141592653589793}},
+                   .outputs = {{"value", std::numbers::pi}},
                    .work = {1e9, "terms"},
                    .phases = {{"load", 1}, {"upload", 1}, {"prepare", 1}},
                    .launches = {launch}},
