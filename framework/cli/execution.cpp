@@ -102,9 +102,7 @@ class Execution {
     invocation_.version = version_and_build();
     invocation_.command = arguments_.whole_line;
     Recorder recorder(database, campaign_, invocation_);
-    if (resumes()) {
-      for (const PluginInfo& plugin : catalog_) recorder.retire_other_builds(plugin);
-    }
+    if (resumes()) retire_stale_trials(recorder);
     announce(schedule);
 
     const Progress progress = measure(schedule, recorder);
@@ -140,6 +138,17 @@ class Execution {
                     "begins; give its tags to go on with it",
                     found->id, found->tags_json));
     return std::nullopt;
+  }
+
+  // A budget or an interrupt may leave them unrepeated, and they must not be ranked with new ones.
+  void retire_stale_trials(Recorder& recorder) const {
+    for (const PluginInfo& plugin : catalog_) recorder.retire_other_builds(plugin);
+    std::vector<std::pair<std::string, std::string>> compiled;
+    for (const Trial& trial : plan_.trials) {
+      if (trial.configuration->problem->files_hash.empty()) continue;
+      compiled.emplace_back(slot_of(trial), resume_key(trial, experiment_.measure));
+    }
+    recorder.retire_other_code(compiled);
   }
 
   void choose_campaign(const Connection& database) {

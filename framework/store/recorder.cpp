@@ -181,6 +181,15 @@ void Recorder::retire_other_builds(const PluginInfo& plugin) {
       .run({campaign_, invocation_, plugin.path, plugin.hash});
 }
 
+void Recorder::retire_other_code(const std::vector<std::pair<std::string, std::string>>& trials) {
+  if (trials.empty()) return;
+  const Transaction transaction(database_);
+  Statement retire = database_.prepare(
+      "UPDATE trial SET retired = 1 WHERE campaign = ? AND slot = ? AND resume_key != ?");
+  for (const auto& [slot, resume_key] : trials) retire.run({campaign_, slot, resume_key});
+  transaction.commit();
+}
+
 void Recorder::finish(int exit_status) {
   database_.prepare("UPDATE invocation SET finished_at = ?, exit_status = ? WHERE key = ?")
       .run({utc_now(), std::int64_t{exit_status}, invocation_});

@@ -17,6 +17,8 @@ class Recorder {
   void store(std::span<const TrialRecord> trials);
   // Supersedes this shard's trials from another build of the plugin, even if none takes their slot.
   void retire_other_builds(const PluginInfo& plugin);
+  // The same for trials whose code has changed, given by their slots and their new resume keys.
+  void retire_other_code(const std::vector<std::pair<std::string, std::string>>& trials);
   void finish(int exit_status);
 
  private:
