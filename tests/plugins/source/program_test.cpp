@@ -52,6 +52,16 @@ TEST_CASE("an edited header inherits no times on --resume") {
   CHECK_THAT(resumed.out, contains("4 trials: 4 ok"));
 }
 
+TEST_CASE("times of old code leave the ranking even if they are not measured again") {
+  const CompilingSession session;
+  const std::string params = "file = 'a.cu', n = 5, TILE = [1, 3, 4]";
+  REQUIRE(session.sweep(params).status == 0);
+  session.write("a.cu.h", "new");
+  session.sweep(params, {"--resume", "--budget-trials", "1"});
+  CHECK(session.value("SELECT count(DISTINCT campaign_id) FROM results") == "1");
+  CHECK(session.value("SELECT count(*) FROM results WHERE NOT superseded") == "1");
+}
+
 TEST_CASE("an experiment is read from either kind of comment") {
   const CompilingSession session;
   const std::string mark = GENERATE("", "// ");
