@@ -59,7 +59,7 @@ TEST_CASE("block applies to each GPU and threads to the CPU") {
                     test::contains("has no trials"));
 }
 
-TEST_CASE("--device keeps the sweeps that have that device") {
+TEST_CASE("naming a device keeps the sweeps that have that device") {
   Planned planned("devices = 'gpu'\n[[sweep]]\nkernel = 'k'\ndevices = 'cpu'\nparams = { n = 2 }",
                   2);
   apply_overrides({.devices = {"cuda:1"}}, planned.catalog, planned.experiment);
