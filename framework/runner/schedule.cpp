@@ -18,20 +18,19 @@ using Rivals = std::vector<const Trial*>;
 std::vector<Rivals> gather_rivals(const Plan& plan, bool has_budget) {
   std::unordered_map<std::string, std::size_t> place_of_problem;
   std::unordered_map<std::string, std::size_t> place_of_rivalry;
-  std::vector<Rivals> all;
+  std::map<std::tuple<std::size_t, unsigned, std::size_t>, Rivals> in_order;
   for (const Trial& trial : plan.trials) {
     // A budget is not to be spent on shapes that cannot be launched.
     if (has_budget && !launch_limit(trial.block, trial.grid).empty()) continue;
-    place_of_problem.try_emplace(trial.configuration->problem_id, place_of_problem.size());
-    const auto [place, is_new] = place_of_rivalry.try_emplace(rivalry_of(trial), all.size());
-    if (is_new) all.emplace_back();
-    all[place->second].push_back(&trial);
+    const auto problem =
+        place_of_problem.try_emplace(trial.configuration->problem_id, place_of_problem.size());
+    const auto rivalry = place_of_rivalry.try_emplace(rivalry_of(trial), place_of_rivalry.size());
+    const auto gpus_first = static_cast<unsigned>(trial.device->ordinal);
+    in_order[{problem.first->second, gpus_first, rivalry.first->second}].push_back(&trial);
   }
-  std::ranges::stable_sort(all, {}, [&](const Rivals& rivals) {
-    const Trial& trial = *rivals.front();
-    return std::pair(place_of_problem[trial.configuration->problem_id],
-                     static_cast<unsigned>(trial.device->ordinal));
-  });
+  std::vector<Rivals> all;
+  all.reserve(in_order.size());
+  for (auto& entry : in_order) all.push_back(std::move(entry.second));
   return all;
 }
 
