@@ -5,6 +5,7 @@
 #include <boost/dll/shared_library.hpp>
 #include <cerrno>
 #include <cstring>
+#include <list>
 #include <map>
 
 #include "core/hash.hpp"
@@ -45,7 +46,9 @@ std::string loader_words(std::string message, const std::string& path) {
 
 const ksweep_plugin* call_entry(const std::string& path) {
   namespace mode = boost::dll::load_mode;
-  auto library = std::make_unique<boost::dll::shared_library>();
+  // Never destroyed, not even if a plugin calls exit().
+  static auto* const libraries = new std::list<boost::dll::shared_library>;
+  boost::dll::shared_library* library = &libraries->emplace_back();
   try {
     library->load(path, mode::rtld_now | mode::rtld_local);
   } catch (const std::exception& error) {
@@ -55,7 +58,7 @@ const ksweep_plugin* call_entry(const std::string& path) {
     refuse(fmt::format("it is not a plugin: it exports no {} (KSWEEP_PLUGIN defines that)",
                        entry_name));
   }
-  return library.release()->get<const ksweep_plugin*()>(entry_name)();
+  return library->get<const ksweep_plugin*()>(entry_name)();
 }
 
 PluginFile load(const std::string& path) {
