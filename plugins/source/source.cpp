@@ -108,6 +108,7 @@ class Problem {
     const auto waking =
         std::async(std::launch::async, cudaSetDevice, detail::gpu_ordinal(trials[0]));
     compiler.compile_ahead(builds, trials[0].raw().threads);
+    waking.wait();
   }
 
   void reset(const Context& context) { on_gpu_.at(detail::gpu_ordinal(context)).arrays.reset(); }
