@@ -60,9 +60,10 @@ std::optional<std::string> find_program(const std::string& name, TextList other_
   const TextList on_path = split(path != nullptr ? path : "", ':');
   other_folders.insert(other_folders.begin(), on_path.begin(), on_path.end());
   for (const std::string& folder : other_folders) {
-    const std::filesystem::path file = std::filesystem::path(folder) / name;
+    std::string file = std::filesystem::path(folder) / name;
     std::error_code ignored;
-    if (!folder.empty() && is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0)
+    if (!folder.empty() && std::filesystem::is_regular_file(file, ignored) &&
+        access(file.c_str(), X_OK) == 0)
       return file;
   }
   return std::nullopt;

@@ -8,3 +8,7 @@ ksweep_add_layer(device
   SOURCES cpu_device.cpp host.cpp ${gpu_sources}
   USES ksweep_core
   LIBRARIES OpenMP::OpenMP_CXX ${gpu_libraries})
+
+# Only so that the linter learns its flags.
+add_library(ksweep_no_cuda OBJECT EXCLUDE_FROM_ALL no_cuda.cpp)
+target_link_libraries(ksweep_no_cuda PRIVATE ksweep_device)

@@ -55,7 +55,8 @@ TEST_CASE("each trial gets a ratio, an interval and a verdict, with regressions 
   CHECK_THAT(table.out, contains("9 comparisons: 1 now fails, 1 slower, 1 faster, 1 fixed"));
 }
 
-TEST_CASE("--fail-on-regression fails for a slowdown, a new failure, or nothing to compare") {
+TEST_CASE(
+    "the option --fail-on-regression fails for a slowdown, a new failure, or nothing to compare") {
   CHECK(Pair({timed(1)}, {timed(1.1)}).guard() == 1);
   CHECK(Pair({timed(1)}, {failed(Status::timeout)}).guard() == 1);
   CHECK(Pair({timed(1), timed(1)}, {timed(1), failed(Status::wrong)}).guard() == 1);
@@ -142,7 +143,7 @@ TEST_CASE("devices are compared when asked, within a campaign too") {
   CHECK(both.cells("ratio", {"compare", "latest,cuda:0", "latest,cuda:1"}) == Arguments{"0.25"});
 }
 
-TEST_CASE("--best compares the winners, whatever their variants") {
+TEST_CASE("the option --best compares the winners, whatever their variants") {
   const Pair pair({timed(2, "x"), timed(3, "y")},
                   {timed(4, "x"), timed(1, "z"), failed(Status::wrong, "y")});
   CHECK(pair.only("ratio", {"--best"}) == "0.5");
