@@ -6,6 +6,10 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt 8 REQUIRED)
+# fmt 12 took fmt::format out of core.h, which is far quicker to compile in the versions before.
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
 find_package(nlohmann_json 3.10 REQUIRED)
 
 find_path(KSWEEP_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
