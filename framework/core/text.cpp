@@ -96,8 +96,8 @@ std::string plural(std::size_t count, std::string_view noun) {
 }
 
 std::string utc_now() {
-  std::timespec now{};
-  std::timespec_get(&now, TIME_UTC);
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
   std::tm utc{};
   gmtime_r(&now.tv_sec, &utc);
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900,

@@ -10,6 +10,14 @@
 namespace ksweep {
 namespace {
 
+// A long list, such as a bare kernel's arguments, would bury the sizes.
+std::string title_of(const std::string& kernel, Values question) {
+  std::erase_if(question, [](const auto& param) {
+    return std::holds_alternative<TextList>(param.second) && to_text(param.second).size() > 40;
+  });
+  return kernel + (question.empty() ? "" : " ") + to_text(question);
+}
+
 void label_differing_params(std::vector<Ranked>& rows) {
   std::vector<Values> params;
   std::map<std::string, std::size_t> first_of_variant;
@@ -58,7 +66,7 @@ std::vector<Ranking> rank(std::vector<Result> results, double precision) {
     if (ranking == nullptr) {
       const Values question = values_from_json(result.question_json);
       ranking = &by_question[{result.kernel, question, result.question_id}];
-      ranking->title = result.kernel + (question.empty() ? "" : " ") + to_text(question);
+      ranking->title = title_of(result.kernel, question);
     }
     ranking->rows.push_back({std::move(result)});
   }
