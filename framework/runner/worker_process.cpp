@@ -54,7 +54,7 @@ std::string describe_lateness(const Allowance& allowance, bool charging) {
         "raise setup_timeout in [measure]",
         format_duration(allowance.reference_limit));
   }
-  const std::string late = "not done after " + format_duration(allowance.limit);
+  std::string late = "not done after " + format_duration(allowance.limit);
   if (allowance.setting.empty()) return late;
   return fmt::format("{}; if it is only slow, raise {} in [measure]", late, allowance.setting);
 }
