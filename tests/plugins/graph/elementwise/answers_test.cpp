@@ -197,6 +197,28 @@ void extreme_graphs(const std::string& device) {
 }
 TEST_ON_CPU_AND_GPU("cores, colours and similarities allow extreme graphs", extreme_graphs);
 
+// A strip is peeled from its ends, a few vertices a round, unless whole chains go at once. The
+// clique that hangs on it must not go with them.
+void strips(const std::string& device) {
+  constexpr unsigned length = 6000;
+  Edges edges;
+  for (unsigned v = 0; v < length; ++v) {
+    edges.emplace_back(v, v + 2);
+    if (v % 2 == 0) edges.emplace_back(v, v + 1);
+  }
+  edges.emplace_back(length / 2, length + 2);
+  for (unsigned v = length + 2; v < length + 6; ++v) {
+    for (unsigned w = length + 2; w < v; ++w) edges.emplace_back(v, w);
+  }
+  const Scratch folder;
+  const std::string ladder = write_graph(folder, "ladder", length + 6, edges);
+  for (const Record& trial :
+       run({{"kcore", device, {ladder, "grid:9x2000"}, "", many_shapes(device)}})) {
+    CHECK(trial.at("degeneracy") == (trial.at("graph") == ladder ? "3" : "2"));
+  }
+}
+TEST_ON_CPU_AND_GPU("cores are right in long, thin graphs", strips);
+
 void samples(const std::string& device) {
   const auto rows = sample_graphs("triangles");
   SKIP_UNLESS(!rows.empty(), "KSWEEP_TEST_GRAPHS is not set");
