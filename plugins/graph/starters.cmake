@@ -34,7 +34,7 @@ function(ksweep_add_starter kernel gpu_variant)
 endfunction()
 
 ksweep_add_starter(triangles simple WITHOUT_VARIANT bitmap WITHOUT_FILES "bitmap|slabs")
-ksweep_add_starter(cliques simple WITHOUT_VARIANT bitset WITHOUT_FILES "bitset|listing")
+ksweep_add_starter(cliques simple WITHOUT_VARIANT bitset WITHOUT_FILES "bitset|listing|listing_rows")
 ksweep_add_starter(maximal_cliques bitset)
 ksweep_add_starter(kcore peel)
 ksweep_add_starter(coloring greedy)

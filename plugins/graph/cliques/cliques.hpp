@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "ksweep/graph/problem.hpp"
 
@@ -28,6 +29,15 @@ struct Problem : GraphProblem {
 inline unsigned clique_size(const Context& trial) { return static_cast<unsigned>(trial.size("k")); }
 inline bool should_pivot(const Context& trial) {
   return trial.size("k") >= trial.size("pivot_from");
+}
+
+// Calls use(constant), where the constant's type holds `k`.
+template <unsigned constant = 3, class Use>
+auto with_constant_k(unsigned k, Use use) {
+  if constexpr (constant < largest_listed_k) {
+    if (k != constant) return with_constant_k<constant + 1>(k, use);
+  }
+  return use(std::integral_constant<unsigned, constant>{});
 }
 
 void add_bitset(Kernel<Problem>& kernel);

@@ -4,7 +4,7 @@
 #include "listing.cuh"
 
 #include "ksweep/graph/device_steps.cuh"
-#include "list_rows.hpp"
+#include "listing_rows.cuh"
 
 namespace ksweep::graph::cliques {
 namespace {

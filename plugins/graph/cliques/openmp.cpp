@@ -5,35 +5,64 @@
 #include <vector>
 
 #include "goal.hpp"
+#include "ksweep/graph/hub_rows.hpp"
 #include "ksweep/graph/pivot/on_cpu.hpp"
-#include "list_rows.hpp"
 
 namespace ksweep::graph::cliques {
 namespace {
 
+// The cliques of `size` vertices in `set`: all but their last edge is listed, as kClist does with
+// lists (Danisch, Balalau and Sozio, 2018). The narrower sets are written after `set`.
+template <class Sets, unsigned size>
+std::uint64_t count_within(const BitPlanes& lower, Word* set, unsigned words) {
+  if constexpr (size == 2) {
+    return Sets::count_edges(lower, set, words);
+  } else {
+    std::uint64_t count = 0;
+    Word* narrowed = set + words;
+    for (unsigned last = 0; last < words; ++last) {
+      for (Word rows = set[last]; rows != 0; rows &= rows - 1) {
+        const Vertex row = last * word_bits + lowest_bit(rows);
+        for (unsigned w = 0; w <= last; ++w) narrowed[w] = set[w] & lower.plane(w)[row];
+        count += count_within<Sets, size - 1>(lower, narrowed, last + 1);
+      }
+    }
+    return count;
+  }
+}
+
 class Lister {
  public:
-  explicit Lister(const Csr& earlier) : earlier_(earlier), filler_(earlier) {}
+  explicit Lister(const HubRows& hubs) : earlier_(hubs.earlier), filler_(hubs) {}
 
   template <unsigned k>
   std::uint64_t count_from(Vertex root) {
     const Vertex size = earlier_.degree(root);
     if (size < k - 1) return 0;
-    if (words_.size() < size_t{size} * words_for(size))
-      words_.resize(size_t{size} * words_for(size));
-    const BitMatrix matrix{words_.data(), words_for(size)};
-    filler_.fill_lower(matrix, root);
-    return with_bit_instructions([&] {
-      std::uint64_t count = 0;
-      for (Vertex i = 0; i < size; ++i) count += count_in_row<k>(matrix, i);
-      return count;
-    });
+    const unsigned words = words_for(size);
+    const std::size_t height = BitPlanes::height_for(size);
+    const std::size_t lines = (height + k) * words / line_words + 1;
+    if (memory_.size() < lines) memory_.resize(lines);
+    const BitPlanes lower{reinterpret_cast<Word*>(memory_.data()), height};
+    filler_.fill_planes(lower, root);
+
+    Word* all = lower.plane(words);
+    for (unsigned w = 0; w < words; ++w) {
+      all[w] = w < size / word_bits ? ~Word{0} : bit_of(size) - 1;
+    }
+    return with_simd(
+        simd_, [&](auto sets) { return count_within<decltype(sets), k - 1>(lower, all, words); });
   }
 
  private:
+  struct alignas(64) Line {
+    Word words[line_words];
+  };
+
   Csr earlier_;
   MatrixFiller filler_;
-  std::vector<Word> words_;
+  Simd simd_ = simd_level();
+  std::vector<Line> memory_;  // the planes, and then the sets
 };
 
 class OpenMp {
@@ -44,7 +73,7 @@ class OpenMp {
       search_.emplace(run, SplitLists{earlier_});
       binomials_ = binomials(earlier_.arc_count, k_);
     } else {
-      listers_.assign(run.threads(), Lister(earlier_));
+      listers_.assign(run.threads(), Lister(make_hub_rows(run, earlier_)));
     }
   }
 

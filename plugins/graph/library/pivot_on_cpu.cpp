@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "ksweep/graph/hub_rows.hpp"
+
 namespace ksweep::graph::pivot {
 
 CpuSearch::CpuSearch(Run& run, const SplitLists& lists)
-    : neighbourhoods_{lists}, fillers_(run.threads(), MatrixFiller(lists.earlier)) {
+    : neighbourhoods_{lists},
+      fillers_(run.threads(), MatrixFiller(make_hub_rows(run, lists.earlier))) {
   std::uint64_t words = 0;
   starts_.reserve(lists.earlier.vertex_count);
   for (Vertex root = 0; root < lists.earlier.vertex_count; ++root) {

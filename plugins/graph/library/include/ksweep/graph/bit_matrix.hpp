@@ -56,20 +56,48 @@ struct BitMatrix {
   KSWEEP_HOST_DEVICE Word* row(Vertex i) const { return words + std::size_t{i} * stride; }
 };
 
+// The lower triangle of such a matrix, stored so that one vector holds the same word of many rows.
+struct BitPlanes {
+  Word* words = nullptr;
+  std::size_t height = 0;  // words from one plane to the next
+
+  // Whole words of rows, and a line more, or the planes would compete for the same places in cache.
+  static std::size_t height_for(Vertex rows) {
+    return std::size_t{words_for(rows)} * word_bits + 8;
+  }
+  // Word `w` of every row.
+  Word* plane(unsigned w) const { return words + w * height; }
+};
+
+struct HubRows;
+enum class Simd;
+
 // Fills bit matrices on the CPU. Each thread needs its own.
 class MatrixFiller {
  public:
-  explicit MatrixFiller(const Csr& earlier) : earlier_(earlier), column_(earlier.vertex_count, 0) {}
+  explicit MatrixFiller(const Csr& earlier);
+  // Several times as fast on a graph that has hubs.
+  explicit MatrixFiller(const HubRows& hubs);
 
   // Only the bits below the diagonal.
   void fill_lower(const BitMatrix& matrix, Vertex root);
+  // The same; a row's words beyond the diagonal's are left as they are.
+  void fill_planes(const BitPlanes& planes, Vertex root);
   void fill(const BitMatrix& matrix, Vertex root, VertexList later);
 
  private:
   void fill_rows(const BitMatrix& matrix, Vertex root, VertexList later);
+  template <class WordAt>
+  void fill_words(Vertex root, VertexList later, WordAt word_at);
+  template <class Sets, class WordAt>
+  void fill_row(Vertex v, VertexList columns, unsigned words, WordAt word_at) const;
 
   Csr earlier_;
-  std::vector<Vertex> column_;  // plus one, so that zero means none
+  const Word* hub_words_;
+  Vertex hub_count_;
+  Simd simd_;
+  std::vector<Word> marks_;           // the root's list as a set; empty between roots
+  std::vector<Vertex> first_column_;  // for each word of marks_ that is not zero
 };
 
 namespace detail {

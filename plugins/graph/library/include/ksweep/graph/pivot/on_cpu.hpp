@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ksweep/graph/pivot/search.hpp"
+#include "ksweep/graph/simd.hpp"
 
 namespace ksweep::graph::pivot {
 
@@ -23,17 +24,17 @@ class CpuSearch {
     play_rounds(first, queues_, [&](const Round& round) {
       counters = {};
 #pragma omp parallel
-      with_bit_instructions([&] { play(goal, round); });
+      with_simd(simd_, [&](auto sets) { play<decltype(sets)>(goal, round); });
       return counters.tasks;
     });
   }
 
  private:
-  template <class Goal>
+  template <class Sets, class Goal>
   void play(Goal goal, Round round) const {
     const int thread = omp_get_thread_num();
     round.team_count = omp_get_num_threads();
-    Search search(Solo{}, goal, neighbourhoods_, round, stacks_[thread]);
+    Search<Solo, Goal, Sets> search(Solo{}, goal, neighbourhoods_, round, stacks_[thread]);
     // Most roots of a sparse graph take less time than a contended atomic, so they go in batches.
     const std::uint64_t batch = round.task_count / (round.team_count * 1024) + 1;
     for (std::uint64_t first = thread, end = first + 1; first < round.task_count;) {
@@ -46,6 +47,7 @@ class CpuSearch {
 
   void fill_matrices();
 
+  Simd simd_ = simd_level();
   Neighbourhoods neighbourhoods_;
   Stacks stacks_;
   Queues queues_;

@@ -13,7 +13,7 @@
 
 namespace ksweep::graph::pivot {
 
-template <class AnyTeam, class Goal>
+template <class AnyTeam, class Goal, class Sets = PortableSets>
 class Search {
  public:
   KSWEEP_HOST_DEVICE Search(const AnyTeam& team, Goal& goal, const Neighbourhoods& neighbourhoods,
@@ -170,8 +170,8 @@ class Search {
   KSWEEP_HOST_DEVICE bool finishes_in_words(const Node& node, unsigned level,
                                             Vertex candidate_count) {
     if constexpr (std::is_same_v<AnyTeam, Solo>) {
-      if (WordSearch<Goal>::suits(node, candidate_count)) {
-        WordSearch<Goal>(matrix_, node, candidates(level), members(level)).run(goal_, node);
+      if (WordSearch<Goal, Sets>::suits(node, candidate_count)) {
+        WordSearch<Goal, Sets>(matrix_, node, candidates(level), members(level)).run(goal_, node);
         steps_ += patience;
         return true;
       }

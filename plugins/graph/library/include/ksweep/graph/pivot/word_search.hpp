@@ -2,14 +2,15 @@
 // numbered anew, every set of the subtree is a single word.
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 
 #include "ksweep/graph/pivot/node.hpp"
+#include "ksweep/graph/set_operations.hpp"
 #include "ksweep/graph/solo.hpp"
 
 namespace ksweep::graph::pivot {
 
-template <class Goal>
+template <class Goal, class Sets = PortableSets>
 class WordSearch {
  public:
   // Its subtrees are not handed on, so the limit on candidates keeps them short.
@@ -35,65 +36,72 @@ class WordSearch {
     }
   }
 
+  // The current node is in plain variables. As a Frame it would live in memory, and copying it
+  // there just after a change stalls the CPU for longer than all the rest takes.
   void run(Goal& goal, const Node& node) const {
-    const Word all_rows = ~Word{0} >> (word_bits - row_count_);
     Frame stack[most_candidates + 1];
-    Frame frame{bit_of(column_count_) - 1, all_rows, 0, node.held, node.pivots, 0};
+    Word rows = ~Word{0} >> (word_bits - row_count_);
+    Columns candidates = bit_of(column_count_) - 1;
+    Vertex held = node.held;
+    Vertex pivots = node.pivots;
     for (unsigned level = 0;;) {
-      if (!open(goal, frame)) {
+      const RowScores scores =
+          Sets::score_rows(rows_, Goal::maximal ? rows : candidates, candidates);
+      Vertex pivot = scores.best % word_bits;
+      Columns branches = candidates & ~rows_[pivot];
+      if (goal.settle(Solo{}, Node{.held = held, .pivots = pivots},
+                      survey_of(scores, rows, candidates))) {
         if (level == 0) return;
-        frame = stack[--level];
+        const Frame& frame = stack[--level];
+        rows = frame.rows;
+        candidates = frame.candidates;
+        branches = frame.branches;
+        held = frame.held;
+        pivots = frame.pivots;
+        pivot = frame.pivot;
       }
-      const Vertex v = lowest_bit(frame.branches);
-      frame.branches &= frame.branches - 1;
-      frame.candidates &= ~bit_of(v);
-      stack[level] = frame;
-      level += frame.branches != 0;
-      frame.candidates &= adjacent_[v];
-      frame.rows &= adjacent_[v];
-      frame.pivots += v == frame.pivot;
-      frame.held += v != frame.pivot;
+      const Vertex v = lowest_bit(branches);
+      branches &= branches - 1;
+      candidates &= ~bit_of(v);
+      stack[level] = {rows, candidates, branches, held, pivots, pivot};
+      level += branches != 0;
+      candidates &= rows_[v];
+      rows &= columns_[v];
+      pivots += v == pivot;
+      held += v != pivot;
     }
   }
 
  private:
   static constexpr Vertex most_candidates = 28;
+  using Columns = std::uint32_t;
 
   struct Frame {
-    Word candidates, rows, branches;
+    Word rows;
+    Columns candidates, branches;
     Vertex held, pivots, pivot;
   };
 
   void add_row(const Word* row, const Vertex* columns) {
-    Word bits = 0;
-    for (unsigned i = 0; i < column_count_; ++i) {
-      const Word bit = row[columns[i] / word_bits] >> columns[i] % word_bits & 1;
-      bits |= bit << i;
-      if (row_count_ >= column_count_) adjacent_[i] |= bit << row_count_;
+    const Word bits = Sets::members(row, {columns, column_count_});
+    if (row_count_ < column_count_) {
+      columns_[row_count_] = bits;
+    } else {
+      for (unsigned i = 0; i < column_count_; ++i) columns_[i] |= (bits >> i & 1) << row_count_;
     }
-    adjacent_[row_count_++] = bits;
+    rows_[row_count_++] = bits;
   }
 
-  // False if the goal has settled the frame.
-  bool open(Goal& goal, Frame& frame) const {
-    Survey survey{.candidates = count_bits(frame.candidates)};
-    const Word rows = Goal::maximal ? frame.rows : frame.candidates;
-    unsigned best = 0;  // the neighbours, above the row's number
-    for (Word left = rows; left != 0; left &= left - 1) {
-      const unsigned row = lowest_bit(left);
-      const unsigned neighbours = count_bits(adjacent_[row] & frame.candidates);
-      survey.lane_arcs += neighbours * (frame.candidates >> row & 1);
-      best = std::max(best, neighbours * word_bits + row);
-    }
-    survey.is_clique = survey.lane_arcs == survey.candidates * (survey.candidates - 1);
-    survey.is_dominated = rows != 0 && best / word_bits == survey.candidates;
-    if (goal.settle(Solo{}, Node{.held = frame.held, .pivots = frame.pivots}, survey)) return false;
-    frame.pivot = best % word_bits;
-    frame.branches = frame.candidates & ~adjacent_[frame.pivot];
-    return true;
+  static Survey survey_of(RowScores scores, Word rows, Columns candidates) {
+    const Vertex count = count_bits(candidates);
+    return {.candidates = count,
+            .is_clique = scores.arcs == count * (count - 1),
+            .is_dominated = Goal::maximal && rows != 0 && scores.best / word_bits == count,
+            .lane_arcs = scores.arcs};
   }
 
-  Word adjacent_[word_bits];  // the candidates come first
+  alignas(64) Columns rows_[word_bits] = {};  // the candidates come first
+  Word columns_[most_candidates];             // the same bits, by column
   unsigned column_count_ = 0;
   unsigned row_count_ = 0;
 };
