@@ -69,6 +69,7 @@ struct Experiment {
   MeasureSettings measure;
   SearchSettings search;
   std::vector<Sweep> sweeps;
+  std::string frozen;  // a copy that is read in place of the file of its name in `directory`
 
   UsageError located(const InputError& error) const {
     const std::string place = error.line == on_command_line || path.empty() ? ""

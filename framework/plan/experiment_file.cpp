@@ -99,15 +99,6 @@ Sweep read_sweep(const toml::table& table, AxisReader& reader) {
   return sweep;
 }
 
-toml::table parse_toml(const std::string& text) {
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw InputError(std::max(static_cast<int>(error.source().begin.line), 1),
-                     fmt::format("not valid TOML: {}", error.description()));
-  }
-}
-
 void read_into(Experiment& experiment) {
   experiment.text = read_source_text(experiment.path);
   const bool is_in_comment = is_kernel_file(experiment.path);

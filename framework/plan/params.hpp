@@ -24,7 +24,8 @@ struct ParamValue {
 
 class ParamChecker {
  public:
-  explicit ParamChecker(std::string directory) : directory_(std::move(directory)) {}
+  explicit ParamChecker(const Experiment& experiment)
+      : directory_(experiment.directory), frozen_(experiment.frozen) {}
 
   // `param` is null for an undeclared parameter, which keeps its own type. Throws InputError.
   std::vector<ParamValue> check(const Axis& axis, const ParamInfo* param);
@@ -34,6 +35,7 @@ class ParamChecker {
   void find_file(ParamValue& value, const ParamInfo& param);
 
   std::string directory_;
+  std::string frozen_;
   std::map<std::string, std::string> file_hashes_;
 };
 

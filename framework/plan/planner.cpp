@@ -74,7 +74,7 @@ class Planner {
   Planner(const Experiment& experiment, Shard shard) : experiment_(experiment), shard_(shard) {}
 
   Plan plan(const Catalog& catalog, const Machine& machine) {
-    ParamChecker checker(experiment_.directory);
+    ParamChecker checker(experiment_);
     std::vector<SweepSpace> spaces;
     for (const Sweep& sweep : experiment_.sweeps) {
       const std::vector<SweepSpace> added = SweepSpace::of(sweep, catalog, machine, checker);

@@ -13,7 +13,6 @@
 namespace ksweep {
 
 Shard parse_shard(const std::string& text) {
-  constexpr std::int64_t most_shards = 100'000;
   const std::vector<std::string> parts = split(text, '/');
   const std::int64_t index = to_integer(parts.front()).value_or(-1);
   const std::int64_t count = to_integer(parts.back()).value_or(-1);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace ksweep {
+
+constexpr std::int64_t most_shards = 100'000;
 
 struct Shard {
   std::size_t index = 0;

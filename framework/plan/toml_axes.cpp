@@ -39,6 +39,15 @@ double tidied(double real) { return *to_real(fmt::format("{:.14g}", real)); }
 
 }  // namespace
 
+toml::table parse_toml(const std::string& text) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw InputError(std::max(static_cast<int>(error.source().begin.line), 1),
+                     fmt::format("not valid TOML: {}", error.description()));
+  }
+}
+
 const toml::table& table_of(const toml::node& node, const std::string& name, const char* example) {
   if (node.is_table()) return *node.as_table();
   throw InputError(line_of(node), fmt::format("{} must be a table, as in {}", name, example));

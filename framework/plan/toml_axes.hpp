@@ -11,6 +11,7 @@ namespace ksweep {
 
 inline int line_of(const toml::node& node) { return static_cast<int>(node.source().begin.line); }
 
+toml::table parse_toml(const std::string& text);
 const toml::table& table_of(const toml::node& node, const std::string& name, const char* example);
 void require_known_keys(const toml::table& table, const std::string& where, const TextList& known);
 
