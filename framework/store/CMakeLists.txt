@@ -12,6 +12,7 @@ ksweep_add_layer(store
     schema.cpp
     series_reader.cpp
     sqlite.cpp
+    tally.cpp
     user_query.cpp
   USES ksweep_core
   LIBRARIES SQLite::SQLite3)
