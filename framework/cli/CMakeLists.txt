@@ -10,6 +10,7 @@ ksweep_add_layer(cli
     export.cpp
     filters.cpp
     history.cpp
+    jobs.cpp
     list.cpp
     merge.cpp
     output_file.cpp
@@ -20,8 +21,11 @@ ksweep_add_layer(cli
     report.cpp
     rerun.cpp
     run.cpp
+    shard_job.cpp
+    shard_states.cpp
     show.cpp
-  USES ksweep_runner ksweep_report
+    submit.cpp
+  USES ksweep_runner ksweep_report ksweep_cluster
   LIBRARIES Boost::program_options)
 
 if(NOT KSWEEP_CUDA_SUMMARY)

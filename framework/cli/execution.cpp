@@ -5,6 +5,8 @@
 #include "cli/common.hpp"
 #include "cli/dry_run.hpp"
 #include "cli/progress_display.hpp"
+#include "cli/shard_job.hpp"
+#include "cluster/slurm.hpp"
 #include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -19,9 +21,6 @@
 #include "store/database.hpp"
 
 namespace ksweep {
-namespace {
-
-constexpr std::size_t default_top = 40;
 
 std::string tags_json(const Arguments& arguments) {
   Values tags;
@@ -58,6 +57,10 @@ Overrides read_overrides(const Arguments& arguments) {
   return overrides;
 }
 
+namespace {
+
+constexpr std::size_t default_top = 40;
+
 class Execution {
  public:
   Execution(Experiment experiment, const Overrides& overrides, const Arguments& arguments)
@@ -77,10 +80,16 @@ class Execution {
     catalog_ = load_catalog(arguments, scout);
     for (const std::string& note : apply_overrides(overrides, catalog_, experiment_)) tell(note);
     survey_ = survey_machine(may_use_gpus(experiment_));
+    keep_to_allocation(survey_.machine);
+    if (const auto folder = arguments.one("submission")) {
+      job_.emplace(*folder, shard_).adopt(experiment_, survey_.machine);
+    }
     plan_ = make_plan(experiment_, catalog_, survey_.machine, shard_);
+    if (job_) job_->adopt(plan_);
     scout.check_problems(plan_, experiment_);
     for (const std::string& note : plan_.notes) tell(note);
     invocation_ = describe_invocation(experiment_, survey_.machine);
+    if (job_) job_->adopt(invocation_);
   }
 
   int dry_run() {
@@ -104,6 +113,7 @@ class Execution {
     Recorder recorder(database, campaign_, invocation_);
     if (resumes()) retire_stale_trials(recorder);
     announce(schedule);
+    if (job_) job_->begin(schedule, kept_failures());
 
     const Progress progress = measure(schedule, recorder);
     const bool failed = progress.failed > 0 || kept_failures() > 0;
@@ -111,6 +121,7 @@ class Execution {
                        : failed             ? exit_failed
                                             : exit_ok;
     recorder.finish(status);
+    if (job_) job_->end(progress, caught_signal() != 0 && progress.stored < progress.total);
     try {
       conclude(database, progress);
     } catch (const std::system_error& error) {
@@ -152,7 +163,9 @@ class Execution {
   }
 
   void choose_campaign(const Connection& database) {
-    if (const std::optional<std::string> name = arguments_.one("campaign")) {
+    if (job_) {
+      campaign_.id = job_->campaign_id();
+    } else if (const std::optional<std::string> name = arguments_.one("campaign")) {
       campaign_.id = hash_of({"named", *name, campaign_.experiment, campaign_.tags_json,
                               std::to_string(shard_.count)});
     } else if (const std::optional<std::string> earlier = campaign_to_go_on_with(database)) {
@@ -168,6 +181,7 @@ class Execution {
       }
     }
     if (resumes()) stored_ = stored_trials(database, campaign_.id);
+    if (job_) job_->count_other_nodes(database, plan_, experiment_.measure, stored_);
   }
 
   DoneLookup done() const {
@@ -204,9 +218,12 @@ class Execution {
 
   Progress measure(Schedule& schedule, Recorder& recorder) {
     ProgressDisplay display(arguments_.has("quiet"), experiment_.search.seconds);
-    return run_campaign(schedule, experiment_, recorder, std::move(survey_.worker),
-                        {std::bind_front(&ProgressDisplay::show_stored, &display),
-                         std::bind_front(&ProgressDisplay::show_progress, &display)});
+    return run_campaign(
+        schedule, experiment_, recorder, std::move(survey_.worker),
+        {std::bind_front(&ProgressDisplay::show_stored, &display), [&](const Progress& progress) {
+           display.show_progress(progress);
+           if (job_) job_->update(progress);
+         }});
   }
 
   void conclude(const Connection& database, const Progress& progress) const {
@@ -215,6 +232,7 @@ class Execution {
     print_rankings(stdout, rankings, top_);
     fmt::print("{}. Campaign {} in {}\n", count_statuses(rankings), campaign_.id, printable(path_));
     std::fflush(stdout);
+    if (job_) return;  // `ksweep jobs` gives the advice that fits
     if (progress.stored < progress.total) {
       tell(fmt::format("{} with {} not run; add --resume to go on",
                        caught_signal() != 0 ? "interrupted" : "the time budget ended",
@@ -236,6 +254,7 @@ class Execution {
   Survey survey_;
   Plan plan_;
   InvocationRecord invocation_;
+  std::optional<ShardJob> job_;
   std::unordered_map<std::string, StoredTrial> stored_;
 };
 

@@ -56,6 +56,7 @@ ksweep run big.toml --strategy adaptive --budget-time 10m --prune 3)",
               {"shard", "I/N", "run only part I of N, counting from 0"},
               {"campaign", "NAME",
                "runs of an experiment with this name and the same tags form one campaign"},
+              {"submission", "FOLDER", "run as a job of this `ksweep submit`; its scripts pass it"},
           }),
           .most_operands = 1,
           .run = run};

@@ -32,6 +32,8 @@ void on_signal(int number) {
 void handle_signals() {
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
+  // Schedulers warn of a time limit with this.
+  std::signal(SIGUSR1, on_signal);
   // Under nohup it is ignored, and stays so.
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, on_signal);
   // A parent may have left this ignored, which would hide how workers end.

@@ -6,7 +6,7 @@ namespace ksweep {
 // Thrown out of any wait for a worker once a stop has been asked for.
 struct Stopped {};
 
-// From here on SIGINT, SIGTERM and SIGHUP end the process with 128 + their number...
+// From here on SIGINT, SIGTERM, SIGUSR1 and SIGHUP end the process with 128 + their number...
 void handle_signals();
 // ...and from here on they first give finished trials a few seconds to be stored.
 void stop_gently_on_signals();

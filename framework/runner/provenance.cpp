@@ -11,10 +11,24 @@ namespace ksweep {
 namespace {
 
 // Only these, since an environment may hold secrets.
-constexpr std::array recorded_variables{
-    "CUDA_VISIBLE_DEVICES", "CUDA_MODULE_LOADING", "CUDA_LAUNCH_BLOCKING", "OMP_PROC_BIND",
-    "OMP_PLACES",           "OMP_WAIT_POLICY",     "SLURM_JOB_ID",         "SLURM_ARRAY_JOB_ID",
-    "SLURM_ARRAY_TASK_ID",  "SLURMD_NODENAME",     "LOADEDMODULES"};
+constexpr std::array recorded_variables{"CUDA_VISIBLE_DEVICES",
+                                        "CUDA_MODULE_LOADING",
+                                        "CUDA_LAUNCH_BLOCKING",
+                                        "OMP_PROC_BIND",
+                                        "OMP_PLACES",
+                                        "OMP_WAIT_POLICY",
+                                        "SLURM_JOB_ID",
+                                        "SLURM_ARRAY_JOB_ID",
+                                        "SLURM_ARRAY_TASK_ID",
+                                        "SLURMD_NODENAME",
+                                        "LOADEDMODULES",
+                                        "SLURM_CLUSTER_NAME",
+                                        "SLURM_JOB_PARTITION",
+                                        "SLURM_JOB_NODELIST",
+                                        "SLURM_RESTART_COUNT",
+                                        "APPTAINER_CONTAINER",
+                                        "SINGULARITY_CONTAINER",
+                                        "KSWEEP_LAUNCHER"};
 
 void read_git_state(const std::string& directory, InvocationRecord& invocation) {
   const Captured git = capture({"git", "--no-optional-locks", "-C", directory, "status",

@@ -1,0 +1,142 @@
+#include "cli/shard_job.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "cli/output_file.hpp"
+#include "plan/identity.hpp"
+#include "store/tally.hpp"
+
+namespace ksweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Many jobs write to one shared disk.
+constexpr double saving_interval_seconds = 2;
+constexpr double idle_saving_interval_seconds = 60;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Of jobs that start together, only one makes the link.
+void write_unless_present(const std::string& path, const std::string& draft,
+                          const std::string& text) {
+  std::error_code error;
+  if (fs::exists(path, error)) return;
+  OutputFile(draft).write(text);
+  fs::create_hard_link(draft, path, error);
+  if (error && error != std::errc::file_exists) fs::rename(draft, path);
+  fs::remove(draft, error);
+}
+
+// A frozen .cu file still includes the headers that lay beside it.
+void include_from(const std::string& directory, Problem& problem) {
+  const auto options = problem.params.find("options");
+  if (options == problem.params.end()) return;
+  if (auto* list = std::get_if<TextList>(&options->second))
+    list->insert(list->begin(), "-I" + directory);
+}
+
+}  // namespace
+
+ShardJob::ShardJob(const std::string& folder, Shard shard)
+    : submission_(read_submission(folder)),
+      shard_(shard.index),
+      at_start_(read_progress(submission_, shard_).value_or(ShardProgress{})) {
+  if (shard.count == submission_.shards) return;
+  throw UsageError(fmt::format("this submission needs --shard I/{}; for another split, submit anew",
+                               submission_.shards));
+}
+
+void ShardJob::adopt(Experiment& experiment, const Machine& machine) const {
+  // Going on without them would look like a finished shard.
+  if (submission_.needs_gpu && machine.gpus.empty()) {
+    throw UsageError(fmt::format("the campaign has GPU trials, but {} has no GPU for this job: {}",
+                                 machine.host, machine.why_no_gpu));
+  }
+  experiment.directory = fs::path(submission_.original).parent_path();
+  experiment.frozen = submission_.frozen_file();
+  // A budget is for the shard, however often it is requeued. 0 would mean no limit.
+  double& budget = experiment.search.seconds;
+  if (budget > 0) budget = std::max(budget - at_start_.seconds, 1e-12);
+}
+
+void ShardJob::adopt(Plan& plan) const {
+  write_unless_present(submission_.inputs_file(), submission_.shard_file(shard_, "inputs"),
+                       inputs_text(submission_, plan));
+  require_same_inputs(submission_, plan);
+  for (Problem& problem : plan.problems) {
+    if (problem.kernel->name != "source" || !problem.files.contains(submission_.frozen_file()))
+      continue;
+    include_from(fs::path(submission_.original).parent_path(), problem);
+  }
+}
+
+void ShardJob::adopt(InvocationRecord& invocation) const {
+  invocation.experiment_path = submission_.original;
+  invocation.git_commit = submission_.git_commit;
+  invocation.git_dirty = submission_.git_dirty;
+}
+
+void ShardJob::count_other_nodes(const Connection& database, const Plan& plan,
+                                 const MeasureSettings& measure,
+                                 std::unordered_map<std::string, StoredTrial>& stored) const {
+  if (stored.empty()) return;
+  for (const std::string& model : device_models(database, submission_.id)) {
+    for (const Trial& trial : plan.trials) {
+      if (trial.device->model == model) continue;
+      DeviceInfo device = *trial.device;
+      device.model = model;
+      Trial elsewhere = trial;
+      elsewhere.device = &device;
+      const auto found = stored.find(resume_key(elsewhere, measure));
+      if (found == stored.end()) continue;
+      // Its time must not prune the trials of this model.
+      const Status status = found->second.status;
+      stored.try_emplace(resume_key(trial, measure),
+                         StoredTrial{is_failure(status) ? status : Status::unverified, 0});
+    }
+  }
+}
+
+void ShardJob::begin(const Schedule& schedule, std::size_t failed) {
+  at_start_ = {.planned = schedule.already_done + schedule.to_run,
+               .stored = schedule.already_done,
+               .failed = failed,
+               .seconds = at_start_.seconds,
+               .job = variable("SLURM_ARRAY_JOB_ID") + "_" + variable("SLURM_ARRAY_TASK_ID"),
+               .node = variable("SLURMD_NODENAME")};
+  since_start_ = {};
+  fs::remove(submission_.shard_file(shard_, "done"));
+  save({});
+}
+
+void ShardJob::update(const Progress& progress) {
+  const bool has_news = progress.stored != saved_trials_;
+  if (since_saving_.seconds() >
+      (has_news ? saving_interval_seconds : idle_saving_interval_seconds)) {
+    save(progress);
+  }
+}
+
+void ShardJob::end(const Progress& progress, bool is_interrupted) {
+  save(progress);
+  if (!is_interrupted) OutputFile(submission_.shard_file(shard_, "done")).write("");
+}
+
+void ShardJob::save(const Progress& progress) {
+  ShardProgress now = at_start_;
+  now.stored += progress.stored;
+  now.failed += progress.failed;
+  now.seconds += since_start_.seconds();
+  OutputFile(submission_.shard_file(shard_, "progress")).write(progress_text(now));
+  if (progress.stored != saved_trials_) fs::remove(submission_.shard_file(shard_, "requeues"));
+  saved_trials_ = progress.stored;
+  since_saving_ = {};
+}
+
+}  // namespace ksweep

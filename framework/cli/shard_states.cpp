@@ -1,0 +1,123 @@
+#include "cli/shard_states.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <fstream>
+
+#include "cli/common.hpp"
+#include "core/subprocess.hpp"
+#include "core/text.hpp"
+#include "store/database.hpp"
+#include "store/tally.hpp"
+
+namespace ksweep {
+namespace {
+
+namespace fs = std::filesystem;
+using Stage = ShardState::Stage;
+
+// The database is the truth, since a job that is killed leaves its progress file behind the times.
+void read_database(const Submission& submission, ShardState& state) {
+  const std::string path = submission.shard_file(state.shard, "db");
+  Tally found;
+  try {
+    if (database_exists(path)) {
+      const Connection database = open_for_reading(path);
+      require_intact(database);
+      found = tally(database, submission.id);
+    }
+  } catch (const UsageError& error) {
+    const std::string message = error.what();
+    state.fault = message.substr(0, message.find("; "));
+  }
+  if (state.fault.empty() && state.progress && found.trials < state.progress->stored) {
+    state.fault = fmt::format("{} is gone, or has lost trials", path);
+  }
+  if (!state.fault.empty()) state.stage = Stage::damaged;
+  if (!state.progress && found.trials == 0) return;
+  if (!state.progress) state.progress.emplace();
+  state.progress->stored = found.trials;
+  state.progress->failed = found.failed;
+}
+
+// Slurm's own last words, as "CANCELLED ... DUE TO TIME LIMIT", come before ksweep's closing table.
+std::string last_words(const std::string& log) {
+  std::string last;
+  std::string from_slurm;
+  std::ifstream file(log);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("shard ")) from_slurm.clear();
+    if (line.find("slurmstepd") != std::string::npos) from_slurm = line;
+    if (!trim(line).empty()) last = line;
+  }
+  return from_slurm.empty() ? last : from_slurm;
+}
+
+}  // namespace
+
+std::string ShardState::name() const {
+  if (!job)
+    return stage == Stage::finished ? "finished" : stage == Stage::damaged ? "damaged" : "stopped";
+  std::string word = job->state;
+  std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
+  return word;
+}
+
+std::vector<QueuedJob> jobs_of(const Submission& submission, std::vector<QueuedJob> queue) {
+  std::erase_if(queue, [&](const QueuedJob& job) {
+    return job.name != (job.shard ? submission.shard_job_name() : submission.merge_job_name());
+  });
+  return queue;
+}
+
+std::vector<ShardState> shard_states(const Submission& submission,
+                                     const std::vector<QueuedJob>& jobs) {
+  std::vector<ShardState> states(submission.shards);
+  for (const QueuedJob& job : jobs) {
+    if (job.shard && *job.shard < states.size()) states[*job.shard].job = job;
+  }
+  for (std::size_t shard = 0; ShardState & state : states) {
+    state.shard = shard++;
+    state.progress = read_progress(submission, state.shard);
+    state.stage = state.job                                                ? Stage::queued
+                  : fs::exists(submission.shard_file(state.shard, "done")) ? Stage::finished
+                                                                           : Stage::stopped;
+    if (!state.job) read_database(submission, state);
+  }
+  return states;
+}
+
+std::string explain(const Submission& submission, const ShardState& state) {
+  if (state.job) return state.job->state == "PENDING" ? state.job->place : "";
+  if (state.stage != Stage::stopped) return state.fault;
+  const std::string words = last_words(submission.shard_file(state.shard, "log"));
+  if (!words.empty()) return words;
+  return submission.shard_logs.empty() ? "it never started" : "see the log that the profile names";
+}
+
+bool follow_with_merge(const Submission& submission, const TextList& arrays) {
+  try {
+    fmt::print("Job {} will merge the results into {}\n", submit_merge(submission, arrays),
+               printable(submission.database));
+    return true;
+  } catch (const UsageError& error) {
+    std::fflush(stdout);
+    tell(fmt::format("the merge job was not submitted. {}", error.what()));
+    tell(
+        fmt::format("the shards are not affected; when they have ended, run `{} --merge`. The "
+                    "profile's [merge] table sets what that job asks for",
+                    jobs_hint(submission)));
+    return false;
+  }
+}
+
+std::string jobs_hint(const Submission& submission) {
+  std::error_code ignored;
+  const fs::path usual = fs::weakly_canonical(fs::absolute(database_path({})), ignored);
+  const bool is_usual = usual == fs::weakly_canonical(submission.database, ignored);
+  return "ksweep jobs " + (is_usual ? submission.id.substr(0, 8) : shell_word(submission.folder));
+}
+
+}  // namespace ksweep

@@ -1,0 +1,237 @@
+#include "cluster/job_scripts.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "cluster/container.hpp"
+#include "cluster/shell.hpp"
+#include "cluster/slurm.hpp"
+#include "core/text.hpp"
+
+namespace ksweep {
+namespace {
+
+constexpr std::string_view shard_form = R"sh(#!/bin/bash
+# One shard of the campaign @ID@. `ksweep jobs --resubmit` uses this file as it finds it.
+@DIRECTIVES@#SBATCH --signal=B:USR1@@SAVE_SECONDS@
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+folder=@FOLDER@
+shard=${SLURM_ARRAY_TASK_ID:?submit this with --array}
+@LOG@echo "shard $shard: job $SLURM_JOB_ID starts on $SLURMD_NODENAME at $(date)"
+
+# USR1 warns of the time limit. TERM comes with preemption, and with scancel.
+signal='' child=''
+stop() {
+  signal=$1
+  if [[ -n $child ]]; then kill -TERM "$child" 2>/dev/null; fi
+}
+trap 'stop USR1' USR1
+trap 'stop TERM' TERM
+
+# Only the GPUs that Slurm gave, whatever the modules set. Unset, it would mean all of them.
+given_gpus=${CUDA_VISIBLE_DEVICES:-}
+@SOFTWARE@export CUDA_VISIBLE_DEVICES=$given_gpus
+@VARIABLES@
+@COMMAND@
+options=(
+  @FROZEN@ --submission "$folder"
+  --shard "$shard/@SHARDS@" --db "$folder/shard-$shard.db" --resume
+@OPTIONS@)
+
+status=143
+if [[ -z $signal ]]; then
+  # In the background, since bash runs a trap only while it is in `wait`.
+  "${ksweep[@]}" run "${options[@]}" &
+  child=$!
+  while true; do
+    seen=$signal
+    wait "$child"
+    status=$?
+    [[ $signal != "$seen" ]] || kill -0 "$child" 2>/dev/null || break
+  done
+fi
+
+# A trial that failed is a result, and no fault of the job.
+if [[ -e $folder/shard-$shard.done ]]; then exit 0; fi
+if [[ -z $signal ]] && ((status != 143)); then exit "$status"; fi
+# A job that is no longer running was cancelled, or Slurm requeues it by itself.
+job=${SLURM_ARRAY_JOB_ID}_$shard
+if [[ $(squeue --noheader --jobs="$job" --format=%T) != RUNNING ]]; then exit "$status"; fi
+
+# ksweep removes this file whenever it stores a trial.
+echo "$job" >>"$folder/shard-$shard.requeues"
+if (($(wc -l <"$folder/shard-$shard.requeues") > 3)); then
+  echo "shard $shard: stopped again and again with no trial stored; raise --time in shard.sh" >&2
+  exit "$status"
+fi
+echo "shard $shard: saved; requeuing job $job"
+scontrol requeue "$job"
+exit "$status"
+)sh";
+
+constexpr std::string_view merge_form = R"sh(#!/bin/bash
+# Merges what the shards of the campaign @ID@ have stored, even if some have failed.
+@DIRECTIVES@#SBATCH --requeue
+#SBATCH --open-mode=append
+
+folder=@FOLDER@
+@LOG@@SOFTWARE@@VARIABLES@
+@COMMAND@
+exec "${ksweep[@]}" jobs "$folder" --merge
+)sh";
+
+constexpr std::string_view container_form =
+    R"sh(runtime=$(command -v apptainer || command -v singularity) || {
+  echo "neither apptainer nor singularity is on the PATH; add its module to the profile" >&2
+  exit 2
+}
+ksweep=(
+  "$runtime" exec @NV@--pwd "$PWD"
+@OPTIONS@  env
+)
+# These are passed by hand, since --cleanenv would drop them.
+for name in CUDA_VISIBLE_DEVICES LOADEDMODULES SLURMD_NODENAME SLURM_CLUSTER_NAME SLURM_NTASKS \
+  SLURM_RESTART_COUNT "${!SLURM_JOB_@}" "${!SLURM_ARRAY_@}" "${!SLURM_CPUS_@}" \
+  "${!KSWEEP_@}" "${!OMP_@}"@NAMES@; do
+  if [[ -n ${!name+set} ]]; then ksweep+=("$name=${!name}"); fi
+done
+@LIBRARIES@ksweep+=(@PROGRAM@)
+)sh";
+
+constexpr std::string_view libraries_form =
+    R"sh(# The image has no ksweep, so the host's is bound in, with its libraries.
+# shellcheck disable=SC2016
+ksweep+=(sh -c 'export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$0"; exec "$@"' @FOLDER@)
+)sh";
+
+constexpr std::string_view submission_form = R"sh(#!/bin/bash
+# What `ksweep submit` would do. Edit this as you like, and run it with bash.
+set -e
+mkdir -p @FOLDERS@
+@FILES@
+unset CUDA_VISIBLE_DEVICES
+array=$(@SHARDS@)
+@MERGE@ --dependency="afterany:${array%%;*}" @MERGE_SCRIPT@
+)sh";
+
+// sbatch reads these lines itself, and knows quotes and backslashes but expands nothing.
+std::string directive_value(const std::string& text) {
+  if (text.find_first_of(" \"'\\#") == std::string::npos) return text;
+  return '"' + join(split(join(split(text, '\\'), "\\\\"), '"'), "\\\"") + '"';
+}
+
+std::string directives(const Resources& job, const std::string& name) {
+  std::string lines = "#SBATCH --job-name=" + name + "\n";
+  for (const auto& [option, value] : job.options) {
+    lines += fmt::format("#SBATCH --{}={}\n", option, directive_value(value));
+  }
+  for (const std::string& line : job.extra) lines += "#SBATCH " + line + "\n";
+  return lines;
+}
+
+std::string own_log(const Submission& submission, const char* name) {
+  if (slurm_can_log_in(submission.folder)) return "";
+  return fmt::format("exec >>\"$folder/{}.log\" 2>&1\n", name);
+}
+
+std::string software(const Site& site, const Launch& launch) {
+  std::string lines;
+  const bool uses_modules = site.module_purge || !site.modules.empty();
+  if (!site.module_init.empty()) {
+    lines += fmt::format("# shellcheck source=/dev/null\nsource {}\n", bash_word(site.module_init));
+  } else if (uses_modules) {
+    lines += "# shellcheck source=/dev/null\ntype module &>/dev/null || source /etc/profile\n";
+  }
+  if (site.module_purge) lines += "module purge\n";
+  for (const std::string& name : site.modules) {
+    lines += fmt::format("module load {} || exit 2\n", bash_word(name));
+  }
+  lines += fmt::format("cd {} || exit 2\n", bash_word(launch.directory));
+  for (const std::string& command : site.setup) {
+    lines += fmt::format("{{\n  {}\n}} || exit 2\n", trim(command));
+  }
+  return lines;
+}
+
+std::string variables(const Site& site) {
+  std::string lines;
+  for (const auto& [name, value] : site.environment) {
+    lines += fmt::format("export {}={}\n", name, bash_word(value));
+  }
+  return lines;
+}
+
+// Defines the array `ksweep`.
+std::string command(const Site& site, const Launch& launch, bool uses_gpus) {
+  if (site.container.empty()) return fmt::format("ksweep=({})\n", bash_word(launch.program));
+  std::vector<TextList> options = launch.binds;
+  for (const std::string& bind : site.binds) options.push_back({"--bind", bind});
+  if (!site.container_options.empty()) options.push_back(site.container_options);
+  options.push_back({site.container});
+  std::string names;
+  for (const auto& variable : site.environment) names += " " + variable.first;
+  const std::string libraries = fill_in(libraries_form, {{"FOLDER", libraries_in_container}});
+  return fill_in(container_form, {{"NV", uses_gpus ? "--nv " : ""},
+                                  {"OPTIONS", bash_rows(options)},
+                                  {"NAMES", names},
+                                  {"LIBRARIES", site.program.empty() ? libraries : ""},
+                                  {"PROGRAM", bash_word(launch.program)}});
+}
+
+}  // namespace
+
+std::string shard_script(const Submission& submission, const Site& site, const Launch& launch) {
+  const bool has_own_output =
+      !submission.shard_logs.empty() && submission.shard_logs.front().starts_with("--output");
+  std::string exports = variables(site);
+  if (site.shard_job.tasks() > 1) {
+    exports += "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # srun may not inherit it\n";
+  }
+  const std::string frozen = submission.frozen_file().substr(submission.folder.native().size());
+  return fill_in(shard_form,
+                 {{"ID", submission.id},
+                  {"DIRECTIVES", directives(site.shard_job, submission.shard_job_name())},
+                  {"SAVE_SECONDS", fmt::format("{:.0f}", std::ceil(site.save_seconds))},
+                  {"FOLDER", bash_word(submission.folder)},
+                  {"LOG", has_own_output ? "" : own_log(submission, "shard-$shard")},
+                  {"SOFTWARE", software(site, launch)},
+                  {"VARIABLES", exports},
+                  {"COMMAND", command(site, launch, true)},
+                  {"FROZEN", "\"$folder\"" + bash_word(frozen)},
+                  {"SHARDS", std::to_string(submission.shards)},
+                  {"OPTIONS", bash_rows(launch.options)}});
+}
+
+std::string merge_script(const Submission& submission, const Site& site, const Launch& launch) {
+  return fill_in(merge_form,
+                 {{"ID", submission.id},
+                  {"DIRECTIVES", directives(site.merge_job, submission.merge_job_name())},
+                  {"FOLDER", bash_word(submission.folder)},
+                  {"LOG", own_log(submission, "merge")},
+                  {"SOFTWARE", software(site, launch)},
+                  {"VARIABLES", variables(site)},
+                  {"COMMAND", command(site, launch, false)}});
+}
+
+std::string submission_script(const Submission& submission, const Layout& layout) {
+  std::string files;
+  for (const auto& [path, text] : layout.files) files += "\n" + bash_file(path, text);
+  return fill_in(submission_form,
+                 {{"FOLDERS", bash_words(layout.folders)},
+                  {"FILES", files},
+                  {"SHARDS", bash_words(shards_command(submission, all_shards(submission)))},
+                  {"MERGE", bash_words(merge_options(submission))},
+                  {"MERGE_SCRIPT", bash_word(submission.folder / "merge.sh")}});
+}
+
+std::vector<std::size_t> all_shards(const Submission& submission) {
+  std::vector<std::size_t> shards(submission.shards);
+  std::iota(shards.begin(), shards.end(), 0);
+  return shards;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,21 @@
+// Checking an experiment against the node that a profile asks for, on a machine that is not it.
+#pragma once
+
+#include "cluster/site.hpp"
+#include "plan/plan.hpp"
+
+namespace ksweep {
+
+Machine promised_machine(const Site& site);
+
+// A build without CUDA does not know the GPU variants of the build that the jobs will run. This
+// invents those that the experiment asks for, so that all else can be checked.
+void stand_in_for_gpu_variants(const Experiment& experiment, Catalog& catalog);
+
+// Returns warnings, and throws UsageError for what the jobs could not do.
+TextList check_fit(const Plan& plan, const Site& site);
+
+// The longest that a trial can take in a job that does nothing else; 0 for no limit.
+double longest_trial_seconds(const Site& site);
+
+}  // namespace ksweep

@@ -1,0 +1,53 @@
+// Slurm's commands. When one fails, a UsageError gives Slurm's own reason.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/submission.hpp"
+
+namespace ksweep {
+
+// A path that Slurm takes as it is, where it expects a log's pattern.
+std::string literal_pattern(const std::string& path);
+// The other way round; nothing if the pattern has a part for Slurm to fill in.
+std::optional<std::string> literal_path(const std::string& pattern);
+// Slurm drops backslashes from a log's path.
+bool slurm_can_log_in(const std::string& folder);
+
+// "0-2,5", from numbers in order.
+std::string as_ranges(const std::vector<std::size_t>& numbers);
+
+// Paths are given here, since an #SBATCH line cannot hold every path.
+TextList shards_command(const Submission& submission, const std::vector<std::size_t>& shards);
+// It lacks the dependency, and the script's name that comes last.
+TextList merge_options(const Submission& submission);
+
+// Not every cluster binds a job to its CPUs, so "all" threads could be the whole node's.
+void keep_to_allocation(Machine& machine);
+
+// sbatch did not say whether it took the job.
+struct NoJobId : UsageError {
+  using UsageError::UsageError;
+};
+
+bool has_slurm();
+void require_program(const std::string& name);
+// Both return the job's id. The merge waits for the arrays to end, well or badly.
+std::string submit_shards(const Submission& submission, const std::vector<std::size_t>& shards);
+std::string submit_merge(const Submission& submission, const TextList& arrays);
+
+struct QueuedJob {
+  std::string array;                 // the id of its array, or else its own
+  std::optional<std::size_t> shard;  // nothing for a merge
+  std::string state;                 // as RUNNING
+  std::string place;                 // its nodes, or why it waits
+  std::string name;
+};
+
+// The user's jobs that wait, run or are ending.
+std::vector<QueuedJob> queued_jobs();
+void cancel_jobs(const TextList& ids);
+
+}  // namespace ksweep
