@@ -5,53 +5,84 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <functional>
 
 #include "cli/common.hpp"
 #include "cli/filters.hpp"
+#include "cli/output_file.hpp"
 #include "core/errors.hpp"
 #include "store/database.hpp"
+#include "store/dump.hpp"
 
 namespace ksweep {
 namespace {
 
-Format export_format(const Arguments& arguments) {
-  const bool names_json = arguments.one("output").value_or("").ends_with(".json");
-  const Format format = parse_format(arguments.one("format").value_or(names_json ? "json" : "csv"));
-  if (format != Format::table) return format;
-  throw UsageError("export writes csv, json or markdown; for a table use `ksweep show` or `query`");
+using Write = std::function<void(std::FILE*)>;
+
+std::string format_name(const Arguments& arguments) {
+  const std::string path = arguments.one("output").value_or("");
+  const char* by_name = path.ends_with(".json") ? "json" : path.ends_with(".dump") ? "dump" : "csv";
+  std::string name = arguments.one("format").value_or(by_name);
+  if (name == "csv" || name == "json" || name == "markdown" || name == "dump") return name;
+  throw UsageError(
+      "export writes csv, json, markdown or dump; for a table use `ksweep show` or `query`");
 }
 
-void export_to_file(const std::string& path, Format format, const Connection& database,
-                    const ExportRequest& request) {
-  for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
-    std::error_code missing;
-    if (!std::filesystem::equivalent(path, database.path() + suffix, missing)) continue;
-    throw UsageError(fmt::format("{} is the database itself; give another name to --output", path));
+// Streams, since the samples may not fit in memory.
+void write_file(const std::string& path, const Write& write) {
+  std::error_code absent;
+  if (!std::filesystem::is_other(path, absent)) {  // a pipe or a device is no database
+    const OutputFile may_be_written(path);
   }
   const auto problem = [&] {
     return fmt::format("cannot write {}: {}", path, std::strerror(errno));
   };
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "we"), std::fclose);
   if (!file) throw UsageError(problem());
-  export_rows(file.get(), format, database, request);
+  write(file.get());
   if (std::ferror(file.get()) != 0 || std::fclose(file.release()) != 0) throw StoreError(problem());
 }
 
+Write dump_writer(const Connection& database, const Condition& trials, const Arguments& arguments) {
+  for (const char* option : {"samples", "phases", "best", "provenance"}) {
+    if (!arguments.has(option)) continue;
+    throw UsageError(
+        fmt::format("a dump holds all that is stored of its trials; leave out --{}", option));
+  }
+  DumpRequest request{.anonymous = arguments.has("anonymous")};
+  if (trials.sql != Condition{}.sql) request.trials = trials;
+  return [=](std::FILE* out) { write_dump(out, database, request); };
+}
+
+Write row_writer(const Connection& database, Condition trials, Format format,
+                 const Arguments& arguments) {
+  if (arguments.has("anonymous")) {
+    throw UsageError(
+        "--anonymous needs --format dump; for other formats, merge such a dump into a "
+        "new database and export that");
+  }
+  if (!arguments.has("superseded")) trials.add({"NOT superseded"});
+  const ExportRequest request{.trials = trials,
+                              .only_best = arguments.has("best"),
+                              .with_provenance = arguments.has("provenance"),
+                              .samples = arguments.has("samples"),
+                              .phases = arguments.has("phases")};
+  return [=](std::FILE* out) { export_rows(out, format, database, request); };
+}
+
 int export_results(const Arguments& arguments) {
-  const Format format = export_format(arguments);
+  const std::string format = format_name(arguments);
   const Connection database = open_for_reading(database_path(arguments));
-  ExportRequest request{.trials = chosen_trials(database, arguments),
-                        .only_best = arguments.has("best"),
-                        .with_provenance = arguments.has("provenance"),
-                        .samples = arguments.has("samples"),
-                        .phases = arguments.has("phases")};
+  Condition trials = chosen_trials(database, arguments);
   if (!arguments.operands.empty())
-    request.trials.add(select_trials(database, arguments.operands[0]).trials);
-  if (!arguments.has("superseded")) request.trials.add({"NOT superseded"});
+    trials.add(select_trials(database, arguments.operands[0]).trials);
+  const Write write = format == "dump"
+                          ? dump_writer(database, trials, arguments)
+                          : row_writer(database, trials, parse_format(format), arguments);
   if (const std::string path = arguments.one("output").value_or("-"); path != "-") {
-    export_to_file(path, format, database, request);
+    write_file(path, write);
   } else {
-    export_rows(stdout, format, database, request);
+    write(stdout);
   }
   return exit_ok;
 }
@@ -59,24 +90,29 @@ int export_results(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
-  return {.name = "export",
-          .operands = "[CAMPAIGNS]",
-          .summary =
-              "Write trials or raw samples as CSV or JSON.\nCAMPAIGNS is an id, a tag, latest, or "
-              "anything else that `compare` takes; all if left out.",
-          .examples = R"(ksweep export latest > trials.csv
+  return {
+      .name = "export",
+      .operands = "[CAMPAIGNS]",
+      .summary =
+          "Write trials or raw samples as CSV or JSON, or as a dump that `merge` loads.\nCAMPAIGNS "
+          "is an id, a tag, latest, or "
+          "anything else that `compare` takes; all if left out.",
+      .examples = R"(ksweep export latest > trials.csv
 ksweep export --kernel pi --samples --output samples.json
-ksweep export branch=main --best --provenance)",
-          .options = with_filter_options(
-              {{"samples", nullptr, "a row for each sample, instead of one for each trial"},
-               {"phases", nullptr, "the same for load, upload, prepare and the other phases"},
-               {"best", nullptr, "only the trials of the view `best`"},
-               {"provenance", nullptr, "add the columns of the view `provenance`"},
-               {"superseded", nullptr, "also the trials that later ones replaced"},
-               {"format", "FORMAT", "csv (the default), json or markdown"},
-               {"output,o", "FILE", "instead of standard output; a name in .json selects JSON"}}),
-          .most_operands = 1,
-          .run = export_results};
+ksweep export branch=main --best --provenance
+ksweep export latest --anonymous --output published.dump)",
+      .options = with_filter_options(
+          {{"samples", nullptr, "a row for each sample, instead of one for each trial"},
+           {"phases", nullptr, "the same for load, upload, prepare and the other phases"},
+           {"best", nullptr, "only the trials of the view `best`"},
+           {"provenance", nullptr, "add the columns of the view `provenance`"},
+           {"superseded", nullptr, "also the trials that later ones replaced"},
+           {"anonymous", nullptr,
+            "leave host and user names, environment and folders out of a dump"},
+           {"format", "FORMAT", "csv (the default), json, markdown or dump"},
+           {"output,o", "FILE", "instead of standard output; .json or .dump selects the format"}}),
+      .most_operands = 1,
+      .run = export_results};
 }
 
 }  // namespace ksweep

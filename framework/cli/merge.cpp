@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <map>
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "store/database.hpp"
+#include "store/dump.hpp"
 
 namespace ksweep {
 namespace {
@@ -15,10 +17,16 @@ namespace {
 int merge_all(const Arguments& arguments) {
   const std::string target_path = database_path(arguments);
   TextList sources;
+  std::map<std::string, Connection> dumps;
   for (const std::string& path : arguments.operands) {
     std::error_code ignored;
     if (!std::filesystem::exists(path, ignored)) {
       throw UsageError(fmt::format("there is no file '{}'; nothing was merged", path));
+    }
+    if (std::filesystem::is_regular_file(path, ignored) && is_dump(path)) {
+      dumps.emplace(path, read_dump(path));
+      sources.push_back(path);
+      continue;
     }
     // A pattern such as *.db often takes in the target, or the file of a job that died at once.
     if (std::filesystem::equivalent(path, target_path, ignored) || !database_exists(path)) {
@@ -30,7 +38,8 @@ int merge_all(const Arguments& arguments) {
   }
   const Connection target = open_for_writing(target_path);
   for (const std::string& path : sources) {
-    const Merged merged = merge(open_for_reading(path), target);
+    const Merged merged =
+        merge(dumps.contains(path) ? dumps.at(path) : open_for_reading(path), target);
     fmt::print("{}: added {} and {}; {} there already\n", printable(path),
                plural(merged.trials, "trial"), plural(merged.campaigns, "campaign"),
                plural(merged.known_trials, "trial"));
@@ -42,11 +51,14 @@ int merge_all(const Arguments& arguments) {
 
 Command merge_command() {
   return {.name = "merge",
-          .operands = "SOURCE.db...",
+          .operands = "SOURCE...",
           .summary =
-              "Add other databases' results to the database.\nNeither order nor repetition "
+              "Add other databases, or dumps from `export`, to the database.\nNeither order nor "
+              "repetition "
               "matters, and the shards of a campaign become one campaign.",
-          .examples = "ksweep merge shard-*.db\nksweep merge colab.db cluster.db --db all.db",
+          .examples =
+              "ksweep merge shard-*.db\nksweep merge colab.db cluster.db --db all.db\nksweep merge "
+              "published.dump",
           .least_operands = 1,
           .most_operands = SIZE_MAX,
           .run = merge_all};

@@ -1,8 +1,12 @@
 ksweep_add_layer(store
   SOURCES
     aggregates.cpp
+    anonymity.cpp
     campaigns.cpp
     database.cpp
+    dump_layout.cpp
+    dump_reader.cpp
+    dump_writer.cpp
     evidence.cpp
     lookup.cpp
     merge.cpp

@@ -1,0 +1,140 @@
+#include "store/anonymity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "core/hash.hpp"
+#include "core/numbers.hpp"
+
+namespace ksweep {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::string_view path_ends = " \t\r\n\"'`\\,;:()[]<>";
+constexpr std::string_view host_member = R"("host":")";
+
+bool is_in_word(unsigned char byte) { return std::isalnum(byte) != 0 || byte >= 0x80; }
+
+// What follows each `mark` in `text`, up to any of `ends`.
+TextList words_after(std::string_view text, std::string_view mark, std::string_view ends) {
+  TextList words;
+  for (std::size_t found = 0; (found = text.find(mark)) != npos;) {
+    text.remove_prefix(found + mark.size());
+    words.emplace_back(text.substr(0, text.find_first_of(ends)));
+  }
+  return words;
+}
+
+std::string_view file_name(std::string_view path) {
+  path = path.substr(0, path.find_last_not_of('/') + 1);
+  return path.substr(path.rfind('/') + 1);
+}
+
+// The length of the absolute path that `rest` starts with, or 0. In quotes it may hold spaces.
+std::size_t path_length(std::string_view before, std::string_view rest) {
+  if (rest.size() < 2 || (rest[0] != '/' && rest[0] != '~')) return 0;
+  const char previous = before.empty() ? ' ' : before.back();
+  const bool starts_word = path_ends.find(previous) != npos || previous == '=' ||
+                           before.ends_with("-I") || before.ends_with("-L") ||
+                           before.ends_with("\\n");
+  if (!starts_word || rest.starts_with("//") || rest.starts_with("/*")) return 0;
+  const bool is_quoted = previous == '"' || previous == '\'';
+  const std::string_view path =
+      rest.substr(0, rest.find_first_of(is_quoted ? "\"'\\\n" : path_ends));
+  return path.find('/', 1) != npos ? path.size() : 0;
+}
+
+std::string without_folders(std::string_view text) {
+  std::string out;
+  for (std::size_t i = 0; i < text.size();) {
+    const std::size_t length = path_length(text.substr(0, i), text.substr(i));
+    out += length > 0 ? file_name(text.substr(i, length)) : text.substr(i, 1);
+    i += std::max<std::size_t>(length, 1);
+  }
+  return out;
+}
+
+// Whole words only, and never the name of a JSON member.
+void replace_word(std::string& text, const std::string& word, const std::string& replacement) {
+  for (std::size_t at = 0; (at = text.find(word, at)) != npos;) {
+    const std::size_t end = at + word.size();
+    const bool is_whole = (at == 0 || !is_in_word(text[at - 1])) && !is_in_word(text[end]);
+    const bool goes = is_whole && text.compare(end, 2, "\":") != 0;
+    if (goes) text.replace(at, word.size(), replacement);
+    at += goes ? replacement.size() : 1;
+  }
+}
+
+}  // namespace
+
+Anonymizer::Anonymizer(const Connection& database)
+    : kept_words_{"run", "load", "upload", "prepare", "download", "gpu", "host", "user", "root"} {
+  for (const std::string& id : database.texts("SELECT id FROM campaign ORDER BY key LIMIT 1")) {
+    salt_ = id;
+  }
+  for (const char* column : {"kernel", "variant", "device", "status", "timer", "cache"}) {
+    for (std::string& word : database.texts(fmt::format("SELECT DISTINCT {} FROM trial", column))) {
+      kept_words_.insert(std::move(word));
+    }
+  }
+  if (const char* user = std::getenv("USER")) learn_name("user", user);
+}
+
+// An alias owes nothing to the name, and differs between databases, whose hosts must stay apart.
+void Anonymizer::learn_name(std::string_view kind, const std::string& name) {
+  if (name.empty()) return;
+  std::string& alias = aliases_.try_emplace(name, "user").first->second;
+  if (kind == "user" || alias != "user") return;
+  alias = fmt::format("{}-{}", kind, hash_of({salt_, std::to_string(numbered_++)}).substr(0, 6));
+  if (kind == "host" && name[0] != '.') aliases_.emplace(name.substr(0, name.find('.')), alias);
+}
+
+void Anonymizer::learn(const TextList& columns, const Row& row) {
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    const auto* text = std::get_if<std::string>(&row[i]);
+    if (text == nullptr) continue;
+    if (columns[i] == "host") learn_name("host", *text);
+    if (columns[i] == "device_uuid") learn_name("GPU", *text);
+    for (const std::string& host : words_after(*text, host_member, "\"")) learn_name("host", host);
+    for (const std::string& uuid : words_after(*text, R"("uuid":")", "\"")) learn_name("GPU", uuid);
+    for (const char* homes : {"/home/", "/Users/", "/users/"}) {
+      for (const std::string& rest : words_after(*text, homes, path_ends)) {
+        learn_name("user", rest.substr(0, rest.find('/')));
+      }
+    }
+  }
+}
+
+std::string Anonymizer::without_names(std::string text) const {
+  for (const auto& [name, alias] : aliases_) {
+    if (text.find(name) == npos) continue;
+    if (!kept_words_.contains(name) && !to_real(name)) {
+      replace_word(text, name, alias);
+    } else {
+      replace_word(text, std::string(host_member) + name, std::string(host_member) + alias);
+    }
+  }
+  return text;
+}
+
+void Anonymizer::apply(const TextList& columns, Row& row) const {
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    auto* text = std::get_if<std::string>(&row[i]);
+    if (text == nullptr || text->empty()) continue;
+    if (columns[i] == "host") {
+      *text = aliases_.at(*text);
+    } else if (columns[i] == "environment") {
+      *text = "{}";
+    } else if (columns[i] == "directory") {
+      *text = ".";
+    } else {
+      *text = without_names(columns[i].ends_with("_path") ? std::string(file_name(*text))
+                                                          : without_folders(*text));
+    }
+  }
+}
+
+}  // namespace ksweep
