@@ -1,5 +1,7 @@
 add_subdirectory(input)
 add_subdirectory(library)
+add_subdirectory(bfs)
+add_subdirectory(sssp)
 add_subdirectory(kcore)
 add_subdirectory(triangles)
 add_subdirectory(cliques)

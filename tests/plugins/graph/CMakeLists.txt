@@ -1,4 +1,5 @@
 add_subdirectory(input)
 add_subdirectory(support)
+add_subdirectory(paths)
 add_subdirectory(mining)
 add_subdirectory(elementwise)

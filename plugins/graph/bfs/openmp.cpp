@@ -1,0 +1,223 @@
+// Direction-optimising search (see direction.hpp). An unseen vertex's neighbour that has been seen
+// must be in the frontier, so a pull needs only the bitmap of unseen vertices, before and after.
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <vector>
+
+#include "direction.hpp"
+
+namespace ksweep::graph::bfs {
+namespace {
+
+using Word = std::uint64_t;
+constexpr EdgeIndex arcs_worth_threads = 2048;
+
+Word bit_of(Vertex v) { return Word{1} << v % 64; }
+
+template <class Each>
+void for_each_bit(Vertex word, Word bits, Each each) {
+  for (; bits != 0; bits &= bits - 1) each(word * 64 + std::countr_zero(bits));
+}
+
+// The same for every source. Trials run one at a time, so they can share their memory.
+struct Prepared {
+  Graph turned;
+  const Graph& in_arcs;
+  Array<Vertex> leads, queue;
+  Array<Word> has_lead, unseen, unseen_before;
+
+  explicit Prepared(const Graph& graph)
+      : turned(graph.is_directed() ? graph.transposed() : Graph()),
+        in_arcs(graph.is_directed() ? turned : graph),
+        leads(graph.vertex_count()),
+        queue(graph.vertex_count()),
+        has_lead((graph.vertex_count() + 63) / 64, 0),
+        unseen(has_lead.size()),
+        unseen_before(has_lead.size()) {
+#pragma omp parallel for schedule(dynamic, 1024)  // whole words
+    for (Vertex v = 0; v < graph.vertex_count(); ++v) {
+      const auto list = in_arcs.neighbours(v);
+      const auto degree = [&](Vertex other) { return in_arcs.degree(other); };
+      leads[v] = lead_of(list.empty() ? 0 : std::ranges::max(list, {}, degree), list.size());
+      if (!list.empty()) has_lead[v / 64] |= bit_of(v);
+    }
+  }
+};
+
+class Search {
+ public:
+  Search(const Problem& problem, Prepared& prepared)
+      : graph_(problem.graph), visits_(problem.visits.host), prepared_(prepared) {}
+
+  void run(Vertex source) {
+#pragma omp parallel for if (visits_.size() > 1 << 16)
+    for (Visit& visit : visits_) visit = {none, none};
+    std::ranges::fill(prepared_.unseen, ~Word{0});
+    prepared_.unseen[source / 64] ^= bit_of(source);
+    visits_[source] = {source, 0};
+    prepared_.queue[queued_++] = source;
+    for (EdgeIndex arcs = graph_.degree(source); arcs > 0;) {
+      const std::span<const Vertex> frontier(&prepared_.queue[taken_], queued_ - taken_);
+      taken_ = queued_;
+      if (arcs < arcs_worth_threads) {
+        arcs = push_alone(frontier);
+      } else if (starts_pulling(arcs, graph_.neighbour_array().size())) {
+        arcs = pull_levels();
+      } else {
+        arcs = push_together(frontier);
+      }
+    }
+  }
+
+ private:
+  // Each of the three returns the number of arcs out of the frontier that it has queued.
+
+  EdgeIndex push_alone(std::span<const Vertex> frontier) {
+    ++depth_;
+    EdgeIndex arcs = 0;
+    for (const Vertex parent : frontier) {
+      for (const Vertex v : graph_.neighbours(parent)) {
+        if ((prepared_.unseen[v / 64] & bit_of(v)) == 0) continue;
+        prepared_.unseen[v / 64] ^= bit_of(v);
+        prepared_.queue[queued_++] = v;
+        visits_[v] = {parent, depth_};
+        arcs += graph_.degree(v);
+      }
+    }
+    return arcs;
+  }
+
+  EdgeIndex push_together(std::span<const Vertex> frontier) {
+    ++depth_;
+    EdgeIndex arcs = 0;
+#pragma omp parallel reduction(+ : arcs)
+    {
+      std::vector<Vertex> found;
+      found.reserve(1024);
+      const auto claim = [&](Vertex parent, Vertex v) {
+        const std::atomic_ref word(prepared_.unseen[v / 64]);
+        if ((word.load(std::memory_order_relaxed) & bit_of(v)) == 0) return;
+        if ((word.fetch_and(~bit_of(v), std::memory_order_relaxed) & bit_of(v)) != 0) {
+          found.push_back(v);
+          visits_[v] = {parent, depth_};
+        }
+      };
+      push_share(frontier, claim);
+      for (const Vertex v : found) arcs += graph_.degree(v);
+      enqueue(found);
+    }
+    return arcs;
+  }
+
+  // In a short frontier one hub would keep the other threads waiting, so they share its list.
+  template <class Claim>
+  void push_share(std::span<const Vertex> frontier, Claim claim) const {
+    if (frontier.size() > 256) {
+#pragma omp for schedule(dynamic, 64) nowait
+      for (const Vertex parent : frontier) {
+        for (const Vertex v : graph_.neighbours(parent)) claim(parent, v);
+      }
+      return;
+    }
+    for (const Vertex parent : frontier) {
+#pragma omp for schedule(dynamic, 1024) nowait
+      for (const Vertex v : graph_.neighbours(parent)) claim(parent, v);
+    }
+  }
+
+  EdgeIndex pull_levels() {
+    while (pull_level()) {
+    }
+    EdgeIndex arcs = 0;
+#pragma omp parallel reduction(+ : arcs)
+    {
+      std::vector<Vertex> found;
+#pragma omp for nowait
+      for (Vertex word = 0; word < prepared_.unseen.size(); ++word) {
+        for_each_bit(word, prepared_.unseen_before[word] ^ prepared_.unseen[word], [&](Vertex v) {
+          found.push_back(v);
+          arcs += graph_.degree(v);
+        });
+      }
+      enqueue(found);
+    }
+    return arcs;
+  }
+
+  // Returns whether the next level should pull too.
+  bool pull_level() {
+    ++depth_;
+    prepared_.unseen.swap(prepared_.unseen_before);
+    EdgeIndex found = 0;
+    EdgeIndex left = 0;
+#pragma omp parallel for schedule(dynamic, 128) reduction(+ : found, left)
+    for (Vertex word = 0; word < prepared_.unseen.size(); ++word) {
+      const Word wanted = prepared_.unseen_before[word] & prepared_.has_lead[word];
+      const Word bits = pull_word(word, wanted);
+      prepared_.unseen[word] = prepared_.unseen_before[word] ^ bits;
+      found += std::popcount(bits);
+      left += std::popcount(wanted ^ bits);
+    }
+    return keeps_pulling(found, left, graph_.vertex_count());
+  }
+
+  // Trying all the leads first gives the lists that are needed time to arrive.
+  Word pull_word(Vertex word, Word wanted) {
+    const auto is_seen = [unseen = prepared_.unseen_before.data()](Vertex v) {
+      return (unseen[v / 64] & bit_of(v)) == 0;
+    };
+    Word found = 0;
+    Word undecided = 0;
+    const auto adopt = [&](Vertex parent, Vertex v) {
+      visits_[v] = {parent, depth_};
+      found |= bit_of(v);
+    };
+    for_each_bit(word, wanted, [&](Vertex v) {
+      const Vertex lead = prepared_.leads[v];
+      if (is_seen(lead & ~has_others)) {
+        adopt(lead & ~has_others, v);
+      } else if (lead >= has_others) {
+        undecided |= bit_of(v);
+        __builtin_prefetch(prepared_.in_arcs.neighbours(v).data());
+      }
+    });
+    for_each_bit(word, undecided, [&](Vertex v) {
+      const auto list = prepared_.in_arcs.neighbours(v);
+      const auto parent = std::ranges::find_if(list, is_seen);
+      if (parent != list.end()) adopt(*parent, v);
+    });
+    return found;
+  }
+
+  void enqueue(const std::vector<Vertex>& found) {
+    const Vertex place = std::atomic_ref(queued_).fetch_add(found.size());
+    std::ranges::copy(found, prepared_.queue.begin() + place);
+  }
+
+  const Graph& graph_;
+  std::span<Visit> visits_;
+  Prepared& prepared_;
+  Vertex depth_ = 0;
+  Vertex taken_ = 0, queued_ = 0;
+};
+
+class OpenMp {
+ public:
+  OpenMp(Problem& problem, Run& run)
+      : source_(problem.source(run)), prepared_(run.shared<Prepared>(problem.graph)) {}
+
+  void operator()(Problem& problem, Run& /*run*/) const { Search(problem, prepared_).run(source_); }
+
+ private:
+  Vertex source_;
+  Prepared& prepared_;
+};
+
+}  // namespace
+
+void add_openmp(Kernel<Problem>& kernel) {
+  kernel.cpu<OpenMp>("openmp", {.help = "top-down or bottom-up, whichever suits each level"});
+}
+
+}  // namespace ksweep::graph::bfs

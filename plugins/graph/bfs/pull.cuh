@@ -1,0 +1,200 @@
+// One bottom-up level on the GPU. A warp owns some words of the bitmaps, so it needs no global
+// atomics. It tries all their vertices' leads first, and then deals its lanes those that are left.
+#pragma once
+
+#include <ksweep/graph/rounds.cuh>
+
+#include "direction.hpp"
+
+namespace ksweep::graph::bfs {
+
+struct Pull {
+  using Tally = Rounds<Vertex>::Tally;
+
+  Csr in_arcs;
+  const Vertex* leads;
+  const unsigned* frontier;
+  unsigned* next;
+  unsigned* unseen;  // loses the vertices that are found, and those that no arc leads to
+  Visit* visits;
+  Vertex depth;  // of those that are found
+  bool fills;    // whether the others are written too, as not reached
+
+  // In the result, `done` counts the vertices found and `waiting` those still unseen.
+  __device__ Tally run() const {
+    Tally tally;
+    if (threads_per_block() < 32) {
+      pull_by_thread(tally);
+    } else {
+      const Team warp(32);
+      const Vertex words = bitmap_words(in_arcs.vertex_count);
+      const Vertex span = min((words - 1) / static_cast<Vertex>(warp.count_in_grid()) + 1, 32U);
+      for (const Vertex task : warp.grid_tasks((words - 1) / span + 1)) {
+        pull_by_warp(task * span, min(span, words - task * span), tally);
+      }
+    }
+    if (tally.done > 0) tally.least = depth;
+    return tally;
+  }
+
+ private:
+  static constexpr unsigned all_lanes = ~0U;
+  static constexpr Vertex longest_for_lane = 32;
+
+  // A lane's word of vertices after their leads were tried.
+  struct Word {
+    unsigned found = 0, undecided = 0, unreachable = 0;
+  };
+
+  __device__ static unsigned lane() { return thread_in_block() % 32; }
+  __device__ bool is_in_frontier(Vertex v) const { return (frontier[v / 32] & bit_of(v)) != 0; }
+
+  __device__ void pull_by_warp(Vertex first_word, Vertex word_count, Tally& tally) const {
+    const unsigned wanted = lane() < word_count ? unseen[first_word + lane()] : 0;
+    Word word = try_leads(first_word * 32, wanted);
+    word.found |= try_lists(first_word * 32, word.undecided);
+    if (wanted == 0) return;
+    const unsigned left = wanted & ~word.found & ~word.unreachable;
+    unseen[first_word + lane()] = left;
+    next[first_word + lane()] = word.found;
+    tally.done += __popc(word.found);
+    tally.waiting += __popc(left);
+  }
+
+  // The warp goes through its lanes' words, a few at a time, with a lane for each vertex.
+  __device__ Word try_leads(Vertex first, unsigned wanted) const {
+    constexpr unsigned at_once = 8;
+    const unsigned busy_lanes = __ballot_sync(all_lanes, wanted != 0);
+    Word own;
+    for (unsigned start = 0; start < 32; start += at_once) {
+      if ((busy_lanes >> start) % (1U << at_once) == 0) continue;
+      const Vertex v = first + start * 32 + lane();
+      bool looks[at_once];
+      Vertex lead[at_once];
+      unsigned bits[at_once];
+#pragma unroll
+      for (unsigned i = 0; i < at_once; ++i) {
+        looks[i] = (__shfl_sync(all_lanes, wanted, start + i) >> lane() & 1) != 0;
+        lead[i] = looks[i] ? __ldcs(leads + v + i * 32) : none;
+      }
+#pragma unroll
+      for (unsigned i = 0; i < at_once; ++i) {
+        bits[i] = lead[i] != none ? frontier[(lead[i] & ~has_others) / 32] : 0;
+      }
+#pragma unroll
+      for (unsigned i = 0; i < at_once; ++i) {
+        const bool is_found = (bits[i] & bit_of(lead[i])) != 0;
+        if (is_found || (fills && looks[i])) {
+          visits[v + i * 32] = is_found ? Visit{lead[i] & ~has_others, depth} : Visit{none, none};
+        }
+        const unsigned found = __ballot_sync(all_lanes, is_found);
+        const unsigned marked = __ballot_sync(all_lanes, lead[i] >= has_others);
+        const unsigned unreachable = __ballot_sync(all_lanes, lead[i] == none);
+        if (lane() == start + i) own = {found, marked & ~found & ~unreachable, unreachable};
+      }
+    }
+    return own;
+  }
+
+  // Returns those of the lane's undecided vertices that were found.
+  __device__ unsigned try_lists(Vertex first, unsigned undecided) const {
+    __shared__ unsigned found_in_block[1024];
+    unsigned* found = found_in_block + (thread_in_block() - lane());
+    found[lane()] = 0;
+    __syncwarp();
+    const unsigned before = count_before(__popc(undecided));
+    const unsigned total = __shfl_sync(all_lanes, before + __popc(undecided), 31);
+    for (unsigned dealt = 0; dealt < total; dealt += 32) {
+      const unsigned place = place_of(min(dealt + lane(), total - 1), undecided, before);
+      const bool has_vertex = dealt + lane() < total;
+      const Vertex parent =
+          find_parent(has_vertex ? in_arcs.neighbours(first + place) : VertexList{});
+      if (parent == none) continue;
+      visits[first + place] = {parent, depth};
+      atomicOr(&found[place / 32], bit_of(place));
+    }
+    __syncwarp();
+    return found[lane()];
+  }
+
+  // The sum of `count` over the lanes before this one.
+  __device__ static unsigned count_before(unsigned count) {
+    unsigned sum = count;
+    for (unsigned distance = 1; distance < 32; distance *= 2) {
+      const unsigned earlier = __shfl_up_sync(all_lanes, sum, distance);
+      if (lane() >= distance) sum += earlier;
+    }
+    return sum - count;
+  }
+
+  // Where the set bit of this rank is, among the 1,024 bits of the warp's words.
+  __device__ static unsigned place_of(unsigned rank, unsigned word, unsigned before) {
+    unsigned owner = 0;
+    for (unsigned step = 16; step > 0; step /= 2) {
+      if (__shfl_sync(all_lanes, before, owner + step) <= rank) owner += step;
+    }
+    rank -= __shfl_sync(all_lanes, before, owner);
+    word = __shfl_sync(all_lanes, word, owner);
+    unsigned bit = 0;
+    for (unsigned step = 16; step > 0; step /= 2) {
+      if (static_cast<unsigned>(__popc(word & ((1U << (bit + step)) - 1))) <= rank) bit += step;
+    }
+    return owner * 32 + bit;
+  }
+
+  // Each lane tries the start of its own list, and the whole warp the rest of each long one.
+  __device__ Vertex find_parent(VertexList list) const {
+    Vertex parent = none;
+    for (Vertex i = 0; i < min(list.size, longest_for_lane) && parent == none; i += 4) {
+      parent = try_four(list, i, 1);
+    }
+    for (unsigned lanes = __ballot_sync(all_lanes, parent == none && list.size > longest_for_lane);
+         lanes != 0; lanes &= lanes - 1) {
+      const int owner = __ffs(static_cast<int>(lanes)) - 1;
+      const EdgeIndex first_arc = list.size > 0 ? list.data - in_arcs.targets : 0;
+      const Vertex shared =
+          find_parent_together({in_arcs.targets + __shfl_sync(all_lanes, first_arc, owner),
+                                __shfl_sync(all_lanes, list.size, owner)});
+      if (static_cast<int>(lane()) == owner) parent = shared;
+    }
+    return parent;
+  }
+
+  __device__ Vertex find_parent_together(VertexList list) const {
+    for (Vertex i = longest_for_lane; i < list.size; i += 4 * 32) {
+      const Vertex parent = try_four(list, i + lane(), 32);
+      const unsigned finders = __ballot_sync(all_lanes, parent != none);
+      if (finders != 0) return __shfl_sync(all_lanes, parent, __ffs(static_cast<int>(finders)) - 1);
+    }
+    return none;
+  }
+
+  __device__ Vertex try_four(VertexList list, Vertex first, Vertex step) const {
+    Vertex others[4];
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      others[i] = __ldg(list.data + min(first + i * step, list.size - 1));
+    }
+    Vertex parent = none;
+#pragma unroll
+    for (const Vertex other : others) parent = is_in_frontier(other) ? other : parent;
+    return parent;
+  }
+
+  // For blocks too small to hold a warp.
+  __device__ void pull_by_thread(Tally& tally) const {
+    for (const Vertex v : grid_stride(in_arcs.vertex_count)) {
+      if ((unseen[v / 32] & bit_of(v)) == 0) continue;
+      const VertexList list = in_arcs.neighbours(v);
+      Vertex parent = none;
+      for (Vertex i = 0; i < list.size && parent == none; i += 4) parent = try_four(list, i, 1);
+      visits[v] = {parent, parent != none ? depth : none};
+      if (parent != none) atomicOr(&next[v / 32], bit_of(v));
+      if (parent != none || list.size == 0) atomicAnd(&unseen[v / 32], ~bit_of(v));
+      tally.done += parent != none ? 1 : 0;
+      tally.waiting += parent == none && list.size > 0 ? 1 : 0;
+    }
+  }
+};
+
+}  // namespace ksweep::graph::bfs

@@ -1,0 +1,46 @@
+// What kernels that start from one vertex share: the parameters `source` and `directed`.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "ksweep/graph/problem.hpp"
+
+namespace ksweep::graph {
+
+struct TraversalProblem : GraphProblem {
+  TraversalProblem(Setup& setup, bool weighted);
+  static void check_graph(const Context& context, bool weighted);
+
+  // The trial's `source`. Ends the trial if the graph has no such vertex.
+  Vertex source(const Context& trial) const;
+
+  // Ends the trial as wrong with the first fault_at(v) that is not empty. It is called in parallel.
+  template <class FaultAt>
+  void check_vertices(FaultAt fault_at) const {
+    const Vertex count = graph.vertex_count();
+    Vertex first = count;
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min : first) if (count > 1 << 14)
+    for (Vertex v = 0; v < count; ++v) {
+      if (v < first && !fault_at(v).empty()) first = v;
+    }
+    if (first < count) wrong("vertex ", names.name(first), ' ', fault_at(first));
+  }
+
+ private:
+  Vertex highest_degree_ = 0;
+};
+
+// As graph_kernel, with `source` and `directed` declared too.
+template <class Problem>
+Kernel<Problem> traversal_kernel(std::string name, std::string help) {
+  auto described = graph_kernel<Problem>(std::move(name), std::move(help));
+  described.param("directed", false, {.help = "follow arcs only as the file points them"})
+      .param("source", "",
+             {.help = "a vertex, as the file names it; empty for the one of highest degree",
+              .scope = Scope::answer});
+  return described;
+}
+
+}  // namespace ksweep::graph

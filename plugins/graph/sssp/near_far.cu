@@ -1,0 +1,138 @@
+// Near-far search (see window.hpp) in one cooperative launch. The far vertices are a bitmap, so
+// none waits twice, and a block with few near ones follows them up by itself.
+//
+// The x lanes of a team share a piece of a list; other teams take other pieces.
+#include <ksweep/graph/device_graph.hpp>
+#include <ksweep/graph/device_steps.cuh>
+#include <ksweep/graph/wavefront.cuh>
+#include <type_traits>
+
+#include "window.hpp"
+
+namespace ksweep::graph::sssp {
+namespace {
+
+constexpr double arcs_per_multiprocessor = 8192;
+constexpr double weights_per_window = 16;
+
+// Length is std::uint32_t or double. Doubles that are not negative are in the order of their bits.
+template <class Length>
+struct Shortest {
+  static constexpr bool is_real = std::is_same_v<Length, double>;
+  using Label = std::conditional_t<is_real, unsigned long long, std::uint32_t>;
+  static constexpr Label far_off = static_cast<Label>(is_real ? 0x7FF0000000000000 : UINT32_MAX);
+  static constexpr bool weighs_all = false;
+  const Length* weights;
+  Label* labels;
+
+  __device__ static Label label_of(Length length) {
+    if constexpr (is_real) return __double_as_longlong(length);
+    return static_cast<Label>(length);
+  }
+  __device__ static Length length_of(Label label) {
+    if constexpr (is_real) return __longlong_as_double(static_cast<long long>(label));
+    return static_cast<Length>(label);
+  }
+
+  __device__ Label label(Vertex v) const { return labels[v]; }
+  __device__ Label offer(Label from, EdgeIndex arc) const {
+    return label_of(length_of(from) + __ldg(weights + arc));
+  }
+  __device__ Label peek(Vertex v) const { return labels[v]; }
+  __device__ Label lower(Vertex /*from*/, Vertex v, Label offer) const {
+    return atomicMin(labels + v, offer);
+  }
+  __device__ static bool improves(Label old, Vertex /*v*/, Label offer) { return offer < old; }
+  __device__ static void record(Vertex /*from*/, Vertex /*v*/, Label /*offer*/) {}
+};
+
+// With real lengths, the labels are the distances themselves.
+template <class Rule>
+__global__ void __launch_bounds__(1024) near_far(Csr graph, Rule rule, RoundMemory::View memory,
+                                                 Window window, Vertex source, Weight* distances) {
+  using Label = typename Rule::Label;
+  for (const std::size_t v : grid_stride(graph.vertex_count)) {
+    rule.labels[v] = v == source ? 0 : Rule::far_off;
+  }
+  BlockQueue queue;
+  Rounds<Label> rounds(memory, source);
+  for (typename Rounds<Label>::Totals front{}; !front.is_final();) {
+    const Label last_due = Rule::label_of(window.last_due(Rule::length_of(front.least)));
+    front = advance(graph, rounds, queue, rule, last_due);
+    window.adapt(front.done, front.waiting);
+  }
+  if constexpr (!Rule::is_real) {
+#pragma unroll 4
+    for (const std::size_t v : grid_stride(graph.vertex_count)) {
+      distances[v] = rule.labels[v] == Rule::far_off ? unreached : rule.labels[v];
+    }
+  }
+}
+
+DeviceArray<std::uint32_t> narrowed(Run& run, const DeviceArray<Weight>& weights) {
+  return tabulate<std::uint32_t>(run, weights.size(),
+                                 [wide = weights.data()] __device__(EdgeIndex arc) {
+                                   return static_cast<std::uint32_t>(wide[arc]);
+                                 });
+}
+
+// The same for every source. Trials run one at a time, so they can share their memory.
+struct Prepared {
+  DeviceArray<Weight> weights;
+  DeviceArray<std::uint32_t> narrow_weights, narrow_labels;
+  RoundMemory rounds;
+
+  Prepared(Run& run, const Problem& problem, const Csr& graph) : rounds(graph) {
+    Phase upload = run.phase("upload");
+    weights = run.upload(problem.graph.weight_array());
+    upload.end();
+    if (!problem.weights.fit_32_bits) return;
+    narrow_weights = narrowed(run, weights);
+    weights = {};
+    narrow_labels = DeviceArray<std::uint32_t>(graph.vertex_count);
+  }
+};
+
+class NearFar {
+ public:
+  NearFar(Problem& problem, Run& run)
+      : source_(problem.source(run)),
+        graph_(upload_graph(run, problem.graph)),
+        prepared_(run.shared<Prepared>(run, problem, graph_)),
+        window_(problem, run.real("delta"),
+                {arcs_per_multiprocessor * run.attribute(cudaDevAttrMultiProcessorCount),
+                 weights_per_window}) {}
+
+  void operator()(Problem& problem, Run& run) const {
+    Weight* distances = run.data(problem.distances);
+    if (problem.weights.fit_32_bits) {
+      launch<std::uint32_t>(run, {prepared_.narrow_weights.data(), prepared_.narrow_labels.data()},
+                            distances);
+    } else {
+      auto* labels = reinterpret_cast<Shortest<Weight>::Label*>(distances);
+      launch<Weight>(run, {prepared_.weights.data(), labels}, distances);
+    }
+  }
+
+ private:
+  template <class Length>
+  void launch(Run& run, Shortest<Length> rule, Weight* distances) const {
+    run.launch({.cooperative = true}, near_far<Shortest<Length>>, graph_, rule,
+               prepared_.rounds.view(), window_, source_, distances);
+  }
+
+  Vertex source_;
+  Csr graph_;
+  const Prepared& prepared_;
+  Window window_;
+};
+
+}  // namespace
+
+void add_near_far(Kernel<Problem>& kernel) {
+  kernel.gpu<NearFar>("near_far", {.help = "the nearest vertices first, in one cooperative launch",
+                                   .async = true,
+                                   .block = {4, 256}});
+}
+
+}  // namespace ksweep::graph::sssp

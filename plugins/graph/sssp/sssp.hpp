@@ -1,0 +1,29 @@
+// Shortest paths from one source. A path's length is its weights added up in order, as doubles.
+// Rounding keeps the order of sums, so each vertex has exactly one right distance.
+#pragma once
+
+#include <ksweep/graph/traversal.hpp>
+#include <limits>
+
+#include "weights.hpp"
+
+namespace ksweep::graph::sssp {
+
+inline constexpr Weight unreached = std::numeric_limits<Weight>::infinity();
+
+struct Problem : TraversalProblem {
+  WeightSummary weights;
+  Output<Weight> distances;
+
+  explicit Problem(Setup& setup)
+      : TraversalProblem(setup, true),
+        weights(summarize_weights(graph)),
+        distances(setup.output<Weight>(graph.vertex_count())) {}
+  static void check_params(const Context& context) { check_graph(context, true); }
+  void check(Check& check) const;
+};
+
+void add_near_far(Kernel<Problem>& kernel);
+void add_openmp(Kernel<Problem>& kernel);
+
+}  // namespace ksweep::graph::sssp
