@@ -42,18 +42,15 @@ options=(
   --shard "$shard/@SHARDS@" --db "$folder/shard-$shard.db" --resume
 @OPTIONS@)
 
-status=143
-if [[ -z $signal ]]; then
-  # In the background, since bash runs a trap only while it is in `wait`.
-  "${ksweep[@]}" run "${options[@]}" &
-  child=$!
-  while true; do
-    seen=$signal
-    wait "$child"
-    status=$?
-    [[ $signal != "$seen" ]] || kill -0 "$child" 2>/dev/null || break
-  done
-fi
+# In the background, since bash runs a trap only while it is in `wait`.
+"${ksweep[@]}" run "${options[@]}" &
+child=$!
+if [[ -n $signal ]]; then stop "$signal"; fi
+while true; do
+  wait "$child"
+  status=$?
+  kill -0 "$child" 2>/dev/null || break
+done
 
 # A trial that failed is a result, and no fault of the job.
 if [[ -e $folder/shard-$shard.done ]]; then exit 0; fi
