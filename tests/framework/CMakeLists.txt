@@ -1,5 +1,6 @@
 add_subdirectory(fixtures)
 add_subdirectory(authoring)
+add_subdirectory(cluster)
 
 ksweep_add_tests(unit_tests
   SOURCES units/core_test.cpp units/plan_test.cpp units/runner_test.cpp units/store_test.cpp

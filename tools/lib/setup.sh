@@ -52,6 +52,19 @@ install_build_tools() {
   fi
 }
 
+# Debian 12 has no package of it. Without it, one test is skipped.
+install_apptainer() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ksweep-apptainer
+  PATH+=:$prefix/bin
+  if command -v apptainer >/dev/null; then return; fi
+  if ! command -v micromamba >/dev/null; then
+    say "Without micromamba, apptainer is not installed."
+  elif ! timeout 180 micromamba create -y -q -p "$prefix" -c conda-forge apptainer >&2; then
+    say "apptainer could not be installed from conda-forge."
+    rm -rf "$prefix"
+  fi
+}
+
 # configure_and_build FOLDER [CMAKE OPTION]...
 configure_and_build() {
   local folder=$1

@@ -1,0 +1,33 @@
+// A kernel that a test can halt in mid-campaign, with files in the folder named by GATES.
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <ksweep/plugin.hpp>
+#include <thread>
+
+namespace {
+
+std::string gate_file(const char* kind, std::int64_t step) {
+  const char* folder = std::getenv("GATES");
+  return std::string(folder != nullptr ? folder : ".") + "/" + kind + "-" + std::to_string(step);
+}
+
+struct Step {
+  ksweep::Output<int> one;
+
+  explicit Step(ksweep::Setup& setup) : one(setup.expect<int>(1, [](std::size_t) { return 1; })) {
+    const std::int64_t step = setup.integer("step");
+    if (std::filesystem::exists(gate_file("fail", step))) ksweep::fail("as requested");
+    std::ofstream(gate_file("reached", step), std::ios::app) << "here\n";
+    while (std::filesystem::exists(gate_file("hold", step))) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  }
+};
+
+}  // namespace
+
+KSWEEP_PLUGIN(ksweep::kernel<Step>("gate")
+                  .param("step", 0)
+                  .path("file", {.choices = {"none"}}, "none:")
+                  .cpu("pass", [](Step& step, ksweep::Run&) { step.one.host[0] = 1; }));

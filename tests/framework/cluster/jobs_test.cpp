@@ -1,0 +1,178 @@
+// What happens in the jobs, and to those that go wrong. The real scripts run, but not under Slurm.
+#include <csignal>
+
+#include "login_node.hpp"
+
+namespace ksweep::test {
+namespace {
+
+// Runs shard 0 until it reaches a step that is held, and warns it of the time limit.
+Finished run_out_of_time(const MockCluster& node, int step, const Arguments& before = {}) {
+  const std::size_t times = node.times_reached(step);
+  const auto job = node.start_shard(0, before);
+  node.await(step, times + 1);
+  kill(job->pid(), SIGUSR1);
+  return job->wait();
+}
+
+TEST_CASE("a job loads its modules, and keeps to the CPUs and GPUs that it was given") {
+  const MockCluster node;
+  node.write("init.sh", R"(module() {
+    if [[ $1 == purge ]]; then LOADEDMODULES=''; return; fi
+    [[ $2 != absent ]] && export LOADEDMODULES=$LOADEDMODULES:$2 CUDA_VISIBLE_DEVICES=0,1,2,3
+  })");
+  const std::string site =
+      "module_init = 'init.sh'\nmodule_purge = true\nmodules = ['gcc/12', 'cuda']\n"
+      "setup = 'export OMP_PLACES=cores'";
+  REQUIRE(node.submit(steps(2), site, {"--shards", "2", "--threads", "all"}).status == 0);
+  CHECK(node.run_shard(0, {"SLURM_CPUS_PER_TASK=1", "LOADEDMODULES=old", "CUDA_VISIBLE_DEVICES=2"})
+            .status == 0);
+  CHECK(node.run_shard(1, {"SLURM_CPUS_ON_NODE=1", "env", "-u", "CUDA_VISIBLE_DEVICES"}).status ==
+        0);
+  CHECK(node.run_merge().status == 0);
+  CHECK(node.recorded("CUDA_VISIBLE_DEVICES") == Texts{"", "2"});
+  CHECK(node.recorded("LOADEDMODULES") == Texts{":gcc/12:cuda"});
+  CHECK(node.recorded("OMP_PLACES") == Texts{"cores"});
+  CHECK(node.column("SELECT DISTINCT threads FROM results") == Texts{"1"});
+  CHECK_THAT(node.ksweep({"show"}).out,
+             contains("SLURM_JOB_ID=42") && contains("SLURMD_NODENAME=n7") && contains("gcc/12"));
+}
+
+TEST_CASE("a job that never stores a trial is not requeued for ever") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(2), "").status == 0);
+  node.mock("squeue", "echo RUNNING");
+  node.hold(0);
+  node.hold(1);
+  for (int i = 0; i < 2; ++i) run_out_of_time(node, 0);
+  node.release(0);  // progress, so the count begins again
+  for (int i = 0; i < 3; ++i) CHECK_THAT(run_out_of_time(node, 1).out, contains("requeuing"));
+  CHECK_THAT(run_out_of_time(node, 1).err, contains("raise --time"));
+  CHECK(lines_in(node.calls("scontrol")) == 5);
+  CHECK_THAT(node.calls("scontrol"), contains("requeue 41_0\n"));
+}
+
+TEST_CASE("a job that is requeued on another model of CPU repeats nothing") {
+  const MockCluster node;
+  const Arguments other_node{"unshare",
+                             "--mount",
+                             "sh",
+                             "-c",
+                             R"(mount --bind "$0" /proc/cpuinfo && exec "$@")",
+                             node.write("cpuinfo", "model name : Another CPU\n")};
+  Arguments attempt = other_node;
+  attempt.emplace_back("true");
+  SKIP_UNLESS(node.shell(attempt).status == 0, "no mount namespace can be made");
+  REQUIRE(node.submit(steps(4), "").status == 0);
+  node.hold(2);
+  run_out_of_time(node, 2, other_node);
+  node.release(2);
+  CHECK(node.run_shard(0).status == 0);
+  CHECK_THAT(node.run_merge().err, contains("different models") && contains("Another CPU"));
+  node.check_each_step_once(4);
+}
+
+TEST_CASE("a time budget is not renewed by requeuing") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(4), "", {"--budget-time", "1h", "--strategy", "all"}).status == 0);
+  node.write((node.folder() / "shard-0.progress").string(), R"({"seconds":3600.5})");
+  CHECK(node.run_shard(0).status == 0);
+  CHECK_THAT(node.states(), contains("0,finished,0,4,"));
+}
+
+TEST_CASE("a failed trial is no failed job, and is repeated only on request") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(4), "", {"--shards", "2"}).status == 0);
+  node.write("fail-3", "");
+  for (const int shard : {0, 1}) CHECK(node.run_shard(shard).status == 0);
+  CHECK(node.run_merge().status == 1);
+  CHECK_THAT(node.states(), contains("1,finished,2,2,1,41_1,n7"));
+  CHECK_THAT(node.ksweep({"jobs", "--resubmit"}).out, contains("No shard"));
+  CHECK(lines_in(node.calls("sbatch")) == 2);
+
+  fs::remove(node.path("fail-3"));
+  CHECK(node.ksweep({"jobs", "--retry-failed"}).status == 0);
+  CHECK_THAT(node.calls("sbatch"), contains("--array=1 "));
+  CHECK(node.run_shard(1).status == 0);
+  CHECK(node.run_merge().status == 0);
+  CHECK(node.column("SELECT status || ' ' || count(*) FROM results GROUP BY superseded, status") ==
+        Texts{"ok 4", "error 1"});
+}
+
+TEST_CASE("the merge takes what is sound, and missing or damaged shards are resubmitted") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(10), "", {"--shards", "5"}).status == 0);
+  for (const int shard : {0, 1, 2, 3}) CHECK(node.run_shard(shard).status == 0);
+  fs::resize_file(node.folder() / "shard-0.db", 6000);
+  fs::remove(node.folder() / "shard-1.db");
+  node.write((node.folder() / "shard-2.db").string(), "not a database");
+  const Finished partial = node.run_merge();
+  CHECK(partial.status == 3);
+  CHECK_THAT(partial.err,
+             contains("shard 0 is left out") && contains("shards 0-2,4 did not finish"));
+  node.check_each_step_once(2);
+  CHECK_THAT(node.states(),
+             contains("1,damaged") && contains("4,stopped") && contains("never started"));
+
+  CHECK(node.ksweep({"jobs", "--resubmit"}).status == 0);
+  CHECK_THAT(node.calls("sbatch"), contains("--array=0-2,4 "));
+  for (const int shard : {0, 1, 2, 4}) CHECK(node.run_shard(shard).status == 0);
+  CHECK_THAT(node.run_merge().out, contains("Added 8 trials"));
+  CHECK_THAT(node.run_merge().out, contains("Added 0 trials"));
+  node.check_each_step_once(10);
+  CHECK_THAT(node.ksweep({"jobs", "--list", "--format", "csv"}).out, contains(",5,0,5,0,10,0,yes"));
+}
+
+TEST_CASE("a shard refuses to run once an input or a plugin has changed") {
+  const MockCluster node;
+  node.write("input", "one");
+  fs::create_directory(node.path("mine"));
+  fs::copy(build_directory() / "tests/plugins/gate", node.path("mine"));
+  const std::string plugin = read_file(node.path("mine/gate.so"));
+  REQUIRE(node.submit(steps(2), "environment = { KSWEEP_PLUGIN_PATH = '' }",
+                      {"--set", "file=input", "--plugin-dir", "mine"})
+              .status == 0);
+  node.write("input", "two");
+  CHECK_THAT(node.run_shard(0).err, contains("/input has changed"));
+  node.write("input", "one");
+  node.write("mine/gate.so", plugin + "rebuilt");
+  CHECK_THAT(node.run_shard(0).err, contains("gate.so for gate has changed"));
+  node.write("mine/gate.so", plugin);
+  CHECK(node.run_shard(0).status == 0);
+  CHECK(node.calls("scontrol").empty());
+}
+
+TEST_CASE("a shard that finds no GPU fails, and does not pass for finished") {
+  SKIP_UNLESS(KSWEEP_HAVE_CUDA, "this build has no GPU trials");
+  const MockCluster node;
+  REQUIRE(node.submit("[[sweep]]\nkernel = 'pi'", "gres = 'gpu:1'").status == 0);
+  const Finished job = node.run_shard(0, {"CUDA_VISIBLE_DEVICES="});
+  CHECK(job.status == 2);
+  CHECK_THAT(job.err, contains("has no GPU for this job"));
+  CHECK_THAT(node.states(), contains("0,stopped"));
+}
+
+TEST_CASE("a frozen .cu file is compiled with its headers, whatever became of the original",
+          "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const MockCluster node;
+  node.write("one.h", "constexpr float one = 1;");
+  node.write("fill.cu", R"(/* ksweep
+[sweep]
+params = { n = 64, size = "n", arguments = ["out float y[n]", "int n"] }
+*/
+#include "one.h"
+__global__ void fill(float* y, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = one;
+})");
+  REQUIRE(node.ksweep({"submit", "fill.cu", "--site", node.write("site.toml", "gres = 'gpu:1'")})
+              .status == 0);
+  node.write("fill.cu", "an edit");
+  CHECK(node.run_shard(0, {"CUDA_VISIBLE_DEVICES=0"}).status == 0);
+  CHECK(node.run_merge().status == 0);
+  CHECK(node.value("SELECT json_extract(params, '$.file') FROM results") == "fill.cu");
+}
+
+}  // namespace
+}  // namespace ksweep::test
