@@ -11,6 +11,7 @@ _ksweep() {
     --kernel | --like | list | history) choices=$(_ksweep_column "$program" list 1) ;;
     --variant) choices=$(_ksweep_column "$program" list 2) ;;
     --device) choices=$(_ksweep_column "$program" devices 1)$'\ngpu\nall' ;;
+    jobs) choices=$("$program" jobs --list --format csv 2>/dev/null | grep -o '^[0-9a-f]\{16\}') ;;
     --format) choices=$'table\ncsv\njson\nmarkdown' ;;
   esac
   if ((COMP_CWORD == 1)); then
