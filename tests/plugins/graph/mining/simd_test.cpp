@@ -74,23 +74,6 @@ void check_edges(Simd level, RandomBits& random) {
   CHECK(with_simd(level, count) == expected);
 }
 
-void check_scores(Simd level, RandomBits& random) {
-  std::uint32_t matrix[word_bits];
-  std::ranges::copy(random.words(word_bits), matrix);
-  const std::vector<Word> rows = random.words(1);
-  const auto set = static_cast<std::uint32_t>(rows[0] & random.words(1)[0]);
-  RowScores expected;
-  for (Vertex row = 0; row < word_bits; ++row) {
-    const unsigned neighbours = std::popcount(matrix[row] & set);
-    if (holds({set}, row)) expected.arcs += neighbours;
-    if (holds(rows, row) && neighbours >= expected.best / 64) expected.best = neighbours * 64 + row;
-  }
-  const RowScores scores =
-      with_simd(level, [&](auto sets) { return decltype(sets)::score_rows(matrix, rows[0], set); });
-  CHECK(scores.best == expected.best);
-  CHECK(scores.arcs == expected.arcs);
-}
-
 Simd level_with(const char* setting) {
   setenv("KSWEEP_SIMD", setting, 1);
   const Simd level = simd_level();
@@ -103,7 +86,7 @@ void check_level(Simd level, const std::string& name) {
   REQUIRE(level_with(name.c_str()) == level);
   RandomBits random;
   for (int round = 0; round < 300; ++round) {
-    for (const auto check : {check_members, check_common, check_edges, check_scores}) {
+    for (const auto check : {check_members, check_common, check_edges}) {
       check(level, random);
     }
   }

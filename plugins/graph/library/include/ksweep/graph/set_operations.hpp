@@ -13,12 +13,6 @@ namespace ksweep::graph {
 inline constexpr unsigned line_words = 8;
 inline constexpr unsigned line_bits = line_words * word_bits;
 
-// What a pivot is chosen by, in a matrix of at most 64 rows and 32 columns.
-struct RowScores {
-  unsigned best = 0;  // the most neighbours in the set, times 64, plus the last row with that many
-  unsigned arcs = 0;  // twice the edges within the set
-};
-
 struct PortableSets {
   // With this many of a list's vertices in one line, count_common() is faster than members().
   static constexpr Vertex dense_line = 6;
@@ -48,19 +42,6 @@ struct PortableSets {
       }
     }
     return count;
-  }
-
-  // Scores the rows that have a bit in `rows`. Those of `set` must be among them.
-  static RowScores score_rows(const std::uint32_t (&matrix)[word_bits], Word rows,
-                              std::uint32_t set) {
-    RowScores scores;
-    for (; rows != 0; rows &= rows - 1) {
-      const unsigned row = lowest_bit(rows);
-      const unsigned neighbours = count_bits(matrix[row] & set);
-      scores.arcs += neighbours * (Word{set} >> row & 1);
-      scores.best = std::max(scores.best, neighbours * word_bits + row);
-    }
-    return scores;
   }
 };
 

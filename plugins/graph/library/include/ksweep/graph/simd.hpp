@@ -103,21 +103,6 @@ struct Avx512Sets {
     }
     return _mm512_reduce_add_epi64(sums);
   }
-
-  [[KSWEEP_AVX512]] static RowScores score_rows(const std::uint32_t (&matrix)[word_bits], Word rows,
-                                                std::uint32_t set) {
-    const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    const __m512i columns = _mm512_set1_epi32(static_cast<int>(set));
-    __m512i best = _mm512_setzero_si512();
-    __m512i arcs = _mm512_setzero_si512();
-    for (unsigned i = 0; i < word_bits; i += 16) {
-      const __m512i neighbours = _mm512_popcnt_epi32(_mm512_loadu_si512(matrix + i) & columns);
-      const __m512i scores = _mm512_slli_epi32(neighbours, 6) | lanes | _mm512_set1_epi32(i);
-      best = _mm512_mask_max_epu32(best, static_cast<__mmask16>(rows >> i), best, scores);
-      arcs = _mm512_mask_add_epi32(arcs, static_cast<__mmask16>(Word{set} >> i), arcs, neighbours);
-    }
-    return {_mm512_reduce_max_epu32(best), static_cast<unsigned>(_mm512_reduce_add_epi32(arcs))};
-  }
 };
 
 #pragma GCC diagnostic pop

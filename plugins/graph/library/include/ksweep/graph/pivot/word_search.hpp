@@ -2,6 +2,7 @@
 // numbered anew, every set of the subtree is a single word.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ksweep/graph/pivot/node.hpp"
@@ -45,12 +46,10 @@ class WordSearch {
     Vertex held = node.held;
     Vertex pivots = node.pivots;
     for (unsigned level = 0;;) {
-      const RowScores scores =
-          Sets::score_rows(rows_, Goal::maximal ? rows : candidates, candidates);
-      Vertex pivot = scores.best % word_bits;
+      Vertex pivot = 0;
+      const Survey found = survey(Goal::maximal ? rows : candidates, candidates, pivot);
       Columns branches = candidates & ~rows_[pivot];
-      if (goal.settle(Solo{}, Node{.held = held, .pivots = pivots},
-                      survey_of(scores, rows, candidates))) {
+      if (goal.settle(Solo{}, Node{.held = held, .pivots = pivots}, found)) {
         if (level == 0) return;
         const Frame& frame = stack[--level];
         rows = frame.rows;
@@ -92,16 +91,26 @@ class WordSearch {
     rows_[row_count_++] = bits;
   }
 
-  static Survey survey_of(RowScores scores, Word rows, Columns candidates) {
+  // The rows are so few that vector code, with its reductions, is slower than this loop.
+  Survey survey(Word rows, Columns candidates, Vertex& pivot) const {
+    unsigned best = 0;  // the neighbours, above the row's number
+    unsigned arcs = 0;
+    for (Word left = rows; left != 0; left &= left - 1) {
+      const unsigned row = lowest_bit(left);
+      const unsigned neighbours = count_bits(rows_[row] & candidates);
+      arcs += neighbours * (Word{candidates} >> row & 1);
+      best = std::max(best, neighbours * word_bits + row);
+    }
+    pivot = best % word_bits;
     const Vertex count = count_bits(candidates);
     return {.candidates = count,
-            .is_clique = scores.arcs == count * (count - 1),
-            .is_dominated = Goal::maximal && rows != 0 && scores.best / word_bits == count,
-            .lane_arcs = scores.arcs};
+            .is_clique = arcs == count * (count - 1),
+            .is_dominated = rows != 0 && best / word_bits == count,
+            .lane_arcs = arcs};
   }
 
-  alignas(64) Columns rows_[word_bits] = {};  // the candidates come first
-  Word columns_[most_candidates];             // the same bits, by column
+  Columns rows_[word_bits];        // the candidates come first
+  Word columns_[most_candidates];  // the same bits, by column
   unsigned column_count_ = 0;
   unsigned row_count_ = 0;
 };
