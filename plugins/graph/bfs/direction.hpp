@@ -18,7 +18,7 @@ KSWEEP_HOST_DEVICE inline Vertex lead_of(Vertex best, Vertex in_degree) {
 }
 
 KSWEEP_HOST_DEVICE inline bool starts_pulling(EdgeIndex frontier_arcs, EdgeIndex all_arcs) {
-  return frontier_arcs > all_arcs / 20;
+  return frontier_arcs > all_arcs / 15;
 }
 
 // Each pull has to pay for a look at every vertex, and at the lists of those that stay unseen.

@@ -226,7 +226,7 @@ class Hybrid {
 void add_hybrid(Kernel<Problem>& kernel) {
   kernel.gpu<Hybrid>("hybrid", {.help = "top-down or bottom-up, whichever suits each level",
                                 .async = true,
-                                .block = {4, 256}});
+                                .block = {4, 128}});
 }
 
 }  // namespace ksweep::graph::bfs

@@ -12,7 +12,7 @@
 namespace ksweep::graph::sssp {
 namespace {
 
-constexpr double arcs_per_multiprocessor = 8192;
+constexpr double arcs_per_multiprocessor = 2048;
 constexpr double weights_per_window = 16;
 
 // Length is std::uint32_t or double. Doubles that are not negative are in the order of their bits.
@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(1024) near_far(Csr graph, Rule rule, RoundMemo
   for (typename Rounds<Label>::Totals front{}; !front.is_final();) {
     const Label last_due = Rule::label_of(window.last_due(Rule::length_of(front.least)));
     front = advance(graph, rounds, queue, rule, last_due);
-    window.adapt(front.done, front.waiting);
+    window.adapt({front.done, front.waiting, front.passed_over});
   }
   if constexpr (!Rule::is_real) {
 #pragma unroll 4
@@ -132,7 +132,7 @@ class NearFar {
 void add_near_far(Kernel<Problem>& kernel) {
   kernel.gpu<NearFar>("near_far", {.help = "the nearest vertices first, in one cooperative launch",
                                    .async = true,
-                                   .block = {4, 256}});
+                                   .block = {4, 128}});
 }
 
 }  // namespace ksweep::graph::sssp

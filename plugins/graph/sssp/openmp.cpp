@@ -3,10 +3,12 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <limits>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "window.hpp"
@@ -15,7 +17,7 @@ namespace ksweep::graph::sssp {
 namespace {
 
 using Word = std::uint64_t;
-constexpr double arcs_per_thread = 65536;
+constexpr double arcs_per_thread = 8192;
 constexpr double weights_per_window = 8;
 constexpr EdgeIndex most_arcs_alone = 16384;  // in one step of a thread that runs on
 constexpr Vertex words_per_task = 32;
@@ -32,39 +34,47 @@ struct Arrays {
   std::span<Word> waiting;
 };
 
+template <class T>
+T peek(T& shared) {
+  return std::atomic_ref(shared).load(std::memory_order_relaxed);
+}
+
 // One thread's part of a round. A vertex's bit is cleared before its length is read, and its length
 // lowered before its bit is read; in one order for all threads, that loses no update.
 template <class Length>
 class Worker {
  public:
   Length nearest = Arrays<Length>::far_off;  // of the vertices that it left waiting
-  EdgeIndex followed_arcs = 0, waiting_arcs = 0;
+  Window::Load load;
 
   Worker(const Arrays<Length>& arrays, Length last_due) : arrays_(arrays), last_due_(last_due) {}
 
   void take_words(Vertex first) {
     const Vertex end = std::min<std::size_t>(first + words_per_task, arrays_.waiting.size());
     for (Vertex word = first; word < end; ++word) {
-      if (const Word bits = std::atomic_ref(arrays_.waiting[word]).load()) take_due(word, bits);
+      if (const Word bits = peek(arrays_.waiting[word])) take_due(word, bits);
     }
     follow_step();
   }
 
   void run_on() {
+    make_offers();
     while (!near_.empty() && near_arcs_ <= most_arcs_alone) {
       step_.swap(near_);
       near_arcs_ = 0;
       follow_step();
+      make_offers();
     }
-    for (const Near& near : near_) leave_waiting(near.vertex, near.length);
-    waiting_arcs += near_arcs_;
+    for (const Offer& near : near_) leave_waiting(near);
+    load.waiting += near_arcs_;
   }
 
  private:
-  struct Near {
+  struct Offer {
     Vertex vertex;
     Length length;
   };
+  static constexpr Vertex batch = 256;
 
   Length length_of(Vertex v) const { return std::atomic_ref(arrays_.lengths[v]).load(); }
 
@@ -72,66 +82,94 @@ class Worker {
     Word due = 0;
     for (; bits != 0; bits &= bits - 1) {
       const Vertex v = word * 64 + std::countr_zero(bits);
-      const Length length = length_of(v);
+      const Length length = peek(arrays_.lengths[v]);
       due |= length <= last_due_ ? bit_of(v) : 0;
+      load.far += length <= last_due_ ? 0 : 1;
       nearest = std::min(nearest, length <= last_due_ ? nearest : length);
     }
-    if (due != 0) std::atomic_ref(arrays_.waiting[word]).fetch_and(~due);
+    if (due == 0) return;
+    std::atomic_ref(arrays_.waiting[word]).fetch_and(~due);
     for (; due != 0; due &= due - 1) {
       const Vertex v = word * 64 + std::countr_zero(due);
-      add(step_, v, length_of(v));
+      __builtin_prefetch(arrays_.graph.offsets + v);
+      step_.push_back({v, length_of(v)});
     }
   }
 
-  void add(std::vector<Near>& list, Vertex v, Length length) const {
-    __builtin_prefetch(arrays_.graph.targets + arrays_.graph.offsets[v]);
-    __builtin_prefetch(arrays_.weights + arrays_.graph.offsets[v]);
-    list.push_back({v, length});
-  }
-
-  // Whoever has lowered a length since then answers for that vertex.
   void follow_step() {
-    for (const Near& near : step_) {
-      if (length_of(near.vertex) == near.length) follow(near.vertex, near.length);
+    constexpr std::size_t ahead = 8;
+    for (std::size_t i = 0; i < step_.size() + ahead; ++i) {
+      if (i < step_.size()) {
+        const EdgeIndex arc = arrays_.graph.offsets[step_[i].vertex];
+        __builtin_prefetch(arrays_.graph.targets + arc);
+        __builtin_prefetch(arrays_.weights + arc);
+      }
+      // Whoever has lowered a length since then answers for that vertex.
+      if (i >= ahead && length_of(step_[i - ahead].vertex) == step_[i - ahead].length) {
+        follow(step_[i - ahead]);
+      }
     }
     step_.clear();
   }
 
-  void follow(Vertex v, Length from) {
-    constexpr Vertex ahead = 16;
-    const VertexList list = arrays_.graph.neighbours(v);
-    const Length* weights = arrays_.weights + arrays_.graph.offsets[v];
+  void follow(Offer from) {
+    const VertexList list = arrays_.graph.neighbours(from.vertex);
+    const Length* weights = arrays_.weights + arrays_.graph.offsets[from.vertex];
+    load.followed += list.size;
+    for (Vertex i = 0; i < list.size;) {
+      const Vertex count = std::min(batch, list.size - i);
+      Offer* next = offers_.data() + offer_count_;
+      for (const Vertex end = i + count; i < end; ++i) {
+        *next++ = {list[i], from.length + weights[i]};
+      }
+      offer_count_ += count;
+      if (offer_count_ >= batch) make_offers();
+    }
+  }
+
+  // A batch is sifted without branches, so that its cache misses overlap.
+  void make_offers() {
     Length* lengths = arrays_.lengths;
-    followed_arcs += list.size;
-    for (Vertex i = 0; i < list.size; ++i) {
-      if (i + ahead < list.size) __builtin_prefetch(lengths + list[i + ahead]);
-      const Length offer = from + weights[i];
-      const std::atomic_ref length(lengths[list[i]]);
-      for (Length old = length.load(std::memory_order_relaxed); offer < old;) {
-        if (!length.compare_exchange_weak(old, offer)) continue;
-        pass_on(list[i], offer);
+    const std::span offers(offers_.data(), std::exchange(offer_count_, 0));
+    for (const Offer& offer : offers) __builtin_prefetch(lengths + offer.vertex);
+    std::size_t kept = 0;
+    for (const Offer offer : offers) {
+      offers[kept] = offer;
+      kept += offer.length < peek(lengths[offer.vertex]) ? 1 : 0;
+    }
+    for (const Offer& offer : offers.first(kept)) {
+      __builtin_prefetch(lengths + offer.vertex, 1);
+      __builtin_prefetch(&arrays_.waiting[offer.vertex / 64]);
+    }
+    for (const Offer& offer : offers.first(kept)) {
+      const std::atomic_ref length(lengths[offer.vertex]);
+      for (Length old = length.load(std::memory_order_relaxed); offer.length < old;) {
+        if (!length.compare_exchange_weak(old, offer.length)) continue;
+        pass_on(offer);
         break;
       }
     }
   }
 
-  void pass_on(Vertex v, Length length) {
-    if (length > last_due_) return leave_waiting(v, length);
-    near_arcs_ += arrays_.graph.degree(v);
-    if (near_arcs_ > most_arcs_alone) return leave_waiting(v, length);
-    add(near_, v, length);
+  void pass_on(Offer taken) {
+    if (taken.length > last_due_) return leave_waiting(taken);
+    near_arcs_ += arrays_.graph.degree(taken.vertex);
+    if (near_arcs_ > most_arcs_alone) return leave_waiting(taken);
+    near_.push_back(taken);
   }
 
-  void leave_waiting(Vertex v, Length length) {
-    const std::atomic_ref word(arrays_.waiting[v / 64]);
-    if ((word.load() & bit_of(v)) == 0) word.fetch_or(bit_of(v));
-    nearest = std::min(nearest, length);
+  void leave_waiting(Offer taken) {
+    const std::atomic_ref word(arrays_.waiting[taken.vertex / 64]);
+    if ((word.load() & bit_of(taken.vertex)) == 0) word.fetch_or(bit_of(taken.vertex));
+    nearest = std::min(nearest, taken.length);
   }
 
   Arrays<Length> arrays_;
   Length last_due_;
-  std::vector<Near> step_, near_;
+  std::vector<Offer> step_, near_;
   EdgeIndex near_arcs_ = 0;
+  std::array<Offer, 2 * batch> offers_;
+  Vertex offer_count_ = 0;
 };
 
 template <class Length>
@@ -148,7 +186,8 @@ void search(const Arrays<Length>& arrays, Window window, Vertex source) {
     const Length last_due = window.last_due(std::exchange(nearest, arrays.far_off));
     EdgeIndex followed = 0;
     EdgeIndex waiting = 0;
-#pragma omp parallel reduction(min : nearest) reduction(+ : followed, waiting) if (is_large)
+    EdgeIndex far = 0;
+#pragma omp parallel reduction(min : nearest) reduction(+ : followed, waiting, far) if (is_large)
     {
       Worker worker(arrays, last_due);
       // In a light round the first threads to come would claim the whole front.
@@ -159,10 +198,11 @@ void search(const Arrays<Length>& arrays, Window window, Vertex source) {
       }
       worker.run_on();
       nearest = worker.nearest;
-      followed = worker.followed_arcs;
-      waiting = worker.waiting_arcs;
+      followed = worker.load.followed;
+      waiting = worker.load.waiting;
+      far = worker.load.far;
     }
-    window.adapt(followed, waiting);
+    window.adapt({followed, waiting, far});
     is_heavy = std::max(followed, waiting) > arrays.graph.vertex_count / 8;
   }
 }

@@ -19,10 +19,16 @@ class Window {
     double arcs, weights;
   };
 
+  // The arcs that a round followed, the arcs of the near vertices that it left waiting, and the
+  // number of far vertices that it passed over.
+  struct Load {
+    EdgeIndex followed = 0, waiting = 0, far = 0;
+  };
+
   Window(const Problem& problem, double delta, Appetite appetite)
       : is_fixed_(delta > 0),
         narrowest_(problem.weights.lightest),
-        usual_widest_(std::min(problem.weights.typical * appetite.weights, widest)),
+        usual_widest_(std::min(problem.weights.typical * appetite.weights, double{widest})),
         wanted_arcs_(appetite.arcs) {
     const auto arcs = static_cast<double>(problem.graph.neighbour_array().size());
     const double for_one_arc = problem.weights.typical / (arcs / problem.graph.vertex_count() + 1);
@@ -39,24 +45,29 @@ class Window {
     return last == end && last > nearest ? last - 1 : last;
   }
 
-  // Takes the arcs that a round followed, and those of the near vertices that it left waiting.
-  KSWEEP_HOST_DEVICE void adapt(EdgeIndex followed, EdgeIndex waiting) {
+  KSWEEP_HOST_DEVICE void adapt(Load load) {
     if (is_fixed_) return;
-    const auto load = static_cast<double>(followed > waiting ? followed : waiting);
-    if (load < wanted_at(2 * width_)) {
-      if (width_ < widest) width_ *= 2;
-    } else if (const double excess = load / (2 * wanted_at(width_)); excess > 2) {
-      width_ /= excess < 16 ? excess : 16;
-      if (width_ < narrowest_) width_ = narrowest_;
+    const auto followed = static_cast<double>(load.followed);
+    const auto waiting = static_cast<double>(load.waiting);
+    const double arcs = std::max(followed, waiting);
+    const double excess = arcs / (2 * wanted_at(width_, load));
+    // Much near work was left undone, so a part of the front is falling behind.
+    const bool lags = 8 * waiting > std::max(followed, wanted_arcs_);
+    if (lags || excess > 2) {
+      width_ = std::max(width_ / std::min(std::max(excess, 2.0), 16.0), narrowest_);
+    } else if (arcs < wanted_at(2 * width_, load) && width_ < widest) {
+      width_ *= 2;
     }
   }
 
  private:
   static constexpr double widest = 1e307;
+  static constexpr double hardly_any_arcs = 1024;
 
-  // Only rounds that are all but empty widen it past the usual.
-  KSWEEP_HOST_DEVICE double wanted_at(double width) const {
-    return width <= usual_widest_ ? wanted_arcs_ : 1024;
+  // A round looks at every far vertex, so the more there are, the more it should get done.
+  KSWEEP_HOST_DEVICE double wanted_at(double width, Load load) const {
+    return (width <= usual_widest_ ? wanted_arcs_ : hardly_any_arcs) +
+           0.5 * static_cast<double>(load.far);
   }
 
   bool is_fixed_;

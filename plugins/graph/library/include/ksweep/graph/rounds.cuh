@@ -21,7 +21,7 @@ class RoundMemory {
 
   struct alignas(32) Totals {
     unsigned long long least, waiting, done;
-    unsigned slice_count;
+    unsigned passed_over, slice_count;
   };
   // Three bitmaps and totals take turns: one is read, one is filled and one is cleared.
   struct View {
@@ -52,15 +52,15 @@ class Rounds {
  public:
   static constexpr Label no_label = ~Label{0};
 
-  // One thread's part of a round's totals. The two amounts of work only steer, and may wrap round.
+  // One thread's part of a round's totals. The amounts of work only steer, and may wrap round.
   struct Tally {
     Label least = no_label;  // of the vertices that it left waiting
-    unsigned waiting = 0, done = 0;
+    unsigned waiting = 0, done = 0, passed_over = 0;
   };
   struct Totals {
     Label least;
     std::uint64_t waiting, done;
-    unsigned slice_count;
+    unsigned passed_over, slice_count;
 
     __device__ bool is_final() const { return least == no_label; }
   };
@@ -108,9 +108,11 @@ class Rounds {
       if (block.least != no_label) atomicMin(&total.least, block.least);
       if (block.waiting != 0) atomicAdd(&total.waiting, block.waiting);
       if (block.done != 0) atomicAdd(&total.done, block.done);
+      if (block.passed_over != 0) atomicAdd(&total.passed_over, block.passed_over);
     }
     cooperative_groups::this_grid().sync();
-    return {static_cast<Label>(total.least), total.waiting, total.done, total.slice_count};
+    return {static_cast<Label>(total.least), total.waiting, total.done, total.passed_over,
+            total.slice_count};
   }
 
   __device__ void end() { turn_ = (turn_ + 1) % 3; }
@@ -119,7 +121,7 @@ class Rounds {
   // Shared memory allows no default values.
   struct BlockTally {
     Label least;
-    unsigned waiting, done;
+    unsigned waiting, done, passed_over;
   };
 
   __device__ static BlockTally& block_tally() {
@@ -127,16 +129,25 @@ class Rounds {
     return in_block;
   }
 
+  __device__ static unsigned sum(const Team& warp, unsigned value) {
+#if __CUDA_ARCH__ >= 800
+    if (warp.size() == 32) return __reduce_add_sync(~0U, value);
+#endif
+    return warp.sum(value);
+  }
+
   __device__ static void add_to_block(Tally own) {
     const Team warp(32);
     if (!warp.is_spare()) {
       if (!warp.any(own.least != no_label || (own.waiting | own.done) != 0)) return;
-      own = {~warp.largest(~own.least), warp.sum(own.waiting), warp.sum(own.done)};
+      own = {~warp.largest(~own.least), sum(warp, own.waiting), sum(warp, own.done),
+             sum(warp, own.passed_over)};
       if (!warp.is_leader()) return;
     }
     atomicMin(&block_tally().least, own.least);
     atomicAdd(&block_tally().waiting, own.waiting);
     atomicAdd(&block_tally().done, own.done);
+    atomicAdd(&block_tally().passed_over, own.passed_over);
   }
 
   __device__ unsigned* bitmap(unsigned ahead) const {

@@ -86,7 +86,7 @@ class Wavefront {
   }
 
   __device__ void follow_slices(unsigned count) {
-    const unsigned width = min(threads_per_block(), BlockQueue::capacity) * blocks_per_grid();
+    const unsigned width = threads_per_grid();  // a queue holds one from each thread
     for (unsigned first = 0; first < count; first += width) {
       if (first + first_share() < count) queue_.push(rounds_.slices()[first + first_share()]);
       drain(first + width >= count);
@@ -111,6 +111,7 @@ class Wavefront {
         tally_.least = min(tally_.least, labels[i]);
       }
     }
+    tally_.passed_over += __popc(later);
     if (later != 0) atomicOr(&rounds_.next()[word], later);
     return waiting ^ later;
   }
@@ -128,7 +129,7 @@ class Wavefront {
   // Empties the block's queue. What grows too much for one block is left to the next round.
   __device__ void drain(bool may_run_on) {
     const Team team;
-    const unsigned few_pieces = 2 * team.count_in_block() + 8;
+    const unsigned few_pieces = 4 * team.count_in_block() + 8;
     BlockQueue::Step step = queue_.close();
     for (bool is_first = true; step.list_count > 0; is_first = false) {
       const bool is_small = step.piece_count <= few_pieces;
@@ -218,8 +219,9 @@ class Wavefront {
 }  // namespace detail
 
 // Follows the arcs out of the waiting vertices whose labels are at most `last_due`. In the result,
-// `done` counts those arcs, and `waiting` the arcs of the due vertices that were left for the next
-// round; no label that waits is below `least`. Every thread of the grid must call it.
+// `done` counts those arcs, `passed_over` the other vertices, and `waiting` the arcs of those that
+// became due but were left for the next round. No label that waits is below `least`.
+// Every thread of the grid must call it.
 template <class Rule, class Label>
 __device__ typename Rounds<Label>::Totals advance(const Csr& graph, Rounds<Label>& rounds,
                                                   BlockQueue& queue, const Rule& rule,
