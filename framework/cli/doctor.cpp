@@ -51,7 +51,7 @@ int doctor(const Arguments& arguments) {
   for (const Diagnosis& part :
        {diagnose_gpus(machine, built_architectures(), on_colab),
         diagnose_toolkits(find_toolkits(), machine), diagnose_plugins(arguments),
-        diagnose_profilers(), diagnose_database(database_path(arguments))}) {
+        diagnose_profilers(), diagnose_mpi(machine), diagnose_database(database_path(arguments))}) {
     findings.insert(findings.end(), part.begin(), part.end());
   }
   findings.push_back(try_device(machine.cpu));
@@ -68,7 +68,7 @@ Command doctor_command() {
           .operands = "",
           .summary =
               "Check this machine and name the remedy for each fault.\nIt covers the driver, "
-              "toolkits, architecture, plugins, profilers and the database, and runs\na "
+              "toolkits, architecture, plugins, profilers, MPI and the database,\nand runs a "
               "small kernel on each device. The exit status is 1 if there is a fault.",
           .examples =
               "ksweep doctor\nksweep doctor --plugin-dir stencil/build --db /scratch/results.db",

@@ -17,6 +17,7 @@
 #include "report/ranking_text.hpp"
 #include "runner/discovery.hpp"
 #include "runner/interrupts.hpp"
+#include "runner/launcher.hpp"
 #include "runner/provenance.hpp"
 #include "store/database.hpp"
 
@@ -39,7 +40,8 @@ Overrides read_overrides(const Arguments& arguments) {
                       .devices = arguments.all("device"),
                       .blocks = arguments.all("block"),
                       .grids = arguments.all("grid"),
-                      .threads = arguments.all("threads")};
+                      .threads = arguments.all("threads"),
+                      .ranks = arguments.all("ranks")};
   for (const std::string& setting : arguments.all("set")) {
     const auto [name, values] = name_and_value("set", setting);
     overrides.params[name].push_back(values);
@@ -50,6 +52,7 @@ Overrides read_overrides(const Arguments& arguments) {
   for (const char* key : {"samples", "precision", "timeout", "cache", "timer", "warmup", "seed"}) {
     copy(overrides.measure, key, key);
   }
+  if (arguments.has("energy")) overrides.measure["energy"] = true;
   copy(overrides.search, "strategy", "strategy");
   copy(overrides.search, "trials", "budget-trials");
   copy(overrides.search, "time", "budget-time");
@@ -103,6 +106,9 @@ class Execution {
   }
 
   int run() {
+    if (std::ranges::any_of(plan_.trials, [](const Trial& trial) { return trial.ranks > 1; })) {
+      find_launcher();
+    }
     const Connection database = open_for_writing(path_);
     choose_campaign(database);
     Schedule schedule = make_schedule(plan_, experiment_, done());

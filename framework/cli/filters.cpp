@@ -40,6 +40,7 @@ std::vector<Option> with_filter_options(std::vector<Option> options) {
                   {"device", "D", "only on cpu, gpu, cuda:N, or a model such as H200"},
                   {"block", "SHAPE", "only this block"},
                   {"threads", "N", "only this many CPU threads"},
+                  {"ranks", "N", "only this many ranks"},
                   {"set", "NAME=VALUE", "only where a parameter has this value", true}});
   return options;
 }
@@ -50,8 +51,10 @@ Condition chosen_settings(const Arguments& arguments) {
     if (const auto value = arguments.one(name)) trials.add(*trials_with(name, *value));
   }
   if (const auto block = arguments.one("block")) trials.add(with_block(*block));
-  if (arguments.has("threads")) {
-    trials.add({"threads = ?", {static_cast<std::int64_t>(count_option(arguments, "threads", 0))}});
+  for (const char* name : {"threads", "ranks"}) {
+    if (!arguments.has(name)) continue;
+    trials.add({std::string(name) + " = ?",
+                {static_cast<std::int64_t>(count_option(arguments, name, 0))}});
   }
   for (const std::string& setting : arguments.all("set")) trials.add(with_param(setting));
   return trials;

@@ -26,8 +26,15 @@ std::string allowed_values(const ParamInfo& param) {
   return type;
 }
 
+std::string splitting_of(const VariantInfo& variant) {
+  TextList ways;
+  if (variant.splits_over_gpus) ways.emplace_back("gpus");
+  if (variant.splits_over_ranks) ways.emplace_back("ranks");
+  return join(ways, " ");
+}
+
 void print_variants(const std::vector<Offer>& offers) {
-  TableWriter table(stdout, Format::table, {"variant", "device", "block", "about"});
+  TableWriter table(stdout, Format::table, {"variant", "device", "block", "splits over", "about"});
   table.indent(2);
   table.hide_empty_columns();
   for (const Offer& offer : offers) {
@@ -37,7 +44,7 @@ void print_variants(const std::vector<Offer>& offers) {
                variant.takes_block ? to_text(variant.block)
                : variant.gpu       ? "fixed"
                                    : "",
-               variant.help});
+               splitting_of(variant), variant.help});
   }
   table.finish();
 }
@@ -81,7 +88,7 @@ void add_rows(TableWriter& table, const std::vector<Offer>& offers) {
     table.add({offer.kernel->name, variant.name, variant.gpu ? "gpu" : "cpu",
                std::int64_t{selects("default", offer, offers) ? 1 : 0}, to_text(variant.block),
                to_json(defaults), to_json(Value(required)), to_json(Value(offer.kernel->outputs)),
-               offer.plugin->path});
+               offer.plugin->path, splitting_of(variant)});
   }
 }
 
@@ -108,7 +115,7 @@ int list(const Arguments& arguments) {
   }
   TableWriter table(stdout, format,
                     {"kernel", "variant", "device", "is_default", "block", "params", "required",
-                     "outputs", "plugin"});
+                     "outputs", "plugin", "splits_over"});
   for (const std::vector<Offer>& offers : kernels) add_rows(table, offers);
   table.finish();
   return exit_ok;

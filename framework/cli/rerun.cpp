@@ -35,6 +35,7 @@ Experiment experiment_of(const TrialRecipe& trial) {
   if (!to_text(recipe.at("block")).empty()) sweep.block.values = {{recipe.at("block")}};
   if (!trial.grid_asked.empty()) sweep.grid.values = {{trial.grid_asked}};
   if (trial.threads != 0) sweep.threads.values = {{trial.threads}};
+  if (recipe.contains("ranks")) sweep.ranks.values = {{recipe.at("ranks")}};
   sweep.expected = to_expectations(section(recipe, "expect "));
   sweep.alias = {trial.kernel == sweep.kernel.text() ? "" : trial.kernel, trial.variant};
 
@@ -71,7 +72,7 @@ Command rerun_command() {
                {"set", "NAME=VALUE", "change a parameter, as for a file that has moved", true},
                {"samples", "N", "take exactly this many samples"},
                {"warmup", "N", "runs before sampling, or auto"},
-               {"timer", "TIMER", "auto, gated, events or wall"},
+               {"timer", "TIMER", "auto, gated, events, cupti or wall"},
                {"timeout", "TIME", "for the trial"},
                {"into", "PATH", "store it in another database than it comes from"}}),
           .least_operands = 1,

@@ -16,8 +16,13 @@ constexpr double lost_seconds = 120;
 
 void stand_in(KernelInfo& kernel, const std::string& name) {
   if (std::ranges::count(kernel.variants, name, &VariantInfo::name) != 0) return;
-  kernel.variants.push_back(
-      {.name = name, .gpu = true, .takes_block = true, .takes_grid = true, .block = {256, 1, 1}});
+  kernel.variants.push_back({.name = name,
+                             .gpu = true,
+                             .takes_block = true,
+                             .takes_grid = true,
+                             .block = {256, 1, 1},
+                             .splits_over_gpus = true,
+                             .splits_over_ranks = true});
 }
 
 }  // namespace

@@ -45,6 +45,8 @@ struct VariantInfo {
   bool uses_host = false;
   bool reports_time = false;
   Shape block;
+  bool splits_over_gpus = false;
+  bool splits_over_ranks = false;
 };
 
 struct KernelInfo {

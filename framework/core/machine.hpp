@@ -15,8 +15,12 @@ struct DeviceInfo {
   std::string architecture;
   unsigned processors = 0;  // multiprocessors, or the cores that this process may use
   std::uint64_t memory_bytes = 0;
+  std::vector<int> members;  // the ordinals in "cuda:0+cuda:1"; empty for a single device
 
   bool is_gpu() const { return ordinal >= 0; }
+  std::vector<int> ordinals() const {
+    return is_gpu() && members.empty() ? std::vector{ordinal} : members;
+  }
 };
 
 struct Machine {
@@ -26,6 +30,8 @@ struct Machine {
   DeviceInfo cpu;
   std::vector<DeviceInfo> gpus;
   std::string why_no_gpu;
+  std::string why_no_ranks;  // empty if a trial can have several
+  unsigned nodes = 1;        // that ranks are spread over
 };
 
 }  // namespace ksweep

@@ -13,9 +13,10 @@
 
 namespace ksweep {
 
-enum class Timer { gated, events, wall, reported };
+enum class Timer { gated, events, wall, reported, cupti };
 
-constexpr std::array<std::string_view, 4> timer_names{"gated", "events", "wall", "reported"};
+constexpr std::array<std::string_view, 5> timer_names{"gated", "events", "wall", "reported",
+                                                      "cupti"};
 
 constexpr std::string_view name_of(Timer timer) {
   return timer_names.at(static_cast<std::size_t>(timer));
@@ -33,12 +34,27 @@ struct PhaseTime {
   double ms = 0;
 };
 
+// A piece of a sample's time.
+struct Part {
+  enum class Kind { phase, gpu, rank, communication, kernel };
+
+  std::string name;
+  double ms = 0;
+  Kind kind = Kind::phase;
+  double share = 0;  // of the work, for a GPU or a rank; 0 if unknown
+};
+
+constexpr std::string_view name_of(Part::Kind kind) {
+  constexpr std::array names{"phase", "gpu", "rank", "communication", "kernel"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 struct Sample {
   double ms = 0;
   unsigned round = 0;
   unsigned clock_mhz = 0;  // 0 if unknown
   std::string throttled;   // the reasons, if any
-  std::vector<PhaseTime> parts;
+  std::vector<Part> parts;
 };
 
 struct LaunchRecord {
@@ -57,6 +73,28 @@ struct Work {
   std::string unit;
 };
 
+// The least that one run asks of a device.
+struct Demand {
+  double bytes = 0;
+  double fp64_instructions = 0;
+  bool is_estimate = false;
+};
+
+// The limit of the device that a run's demand comes nearest to.
+struct Ceiling {
+  std::string name;  // empty if unknown
+  double rate = 0;   // bytes or instructions a second, as measured
+  double amount = 0;
+  double impossible_ms = 0;  // no right run is faster than this
+};
+
+// Where a rank ran.
+struct Place {
+  std::string host;
+  std::string device;
+  std::string uuid;
+};
+
 // What has been learnt of a trial, apart from its samples.
 struct Findings {
   Timer timer = Timer::wall;
@@ -67,6 +105,9 @@ struct Findings {
   Work work;
   std::vector<PhaseTime> phases;
   std::vector<LaunchRecord> launches;
+  Ceiling ceiling;
+  double joules = 0;  // for one run; 0 if not measured
+  std::vector<Place> places;
 };
 
 }  // namespace ksweep

@@ -12,27 +12,31 @@ KSWEEP_FIELDS(Outcome, status, message)
 KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, choices, variants,
               is_code)
 KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
-              takes_threads, uses_host, reports_time, block)
+              takes_threads, uses_host, reports_time, block, splits_over_gpus, splits_over_ranks)
 KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees, params,
               outputs, variants)
 KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels)
 KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes)
-KSWEEP_FIELDS(Machine, host, system, driver, cpu, gpus, why_no_gpu)
+KSWEEP_FIELDS(Machine, host, system, driver, cpu, gpus, why_no_gpu, nodes)
 KSWEEP_FIELDS(Expectation, name, value, within)
 KSWEEP_FIELDS(PhaseTime, name, ms)
+KSWEEP_FIELDS(Part, name, ms, kind, share)
 KSWEEP_FIELDS(Sample, ms, clock_mhz, throttled, parts)
 KSWEEP_FIELDS(LaunchRecord, swept, block, grid, registers, shared_bytes, occupancy, count)
 KSWEEP_FIELDS(Work, amount, unit)
-KSWEEP_FIELDS(Findings, timer, note, verified_by, input_hash, outputs, work, phases, launches)
+KSWEEP_FIELDS(Ceiling, name, rate, amount, impossible_ms)
+KSWEEP_FIELDS(Place, host, device, uuid)
+KSWEEP_FIELDS(Findings, timer, note, verified_by, input_hash, outputs, work, phases, launches,
+              ceiling, joules, places)
 KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory)
-KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpu, block, grid, threads, timer, cold_cache,
-              warmup)
+KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpus, block, grid, threads, timer, cold_cache,
+              warmup, measures_energy)
 
 namespace request {
 KSWEEP_FIELDS(DescribePlugin, path)
 KSWEEP_FIELDS(DescribeMachine, with_gpus)
 KSWEEP_FIELDS(CheckParams, problem)
-KSWEEP_FIELDS(WakeGpu, gpu)
+KSWEEP_FIELDS(WakeGpu, gpus)
 KSWEEP_FIELDS(Open, problem, spec)
 KSWEEP_FIELDS(Foresee, problem, trials)
 KSWEEP_FIELDS(Start, problem, trial, spec, hopeless_ms)

@@ -29,13 +29,14 @@ struct TrialSpec {
   std::string variant;
   Values params;  // those beyond the problem's
   std::vector<Expectation> expected;
-  int gpu = -1;
+  std::vector<int> gpus;  // with several ranks, each takes one of them
   Shape block;
   Shape grid;
   unsigned threads = 0;
   Timer timer = Timer::wall;
   bool cold_cache = true;
   int warmup = -1;  // runs; -1 for as many as it takes
+  bool measures_energy = false;
 };
 
 namespace request {
@@ -49,9 +50,9 @@ struct DescribeMachine {
 struct CheckParams {
   ProblemSpec problem;
 };
-// Creates the GPU's context, which takes a while and is no trial's doing.
+// Creates the GPUs' contexts, which takes a while and is no trial's doing.
 struct WakeGpu {
-  int gpu = 0;
+  std::vector<int> gpus;
 };
 // Problems and trials go by numbers that the coordinator chooses.
 struct Open {

@@ -105,6 +105,12 @@ std::string format_rate(double amount, std::string_view unit) {
   return fmt::format("{} {}{}", with_digits(amount, 3), prefixes.at(step), unit);
 }
 
+std::string format_energy(double joules) {
+  return joules < 0.9995e-3 ? with_digits(joules * 1e6, 3) + " uJ"
+         : joules < 0.9995  ? with_digits(joules * 1e3, 3) + " mJ"
+                            : with_digits(joules, 3) + " J";
+}
+
 std::string format_duration(double seconds) {
   if (seconds < 1) return fmt::format("{:.0f}ms", seconds * 1000);
   if (seconds < 59.5) return fmt::format("{:.2g}s", seconds);

@@ -21,6 +21,8 @@ std::optional<double> parse_duration(std::string_view text);
 std::string format_time(double ms);
 // "3.73 T terms/s".
 std::string format_rate(double amount, std::string_view unit);
+// "127 mJ".
+std::string format_energy(double joules);
 // "45s", "3m05s", "2h10m".
 std::string format_duration(double seconds);
 

@@ -47,4 +47,10 @@ double percentile(std::vector<double> values, double fraction) {
 
 double median(std::vector<double> values) { return percentile(std::move(values), 0.5); }
 
+bool is_impossible(const Ceiling& ceiling, const std::vector<Sample>& samples) {
+  const auto too_fast = std::ranges::count_if(
+      samples, [&](const Sample& sample) { return sample.ms < ceiling.impossible_ms; });
+  return 2 * too_fast > std::ssize(samples);
+}
+
 }  // namespace ksweep

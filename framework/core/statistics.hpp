@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "core/measurement.hpp"
+
 namespace ksweep {
 
 struct Summary {
@@ -22,5 +24,8 @@ Summary summarize(std::vector<double> values);
 // Interpolates between neighbours; `fraction` is from 0 to 1.
 double percentile(std::vector<double> values, double fraction);
 double median(std::vector<double> values);
+
+// Whether the samples' median is faster than any right run can be.
+bool is_impossible(const Ceiling& ceiling, const std::vector<Sample>& samples);
 
 }  // namespace ksweep

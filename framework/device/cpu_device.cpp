@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/stopwatch.hpp"
+#include "device/cpu_limits.hpp"
 #include "device/device.hpp"
 #include "device/host.hpp"
 
@@ -23,7 +24,7 @@ class CpuDevice : public Device {
     }
   }
 
-  Timing time(Timer /*timer*/, const std::function<void()>& body) override {
+  Timing time(Timer /*timer*/, bool /*only_enqueues*/, const std::function<void()>& body) override {
     const Stopwatch stopwatch;
     body();
     return {stopwatch.ms()};
@@ -31,8 +32,24 @@ class CpuDevice : public Device {
 
   double free_bytes() override { return available_memory_bytes(); }
 
+  Limit bandwidth() override {
+    if (bandwidth_ == 0) bandwidth_ = measure_cpu_copy_rate();
+    // Each core's own caches, and other sockets', come on top of the largest.
+    return {bandwidth_, limit_margin, 4 * static_cast<double>(largest_cache_bytes())};
+  }
+
+  Limit fp64_rate() override {
+    if (fp64_rate_ == 0) fp64_rate_ = measure_cpu_fp64_rate();
+    return {fp64_rate_, limit_margin};
+  }
+
  private:
+  // Wide, since other programs may have slowed the measurement.
+  static constexpr double limit_margin = 4;
+
   std::vector<std::uint8_t> filler_;
+  double bandwidth_ = 0;
+  double fp64_rate_ = 0;
 };
 
 }  // namespace

@@ -1,72 +1,19 @@
-#include <cuda_runtime_api.h>
-#include <fmt/core.h>
-
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-#include <algorithm>
-#include <cmath>
-#include <cstdlib>
-
 #include "core/stopwatch.hpp"
-#include "device/device.hpp"
+#include "device/cuda_support.hpp"
+#include "device/cupti.hpp"
 #include "device/gate.hpp"
+#include "device/gpu_limits.hpp"
 #include "device/nvml.hpp"
 
 namespace ksweep {
 namespace {
 
-void check(cudaError_t result, const char* doing) {
-  if (result == cudaSuccess) return;
-  cudaGetLastError();
-  // An error that comes back after it was cleared has ruined the context.
-  const bool sticky = cudaDeviceSynchronize() != cudaSuccess;
-  const Status status = result == cudaErrorMemoryAllocation ? Status::out_of_memory
-                        : sticky                            ? Status::crashed
-                                                            : Status::error;
-  throw DeviceError(status, fmt::format("{}: {} ({})", doing, cudaGetErrorString(result),
-                                        cudaGetErrorName(result)));
-}
-
-std::string version_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
-DeviceInfo describe_gpu(int ordinal) {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, ordinal), "describing the GPU");
-  std::string uuid = "GPU";
-  for (int i = 0; i < 16; ++i) {
-    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) uuid += '-';
-    uuid += fmt::format("{:02x}", static_cast<unsigned char>(properties.uuid.bytes[i]));
-  }
-  return {fmt::format("cuda:{}", ordinal),
-          ordinal,
-          properties.name,
-          uuid,
-          fmt::format("sm_{}{}", properties.major, properties.minor),
-          static_cast<unsigned>(properties.multiProcessorCount),
-          properties.totalGlobalMem};
-}
-
-std::string explain_absence(cudaError_t result, int driver) {
-  if (driver == 0) {
-    return "no NVIDIA driver is installed (on Colab choose a GPU runtime; in a container pass "
-           "--nv or --gpus all)";
-  }
-  if (result == cudaErrorInsufficientDriver) {
-    return fmt::format(
-        "the driver is too old: it runs CUDA {}, and ksweep was built with {}; update the driver "
-        "or build with an older toolkit",
-        version_text(driver), version_text(CUDART_VERSION));
-  }
-  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES"); result == cudaErrorNoDevice) {
-    return visible != nullptr ? fmt::format("CUDA_VISIBLE_DEVICES='{}' shows no GPU", visible)
-                              : "the driver finds no GPU (under Slurm, ask for one with --gres)";
-  }
-  return fmt::format("CUDA cannot start: {}", cudaGetErrorString(result));
-}
+// Reading or writing alone is a little faster than copying, and clocks vary.
+constexpr double limit_margin = 1.25;
 
 // Marks a stretch for ncu and nsys, if the toolkit has NVTX's header.
 struct ProfilerRange {
@@ -83,7 +30,8 @@ struct ProfilerRange {
 // Lives as long as the worker, whose exit frees all that it holds.
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(int ordinal) : ordinal_(ordinal), telemetry_(describe_gpu(ordinal).uuid) {
+  explicit CudaDevice(int ordinal)
+      : ordinal_(ordinal), uuid_(describe_gpu(ordinal).uuid), telemetry_(uuid_) {
     constexpr const char* doing = "setting up the GPU";
     check(cudaSetDevice(ordinal), doing);
     // A blocking stream, so that the events also wait for launches on the default stream.
@@ -100,10 +48,13 @@ class CudaDevice : public Device {
     gate_on_gpu_ = static_cast<GateFlags*>(flags_on_gpu);
   }
 
-  void* stream() const override { return stream_; }
+  std::vector<GpuStream> streams() const override { return {{ordinal_, stream_}}; }
+  std::string uuid() const override { return uuid_; }
   void make_current() override { check(cudaSetDevice(ordinal_), "selecting the GPU"); }
   void synchronize() override { check(cudaDeviceSynchronize(), "the GPU stopped"); }
   void annotate(Sample& sample) override { telemetry_.annotate(sample); }
+  std::optional<double> joules() override { return telemetry_.joules(); }
+  std::string why_no_cupti() override { return start_cupti(); }
 
   void flush_cache(unsigned /*threads*/) override {
     check(cudaMemsetAsync(filler_, 0, l2_bytes_, stream_), "flushing the L2 cache");
@@ -116,18 +67,42 @@ class CudaDevice : public Device {
     return static_cast<double>(free);
   }
 
-  Timing time(Timer timer, const std::function<void()>& body) override {
+  Timing time(Timer timer, bool only_enqueues, const std::function<void()>& body) override {
     synchronize();
+    if (timer == Timer::cupti) return time_by_cupti(only_enqueues, body);
+    pause_cupti();
     const ProfilerRange range("run");
     if (timer == Timer::gated) return time_behind_gate(body);
     if (timer == Timer::events) {
       enqueue_between_events(body);
-      return read_events();
+      return await_events(start_, stop_, *this);
     }
     const Stopwatch stopwatch;
     body();
     synchronize();
     return {stopwatch.ms()};
+  }
+
+  Limit bandwidth() override {
+    if (bandwidth_ == 0) bandwidth_ = measure_copy_rate(stream_, l2_bytes_);
+    return {bandwidth_, limit_margin, static_cast<double>(l2_bytes_)};
+  }
+
+  Limit fp64_rate() override {
+    if (fp64_rate_ == 0) fp64_rate_ = measure_fp64_rate(stream_, ordinal_);
+    // The matrix units of some GPUs double it.
+    return {fp64_rate_, 2 * limit_margin};
+  }
+
+  bool is_on_gpu(const void* memory) override {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, memory), "locating an array");
+    return attributes.type == cudaMemoryTypeDevice;
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "staging a copy");
+    check(cudaStreamSynchronize(stream_), "the GPU stopped");
   }
 
  private:
@@ -139,8 +114,24 @@ class CudaDevice : public Device {
     if (!is_held) cudaGetLastError();
     enqueue_between_events(body);
     gate_->open = 1;
-    Timing timing = read_events();
+    Timing timing = await_events(start_, stop_, *this);
     if (!is_held || gate_->expired != 0) timing.doubt = Timing::Doubt::gate_expired;
+    return timing;
+  }
+
+  // The gate keeps the host's launching out of the gaps between a run's kernels.
+  Timing time_by_cupti(bool is_gated, const std::function<void()>& body) {
+    begin_cupti_trace();
+    Timing::Doubt doubt = Timing::Doubt::none;
+    if (is_gated) {
+      doubt = time_behind_gate(body).doubt;
+    } else {
+      body();
+      synchronize();
+    }
+    Timing timing = end_cupti_trace(gate_kernel_name);
+    // CUPTI sees every stream, so no work escapes it.
+    if (doubt == Timing::Doubt::gate_expired) timing.doubt = doubt;
     return timing;
   }
 
@@ -151,21 +142,8 @@ class CudaDevice : public Device {
     cudaEventRecord(stop_, stream_);
   }
 
-  Timing read_events() {
-    check(cudaEventSynchronize(stop_), "the GPU stopped");
-    const Stopwatch since_stop;
-    synchronize();
-    const double lingered_ms = since_stop.ms();
-    float ms = 0;
-    check(cudaEventElapsedTime(&ms, start_, stop_), "reading the timer");
-    // An idle GPU answers in a few microseconds. Longer means work on a stream of the plugin's own.
-    const bool escaped = lingered_ms > std::max(0.05, 0.01 * ms);
-    // Whole nanoseconds, without the digits that widening a float would invent.
-    return {std::round(ms * 1e6) / 1e6,
-            escaped ? Timing::Doubt::work_escaped : Timing::Doubt::none};
-  }
-
   int ordinal_;
+  std::string uuid_;
   Telemetry telemetry_;
   cudaStream_t stream_ = nullptr;
   cudaEvent_t start_ = nullptr;
@@ -174,25 +152,12 @@ class CudaDevice : public Device {
   void* filler_ = nullptr;
   volatile GateFlags* gate_ = nullptr;
   volatile GateFlags* gate_on_gpu_ = nullptr;
+  double bandwidth_ = 0;
+  double fp64_rate_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Device> open_gpu(int ordinal) { return std::make_unique<CudaDevice>(ordinal); }
-
-void find_gpus(Machine& machine) {
-  int count = 0;
-  const cudaError_t result = cudaGetDeviceCount(&count);
-  int driver = 0;
-  cudaDriverGetVersion(&driver);
-  if (result != cudaSuccess || count == 0) {
-    machine.why_no_gpu = explain_absence(result, driver);
-    return;
-  }
-  for (int ordinal = 0; ordinal < count; ++ordinal) machine.gpus.push_back(describe_gpu(ordinal));
-  const std::string release = driver_version();
-  machine.driver = release.empty() ? "CUDA " + version_text(driver)
-                                   : fmt::format("{} (CUDA {})", release, version_text(driver));
-}
 
 }  // namespace ksweep

@@ -12,6 +12,8 @@ struct GateFlags {
   unsigned expired;  // written by the GPU when it gave up waiting
 };
 
+constexpr const char* gate_kernel_name = "ksweep_gate";
+
 cudaError_t enqueue_gate(volatile GateFlags* flags_on_gpu, cudaStream_t stream);
 
 }  // namespace ksweep

@@ -58,13 +58,23 @@ std::string cpu_model(const utsname& system) {
 Machine describe_host() {
   utsname system{};
   uname(&system);
+  const char* nodes = std::getenv("SLURM_JOB_NUM_NODES");
   return {.host = system.nodename,
           .system = fmt::format("{} {}", &system.sysname[0], &system.release[0]),
           .cpu = {.label = "cpu",
                   .model = cpu_model(system),
                   .architecture = system.machine,
                   .processors = usable_cores(),
-                  .memory_bytes = static_cast<std::uint64_t>(meminfo_bytes("MemTotal"))}};
+                  .memory_bytes = static_cast<std::uint64_t>(meminfo_bytes("MemTotal"))},
+          .nodes = nodes != nullptr
+                       ? static_cast<unsigned>(std::max(std::strtol(nodes, nullptr, 10), 1L))
+                       : 1};
+}
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
 }
 
 unsigned usable_cores() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "core/machine.hpp"
 
@@ -9,6 +10,8 @@ namespace ksweep {
 
 // Without its GPUs.
 Machine describe_host();
+
+std::string host_name();
 
 // The cores that affinity (Slurm, taskset) and a container's quota leave to this process.
 unsigned usable_cores();

@@ -52,6 +52,14 @@ Telemetry::Telemetry(const std::string& uuid) {
   if (!call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &handle_)) handle_ = nullptr;
 }
 
+std::optional<double> Telemetry::joules() const {
+  unsigned long long millijoules = 0;
+  if (handle_ == nullptr || !call("nvmlDeviceGetTotalEnergyConsumption", handle_, &millijoules)) {
+    return std::nullopt;
+  }
+  return static_cast<double>(millijoules) / 1000;
+}
+
 void Telemetry::annotate(Sample& sample) {
   if (handle_ == nullptr) return;
   if (!since_reading_ || since_reading_->ms() > reading_interval_ms) {

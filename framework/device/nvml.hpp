@@ -1,4 +1,5 @@
-// Clocks and throttling from NVML, which comes with the driver. Without it, nothing is known.
+// Clocks, throttling and energy from NVML, which comes with the driver. Without it, nothing is
+// known.
 #pragma once
 
 #include <optional>
@@ -16,6 +17,7 @@ class Telemetry {
  public:
   explicit Telemetry(const std::string& uuid);
   void annotate(Sample& sample);
+  std::optional<double> joules() const;
 
  private:
   void* handle_ = nullptr;

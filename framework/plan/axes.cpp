@@ -6,70 +6,14 @@
 
 #include "core/json.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 
 namespace ksweep {
 namespace {
 
 constexpr std::int64_t most_threads = 4096;
-
-void add_gpus(DeviceChoice& choice, const Written& given, const Machine& machine) {
-  const std::string name = device_name(given);
-  if (name != "all" && machine.gpus.empty()) {
-    throw InputError(given.line,
-                     fmt::format("the device '{}' was asked for, but there is no GPU: {}", name,
-                                 machine.why_no_gpu));
-  }
-  TextList labels;
-  for (const DeviceInfo& gpu : machine.gpus) {
-    labels.push_back(gpu.label);
-    if (name.starts_with("cuda:") && name != gpu.label) continue;
-    if (std::ranges::count(choice.gpus, &gpu) == 0) choice.gpus.push_back(&gpu);
-  }
-  if (name.starts_with("cuda:") && std::ranges::count(labels, name) == 0) {
-    throw InputError(given.line, fmt::format("there is no device '{}'; the GPUs here are {}", name,
-                                             join(labels, ", ")));
-  }
-}
+constexpr std::int64_t most_ranks = 4096;
 
 }  // namespace
-
-std::string device_name(const Written& given) {
-  std::string name = given.text();
-  if (name == "cpu" || name == "gpu" || name == "all") return name;
-  if (name.starts_with("cuda:")) {
-    if (name.find('+') != std::string::npos) {
-      throw InputError(given.line,
-                       "this version does not run one trial on several GPUs; list "
-                       "them apart, and they work in parallel");
-    }
-    const auto ordinal = to_integer(name.substr(5));
-    if (ordinal && *ordinal >= 0) return fmt::format("cuda:{}", *ordinal);
-  }
-  throw InputError(given.line, fmt::format("unknown device '{}'; {}", name,
-                                           suggest(name, {"cpu", "gpu", "all", "cuda:0"})));
-}
-
-DeviceChoice choose_devices(const Axis& devices, const Machine& machine) {
-  DeviceChoice choice;
-  const std::vector<Written> everything{{std::string("all")}};
-  for (const Written& given : devices.values.empty() ? everything : devices.values) {
-    const std::string name = device_name(given);
-    choice.wants_cpu = choice.wants_cpu || name == "cpu" || name == "all";
-    if (name == "cpu") continue;
-    choice.wants_gpu = true;
-    add_gpus(choice, given, machine);
-  }
-  return choice;
-}
-
-bool may_use_gpus(const Experiment& experiment) {
-  return std::ranges::any_of(experiment.sweeps, [](const Sweep& sweep) {
-    const auto& devices = sweep.devices.values;
-    return devices.empty() ||
-           std::ranges::any_of(devices, [](const Written& name) { return name.text() != "cpu"; });
-  });
-}
 
 std::vector<Shape> check_shapes(const Axis& shapes) {
   if (shapes.values.empty()) return {Shape{}};
@@ -87,18 +31,42 @@ std::vector<Shape> check_shapes(const Axis& shapes) {
   return checked;
 }
 
-std::vector<unsigned> check_threads(const Axis& threads, const Machine& machine) {
-  if (threads.values.empty()) return {machine.cpu.processors};
+std::vector<unsigned> check_threads(const Axis& threads) {
+  if (threads.values.empty()) return {0};
   std::vector<unsigned> checked;
   for (const Written& given : threads.values) {
-    const auto count = given.text() == "all" ? machine.cpu.processors : to_integer(given.value);
-    if (!count || *count < 1 || *count > most_threads) {
+    const bool is_all = given.text() == "all";
+    const std::int64_t count = to_integer(given.value).value_or(0);
+    if (!is_all && (count < 1 || count > most_threads)) {
       throw InputError(given.line, fmt::format(R"(threads must be from 1 to {}, or "all"; not {})",
                                                most_threads, to_json(given.value)));
     }
-    checked.push_back(static_cast<unsigned>(*count));
+    checked.push_back(static_cast<unsigned>(count));
   }
   return checked;
+}
+
+std::vector<unsigned> check_ranks(const Axis& ranks, const Machine& machine) {
+  if (ranks.values.empty()) return {1};
+  std::vector<unsigned> checked;
+  for (const Written& given : ranks.values) {
+    const std::int64_t count = to_integer(given.value).value_or(0);
+    if (count < 1 || count > most_ranks) {
+      throw InputError(given.line, fmt::format("ranks must be from 1 to {}; not {}", most_ranks,
+                                               to_json(given.value)));
+    }
+    if (count > 1 && !machine.why_no_ranks.empty()) {
+      throw InputError(given.line,
+                       fmt::format("{} ranks were asked for, but {}", count, machine.why_no_ranks));
+    }
+    checked.push_back(static_cast<unsigned>(count));
+  }
+  return checked;
+}
+
+unsigned cores_of_rank(const Machine& machine, unsigned ranks) {
+  const unsigned ranks_on_node = (ranks + machine.nodes - 1) / machine.nodes;
+  return std::max(machine.cpu.processors / ranks_on_node, 1U);
 }
 
 std::string launch_limit(const Shape& block, const Shape& grid) {

@@ -41,6 +41,7 @@ struct Sweep {
   Axis block{"block"};
   Axis grid{"grid"};
   Axis threads{"threads"};
+  Axis ranks{"ranks"};
   std::vector<Axis> params;
   std::vector<Axis> zips;  // each lists the names of axes that move together
   Written where{std::string()};
@@ -49,12 +50,12 @@ struct Sweep {
   Alias alias;
   bool is_narrowed = false;  // by the command line, so that being empty is no fault
 
-  // A parameter, or block, grid or threads; null if the sweep does not give it.
+  // A parameter, or block, grid, threads or ranks; null if the sweep does not give it.
   Axis* axis(const std::string& name) {
     for (Axis& param : params) {
       if (param.name == name) return &param;
     }
-    for (Axis* launch : {&block, &grid, &threads}) {
+    for (Axis* launch : {&block, &grid, &threads, &ranks}) {
       if (launch->name == name && !launch->values.empty()) return launch;
     }
     return nullptr;

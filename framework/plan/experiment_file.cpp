@@ -59,20 +59,13 @@ std::vector<Axis> read_zips(const toml::node& node, AxisReader& reader) {
   return zips;
 }
 
-void require_one_rank(const Axis& ranks) {
-  for (const Written& count : ranks.values) {
-    if (to_integer(count.value) == 1) continue;
-    throw InputError(count.line, "ranks must be 1: this version does not run trials over MPI");
-  }
-}
-
 Sweep read_sweep(const toml::table& table, AxisReader& reader) {
   require_known_keys(table, "in [[sweep]]",
                      {"kernel", "variants", "devices", "block", "grid", "threads", "ranks",
                       "params", "zip", "where", "expect", "as"});
   Sweep sweep{.line = line_of(table), .kernel = {std::string()}};
   if (const toml::node* node = table.get("kernel")) sweep.kernel = read_text(*node, "kernel");
-  for (Axis* axis : {&sweep.variants, &sweep.devices, &sweep.threads}) {
+  for (Axis* axis : {&sweep.variants, &sweep.devices, &sweep.threads, &sweep.ranks}) {
     if (const toml::node* node = table.get(axis->name))
       *axis = reader.read_filled(*node, axis->name);
   }
@@ -80,8 +73,6 @@ Sweep read_sweep(const toml::table& table, AxisReader& reader) {
     if (const toml::node* node = table.get(axis->name))
       *axis = reader.read_shapes(*node, axis->name);
   }
-  if (const toml::node* node = table.get("ranks"))
-    require_one_rank(reader.read_filled(*node, "ranks"));
   if (const toml::node* node = table.get("params")) {
     for (const auto& [name, values] : table_of(*node, "params", "{ n = [1000, 2000] }")) {
       sweep.params.push_back(reader.read(values, std::string(name.str())));

@@ -8,13 +8,18 @@ namespace {
 
 constexpr std::string_view tolerance_suffix = " within";
 
+// Trials of one rank have the hashes that they had before there were ranks.
+std::string with_ranks(const std::string& text, const Trial& trial) {
+  return trial.ranks == 1 ? text : text + " on ranks " + std::to_string(trial.ranks);
+}
+
 }  // namespace
 
 std::string slot_of(const Trial& trial) {
   const Configuration& configuration = *trial.configuration;
   return hash_of({configuration.kernel_name, configuration.variant_name, configuration.params_json,
                   trial.device->label, trial.device->model, to_text(trial.block),
-                  to_text(trial.grid), std::to_string(trial.threads)});
+                  to_text(trial.grid), with_ranks(std::to_string(trial.threads), trial)});
 }
 
 std::string resume_key(const Trial& trial, const MeasureSettings& measure) {
@@ -30,7 +35,7 @@ std::string resume_key(const Trial& trial, const MeasureSettings& measure) {
 
 std::string rivalry_of(const Trial& trial) {
   return hash_of({trial.configuration->problem_id, trial.configuration->answer_hash,
-                  trial.device->label, trial.device->model});
+                  trial.device->label, with_ranks(trial.device->model, trial)});
 }
 
 Values to_values(const std::vector<Expectation>& expected) {

@@ -173,6 +173,7 @@ class Applier {
       if (!overrides.grids.empty()) replace_axis(sweep, sweep.grid, items_of(overrides.grids));
       if (!overrides.threads.empty())
         replace_axis(sweep, sweep.threads, items_of(overrides.threads));
+      if (!overrides.ranks.empty()) replace_axis(sweep, sweep.ranks, items_of(overrides.ranks));
       if (experiment_.measure.seed != seed) forget_expected(sweep, "--seed");
     }
     for (const auto& [name, lists] : overrides.params) set_param(name, items_of(lists));
@@ -241,7 +242,9 @@ std::string fingerprint(const Overrides& overrides) {
   // Shards on two GPUs of one box are still shards of one campaign.
   TextList device_kinds;
   for (const Written& device : items_of(overrides.devices)) {
-    device_kinds.push_back(device.text().starts_with("cuda:") ? "gpu" : device.text());
+    TextList members = split(device.text(), '+');
+    for (std::string& member : members) member = member.starts_with("cuda:") ? "gpu" : member;
+    device_kinds.push_back(join(members, "+"));
   }
   Values all{{"kernel", overrides.kernels},
              {"variant", overrides.variants},
@@ -251,6 +254,7 @@ std::string fingerprint(const Overrides& overrides) {
              {"threads", overrides.threads},
              {"measure", to_json(overrides.measure)},
              {"search", to_json(overrides.search)}};
+  if (!overrides.ranks.empty()) all["ranks"] = overrides.ranks;
   for (const auto& [name, values] : overrides.params) all["set " + name] = values;
   return to_json(all);
 }

@@ -16,6 +16,7 @@ struct Overrides {
   TextList blocks;
   TextList grids;
   TextList threads;
+  TextList ranks;
   std::map<std::string, TextList> params;
   Values measure;
   Values search;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -42,12 +43,16 @@ struct Trial {
   const std::vector<Expectation>* expected;
   Shape block;           // not set on the CPU
   Shape grid;            // not set if the variant chooses
-  unsigned threads = 0;  // 0 on a GPU
+  unsigned threads = 0;  // of each rank; 0 on a GPU
+  unsigned ranks = 1;
+
+  bool is_split() const { return ranks > 1 || !device->members.empty(); }
 };
 
 struct Plan {
   std::deque<Problem> problems;
   std::deque<Configuration> configurations;
+  std::map<std::string, DeviceInfo> gpu_groups;  // by their labels
   std::vector<Trial> trials;
   TextList notes;  // what was left out, and why
 };

@@ -43,11 +43,10 @@ void require_bearable_size(std::vector<SweepSpace>& spaces) {
   double candidates = 0;
   double certain = 0;
   for (const SweepSpace& space : spaces) {
-    const double points =
-        space.size() * std::max<double>(static_cast<double>(space.devices().size()), 1);
+    const auto [fewest_devices, most_devices] = space.device_counts();
     const bool is_filtered = !space.sweep().where.text().empty();
-    candidates += points;
-    if (!is_filtered && !space.devices().empty()) certain += points;
+    candidates += space.size() * std::max(static_cast<double>(most_devices), 1.0);
+    if (!is_filtered) certain += space.size() * static_cast<double>(fewest_devices);
     if (certain > most_trials || candidates > most_candidates) {
       throw InputError(space.sweep().line,
                        fmt::format("the matrix has at least {:.0f} points; the limit is a million "
@@ -77,7 +76,8 @@ class Planner {
     ParamChecker checker(experiment_);
     std::vector<SweepSpace> spaces;
     for (const Sweep& sweep : experiment_.sweeps) {
-      const std::vector<SweepSpace> added = SweepSpace::of(sweep, catalog, machine, checker);
+      const std::vector<SweepSpace> added =
+          SweepSpace::of(sweep, catalog, machine, checker, plan_.gpu_groups);
       if (added.empty() && !sweep.is_narrowed) throw no_fitting_variant(sweep);
       spaces.insert(spaces.end(), added.begin(), added.end());
     }
@@ -118,7 +118,7 @@ class Planner {
         }
         fruitful_sweeps_.insert(&space.sweep());
         add({configuration, device, &space.sweep().expected, space.block(), space.grid(),
-             space.threads()},
+             space.threads(), space.ranks()},
             place);
       }
     });
@@ -186,11 +186,13 @@ class Planner {
 
   void explain_omissions(const std::vector<SweepSpace>& spaces, const Machine& machine) {
     std::set<std::string> without_gpu;
+    std::set<std::string> unsplit;
     std::set<const Sweep*> filtered_out;
     for (const SweepSpace& space : spaces) {
-      if (space.devices().empty()) {
-        without_gpu.insert(space.offer().kernel->name + "/" + space.offer().variant->name);
-      } else if (!fruitful_sweeps_.contains(&space.sweep())) {
+      const std::string name = space.offer().kernel->name + "/" + space.offer().variant->name;
+      if (space.lacks_gpu()) without_gpu.insert(name);
+      if (space.lacks_splitting()) unsplit.insert(name);
+      if (space.device_counts().second > 0 && !fruitful_sweeps_.contains(&space.sweep())) {
         filtered_out.insert(&space.sweep());
       }
     }
@@ -198,6 +200,12 @@ class Planner {
       const std::string names = join({without_gpu.begin(), without_gpu.end()}, ", ");
       plan_.notes.push_back(fmt::format("the GPU trials{} are left out: {}",
                                         names.empty() ? "" : " of " + names, machine.why_no_gpu));
+    }
+    if (!unsplit.empty()) {
+      plan_.notes.push_back(fmt::format(
+          "the trials of {} on several GPUs or ranks are left out: only variants that split their "
+          "work run there, as `ksweep list` shows",
+          join({unsplit.begin(), unsplit.end()}, ", ")));
     }
     if (plan_.trials.empty()) {
       if (filtered_out.empty()) {

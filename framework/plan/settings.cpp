@@ -67,7 +67,6 @@ class Setting {
 };
 
 std::optional<Timer> read_timer(const Setting& setting) {
-  if (setting.is("cupti")) setting.refuse("a timer that this version has, such as \"gated\"");
   TextList choices(timer_names.begin(), timer_names.end());
   choices.emplace_back("auto");
   const std::size_t index = setting.choice(choices);
@@ -102,9 +101,11 @@ void set(MeasureSettings& settings, const std::string& key, const Value& value, 
         setting.is("auto") ? -1 : static_cast<int>(setting.integer(0, most_runs, "\"auto\" or "));
   } else if (key == "seed") {
     settings.seed = setting.integer(0, INT64_MAX);
+  } else if (key == "energy") {
+    settings.energy = setting.choice({"true", "false"}) == 0;
   } else {
     setting.unknown_in("measure", {"precision", "samples", "max_time", "timeout", "setup_timeout",
-                                   "cache", "timer", "warmup", "seed"});
+                                   "cache", "timer", "warmup", "seed", "energy"});
   }
 }
 
@@ -129,7 +130,7 @@ Values to_values(const MeasureSettings& settings) {
   const auto count_or_auto = [](bool is_count, std::int64_t count) {
     return is_count ? Value(count) : Value(std::string("auto"));
   };
-  return {
+  Values values{
       {"precision", settings.precision},
       {"samples",
        count_or_auto(settings.samples != 0, static_cast<std::int64_t>(settings.samples))},
@@ -141,6 +142,9 @@ Values to_values(const MeasureSettings& settings) {
       {"warmup", count_or_auto(settings.warmup >= 0, settings.warmup)},
       {"seed", static_cast<std::int64_t>(settings.seed)},
   };
+  // Only if set, so that campaigns from before this key can be resumed.
+  if (settings.energy) values["energy"] = true;
+  return values;
 }
 
 }  // namespace ksweep

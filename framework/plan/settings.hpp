@@ -19,6 +19,7 @@ struct MeasureSettings {
   std::optional<Timer> timer;
   int warmup = -1;  // -1: until the times are steady
   std::uint64_t seed = 1;
+  bool energy = false;
 
   double setup_limit_seconds() const;
 };

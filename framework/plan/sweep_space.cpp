@@ -57,7 +57,7 @@ void require_known_names(const Sweep& sweep, const std::vector<Offer>& offers) {
 void require_valid_zips(const Sweep& sweep) {
   TextList given;
   for (const Axis& axis : sweep.params) given.push_back(axis.name);
-  for (const Axis* axis : {&sweep.block, &sweep.grid, &sweep.threads}) {
+  for (const Axis* axis : {&sweep.block, &sweep.grid, &sweep.threads, &sweep.ranks}) {
     if (!axis->values.empty()) given.push_back(axis->name);
   }
   std::set<std::string> zipped;
@@ -84,6 +84,7 @@ struct SweepSpace::Shared {
   std::vector<Shape> blocks;
   std::vector<Shape> grids;
   std::vector<unsigned> threads;
+  std::vector<unsigned> ranks;
   TextList param_columns;
   std::optional<Filter> filter;
   std::map<std::pair<std::string, const ParamInfo*>, std::shared_ptr<const std::vector<ParamValue>>>
@@ -97,7 +98,8 @@ struct SweepSpace::Shared {
 };
 
 std::vector<SweepSpace> SweepSpace::of(const Sweep& sweep, const Catalog& catalog,
-                                       const Machine& machine, ParamChecker& checker) {
+                                       const Machine& machine, ParamChecker& checker,
+                                       GpuGroups& groups) {
   const std::vector<Offer> offers = offers_of(sweep.kernel, catalog);
   const std::vector<Offer> selected = select_variants(sweep.variants, offers);
   const std::vector<Offer> ranked_with =
@@ -109,7 +111,8 @@ std::vector<SweepSpace> SweepSpace::of(const Sweep& sweep, const Catalog& catalo
   const auto shared = std::make_shared<Shared>();
   shared->blocks = check_shapes(sweep.block);
   shared->grids = check_shapes(sweep.grid);
-  shared->threads = check_threads(sweep.threads, machine);
+  shared->threads = check_threads(sweep.threads);
+  shared->ranks = check_ranks(sweep.ranks, machine);
   shared->param_columns = declared_params(offers);
   for (const Axis& axis : sweep.params) {
     const ParamInfo* param = find_param(axis.name, offers);
@@ -122,7 +125,7 @@ std::vector<SweepSpace> SweepSpace::of(const Sweep& sweep, const Catalog& catalo
     shared->filter.emplace(sweep.where, columns);
   }
 
-  const DeviceChoice devices = choose_devices(sweep.devices, machine);
+  const DeviceChoice devices = read_devices(sweep.devices, machine);
   std::vector<SweepSpace> spaces;
   for (const Offer& offer : selected) {
     if (!(offer.variant->gpu ? devices.wants_gpu : devices.wants_cpu)) continue;
@@ -130,7 +133,8 @@ std::vector<SweepSpace> SweepSpace::of(const Sweep& sweep, const Catalog& catalo
     space.sweep_ = &sweep;
     space.shared_ = shared;
     space.offer_ = offer;
-    space.devices_ = offer.variant->gpu ? devices.gpus : std::vector{&machine.cpu};
+    space.machine_ = &machine;
+    space.choose_devices(devices, groups);
     space.choose_params(ranked_with, checker);
     space.form_groups();
   }
@@ -185,15 +189,36 @@ void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamCheck
   }
 }
 
+void SweepSpace::choose_devices(const DeviceChoice& choice, GpuGroups& groups) {
+  const VariantInfo& variant = *offer_.variant;
+  lacks_gpu_ = variant.gpu && machine_->gpus.empty();
+  for (const unsigned count : shared_->ranks) {
+    Devices& devices = devices_[count];
+    devices = variant.gpu ? gpus_for(choice, count, groups) : Devices{&machine_->cpu};
+    const std::size_t removed = std::erase_if(devices, [&](const DeviceInfo* device) {
+      return count > 1 ? !variant.splits_over_ranks
+                       : !variant.splits_over_gpus && !device->members.empty();
+    });
+    lacks_splitting_ = lacks_splitting_ || removed > 0;
+  }
+}
+
+std::pair<std::size_t, std::size_t> SweepSpace::device_counts() const {
+  const auto [fewest, most] =
+      std::ranges::minmax_element(devices_, {}, [](const auto& at) { return at.second.size(); });
+  return {fewest->second.size(), most->second.size()};
+}
+
 void SweepSpace::form_groups() {
   const VariantInfo& variant = *offer_.variant;
   // An axis that does not apply has no length.
   std::vector<std::pair<std::string, std::size_t>> axes;
-  axes.reserve(params_.size() + 3);
+  axes.reserve(params_.size() + 4);
   for (const ParamAxis& param : params_) axes.emplace_back(param.name, param.values->size());
   axes.emplace_back("block", variant.takes_block ? shared_->blocks.size() : 0);
   axes.emplace_back("grid", variant.takes_grid ? shared_->grids.size() : 0);
   axes.emplace_back("threads", variant.takes_threads ? shared_->threads.size() : 0);
+  axes.emplace_back("ranks", sweep_->ranks.values.size());
   at_.assign(axes.size(), 0);
 
   std::map<const Axis*, std::size_t> group_of_zip;
@@ -245,16 +270,21 @@ Shape SweepSpace::grid() const {
   return offer_.variant->takes_grid ? shared_->grids[at_[params_.size() + 1]] : Shape{};
 }
 
+bool SweepSpace::has_all_threads() const {
+  return offer_.variant->takes_threads && shared_->threads[at_[params_.size() + 2]] == 0;
+}
+
 unsigned SweepSpace::threads() const {
   if (offer_.variant->gpu) return 0;
+  if (has_all_threads()) return cores_of_rank(*machine_, ranks());
   return offer_.variant->takes_threads ? shared_->threads[at_[params_.size() + 2]] : 1;
 }
 
+unsigned SweepSpace::ranks() const { return shared_->ranks[at_[params_.size() + 3]]; }
+
 bool SweepSpace::passes_where_on_any_machine() const {
-  const std::vector<Written>& given = sweep_->threads.values;
-  const bool is_all = offer_.variant->takes_threads &&
-                      (given.empty() || given[at_[params_.size() + 2]].text() == "all");
-  return passes_where(offer_.variant->gpu ? "cuda:0" : "cpu", is_all ? 0 : threads());
+  return (ranks() == 1 || offer_.variant->splits_over_ranks) &&
+         passes_where(offer_.variant->gpu ? "cuda:0" : "cpu", has_all_threads() ? 0 : threads());
 }
 
 bool SweepSpace::passes_where(const std::string& device, unsigned thread_count) const {
@@ -268,7 +298,7 @@ bool SweepSpace::passes_where(const std::string& device, unsigned thread_count) 
   const Shape blocks_of_grid = grid();
   for (const std::int64_t count :
        {threads_of_block.x, threads_of_block.y, threads_of_block.z, blocks_of_grid.x,
-        blocks_of_grid.y, blocks_of_grid.z, thread_count, 1U}) {
+        blocks_of_grid.y, blocks_of_grid.z, thread_count, ranks()}) {
     filter.set(column++, count != 0 ? std::optional<Value>(count) : std::nullopt);
   }
   for (const int param : param_of_column_) {

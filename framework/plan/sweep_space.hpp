@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -24,12 +25,17 @@ class SweepSpace {
  public:
   // One space for each of the sweep's variants that fits a device asked for. Throws InputError.
   static std::vector<SweepSpace> of(const Sweep& sweep, const Catalog& catalog,
-                                    const Machine& machine, ParamChecker& checker);
+                                    const Machine& machine, ParamChecker& checker,
+                                    GpuGroups& groups);
 
   const Sweep& sweep() const { return *sweep_; }
   const Offer& offer() const { return offer_; }
-  // Empty if "all" finds no GPU for a GPU variant.
-  const std::vector<const DeviceInfo*>& devices() const { return devices_; }
+  // As when "all" finds no GPU for a GPU variant.
+  bool lacks_gpu() const { return lacks_gpu_; }
+  // Whether the variant cannot be split over the GPUs or ranks that some points ask for.
+  bool lacks_splitting() const { return lacks_splitting_; }
+  // The fewest and the most at any point.
+  std::pair<std::size_t, std::size_t> device_counts() const;
   const std::vector<ParamAxis>& params() const { return params_; }
   // Before `where`, for one device.
   double size() const;
@@ -41,6 +47,8 @@ class SweepSpace {
   Shape block() const;
   Shape grid() const;
   unsigned threads() const;
+  unsigned ranks() const;
+  const Devices& devices() const { return devices_.at(ranks()); }
   bool passes_where(const DeviceInfo& device) const {
     return passes_where(device.label, threads());
   }
@@ -49,20 +57,26 @@ class SweepSpace {
 
  private:
   struct Shared;
-  // Axes that move together. Parameters come first in the numbering, then block, grid and threads.
+  // Axes that move together. Parameters come first in the numbering, then block, grid, threads
+  // and ranks.
   struct Group {
     std::vector<std::size_t> axes;
     std::size_t length;
   };
 
   void choose_params(const std::vector<Offer>& ranked_with, ParamChecker& checker);
+  void choose_devices(const DeviceChoice& choice, GpuGroups& groups);
   void form_groups();
+  bool has_all_threads() const;
   bool passes_where(const std::string& device, unsigned thread_count) const;
 
   const Sweep* sweep_ = nullptr;
   std::shared_ptr<Shared> shared_;
   Offer offer_{};
-  std::vector<const DeviceInfo*> devices_;
+  const Machine* machine_ = nullptr;
+  std::map<unsigned, Devices> devices_;  // for each number of ranks
+  bool lacks_gpu_ = false;
+  bool lacks_splitting_ = false;
   std::vector<ParamAxis> params_;
   std::vector<Group> groups_;
   std::vector<std::size_t> at_;

@@ -199,7 +199,7 @@ void sort_for_reading(std::vector<Comparison>& comparisons) {
     const Result& trial = comparison.match.example();
     return std::tie(comparison.change.verdict, trial.kernel, params[trial.params_json],
                     trial.variant, trial.device_name, trial.block.z, trial.block.y, trial.block.x,
-                    trial.threads);
+                    trial.threads, trial.ranks);
   });
 }
 

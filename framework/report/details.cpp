@@ -92,6 +92,12 @@ void print_times(std::FILE* out, const Result& trial) {
   print_fact(out, "fastest", format_time(time.min));
   if (trial.throughput > 0)
     print_fact(out, "throughput", format_rate(trial.throughput, trial.throughput_unit));
+  print_fact(out, "of ceiling", ceiling_text(trial));
+  if (trial.energy_j > 0) {
+    print_fact(out, "energy",
+               fmt::format("{} a run ({:.0f} W)", format_energy(trial.energy_j),
+                           trial.energy_j / time.median * 1000));
+  }
 }
 
 }  // namespace
@@ -134,8 +140,13 @@ void print_trial(std::FILE* out, const Connection& database, const std::string& 
       avg(ms) AS mean_ms, max(ms) AS max_ms, min(clock_mhz) AS min_clock_mhz,
       group_concat(DISTINCT throttled) AS throttled
     FROM timings WHERE trial_id = ? AND phase = 'run' GROUP BY round)sql"));
-  print_table(out, "Parts of a sample", query(R"sql(SELECT kind, part, avg(ms) AS mean_ms
+  print_table(out, "Parts of a sample", query(R"sql(SELECT kind, part, avg(ms) AS mean_ms,
+      avg(share) AS share
     FROM timing_parts WHERE trial_id = ? GROUP BY kind, part ORDER BY kind, mean_ms DESC)sql"));
+  print_table(out, "Ranks",
+              query(R"sql(SELECT p.key AS rank, json_extract(p.value, '$.host') AS host,
+      json_extract(p.value, '$.device') AS device, json_extract(p.value, '$.uuid') AS uuid
+    FROM results, json_each(placement) p WHERE trial_id = ?)sql"));
   print_table(out, "Phases outside the timed region",
               query("SELECT phase, ms FROM timings WHERE trial_id = ? AND phase != 'run'"));
   print_table(out, "Launches", query(R"sql(SELECT launch, repeats,

@@ -41,12 +41,15 @@ Row row_of(const Ranked& ranked, const Ranking& ranking) {
           to_text(result.block),
           result.grid_asked,
           text_if(result.threads != 0, std::to_string(result.threads)),
+          text_if(result.ranks > 1, std::to_string(result.ranks)),
           ranked.params,
           text_if(result.samples > 0, format_time(time.median)),
           text_if(result.samples > 1,
                   fmt::format("-{:.1f}% +{:.1f}%", percent(time.median - time.ci_low),
                               percent(time.ci_high - time.median))),
           text_if(result.throughput > 0, format_rate(result.throughput, result.throughput_unit)),
+          ceiling_text(result),
+          text_if(result.energy_j > 0, format_energy(result.energy_j)),
           text_if(ranked.speedup > 0,
                   fmt::format("{:.{}f}x", ranked.speedup, ranked.speedup < 100 ? 2 : 0)),
           text_if(result.samples > 0, std::to_string(result.samples)),
@@ -58,9 +61,11 @@ Row row_of(const Ranked& ranked, const Ranking& ranking) {
 void print_ranking(std::FILE* out, const Ranking& ranking, std::size_t top) {
   fmt::print(out, "{}\n", printable(ranking.title));
   TableWriter table(out, Format::table,
-                    {"#", "variant", "device", "block", "grid", "threads", "params", "median",
-                     "interval", "throughput", "speed-up", "samples", "timer", "trial", "note"});
-  table.align_right({"#", "threads", "median", "interval", "throughput", "speed-up", "samples"});
+                    {"#", "variant", "device", "block", "grid", "threads", "ranks", "params",
+                     "median", "interval", "throughput", "of ceiling", "energy", "speed-up",
+                     "samples", "timer", "trial", "note"});
+  table.align_right({"#", "threads", "ranks", "median", "interval", "throughput", "of ceiling",
+                     "energy", "speed-up", "samples"});
   table.hide_empty_columns();
   table.indent(2);
   std::array<std::size_t, 3> seen{};  // timed, skipped and failed
@@ -82,6 +87,12 @@ void print_ranking(std::FILE* out, const Ranking& ranking, std::size_t top) {
 }
 
 }  // namespace
+
+std::string ceiling_text(const Result& result) {
+  if (result.ceiling.empty()) return "";
+  const double percent = 100 * result.ceiling_share;
+  return fmt::format("{:.{}f}% {}", percent, percent < 10 ? 1 : 0, result.ceiling);
+}
 
 void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::size_t top) {
   for (const Ranking& ranking : rankings) print_ranking(out, ranking, top);

@@ -14,4 +14,7 @@ void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::s
 // "12 trials: 10 ok, 2 wrong".
 std::string count_statuses(const std::vector<Ranking>& rankings);
 
+// "93% memory"; empty if the trial has no ceiling.
+std::string ceiling_text(const Result& result);
+
 }  // namespace ksweep

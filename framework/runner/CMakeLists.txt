@@ -1,5 +1,6 @@
 ksweep_add_layer(runner
-  SOURCES bench.cpp campaign.cpp diagnosis.cpp discovery.cpp group.cpp interrupts.cpp profiler.cpp
+  SOURCES bench.cpp campaign.cpp diagnosis.cpp discovery.cpp group.cpp interrupts.cpp launcher.cpp
+          profiler.cpp
           provenance.cpp record.cpp sampling.cpp schedule.cpp search.cpp toolkits.cpp
           worker_process.cpp
   USES ksweep_plan ksweep_store

@@ -32,6 +32,11 @@ Outcome check_files(const Problem& problem) {
 Bench::Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker)
     : experiment_(experiment), turns_(turns), worker_(std::move(worker)) {}
 
+void Bench::use_ranks(unsigned ranks) {
+  if (ranks != ranks_) dismiss();
+  ranks_ = ranks;
+}
+
 void Bench::foresee(const std::vector<const Trial*>& trials) {
   std::map<const Problem*, std::vector<TrialSpec>> specs;
   for (const Trial* trial : trials) {
@@ -67,7 +72,8 @@ reply::Measured Bench::take_samples(const Trial& trial, std::size_t count, Allow
 
 reply::Measured Bench::measure(const Trial& trial, const Request& request, Allowance& allowance) {
   const VariantInfo* variant = trial.configuration->variant;
-  const bool alone = variant->uses_host || held_.at(&trial).timer == Timer::wall;
+  const bool alone =
+      variant->uses_host || trial.is_split() || held_.at(&trial).timer == Timer::wall;
   reply::Measured measured = ask(request, alone, allowance);
   if (std::exchange(lost_in_reference_, false))
     without_reference_[reference_of(trial)] = measured.outcome;
@@ -94,7 +100,7 @@ void Bench::replace_worker() {
   held_.clear();
   served_.clear();
   wrong_variant_ = nullptr;
-  is_gpu_awake_ = false;
+  awake_.clear();
 }
 
 void Bench::close_problems() {
@@ -115,26 +121,41 @@ TrialSpec Bench::trial_spec(const Trial& trial, Timer timer) const {
   return {.variant = configuration.variant->name,
           .params = configuration.trial_params,
           .expected = *trial.expected,
-          .gpu = trial.device->ordinal,
+          .gpus = trial.device->ordinals(),
           .block = trial.block,
           .grid = trial.grid,
           .threads = trial.threads,
           .timer = timer,
           .cold_cache = experiment_.measure.cold_cache,
-          .warmup = experiment_.measure.warmup};
+          .warmup = experiment_.measure.warmup,
+          .measures_energy = experiment_.measure.energy};
+}
+
+// A launcher that has failed once is not waited for again.
+Outcome Bench::launch() {
+  if (worker_ || ranks_ == 1) return {};
+  if (unlaunchable_.contains(ranks_)) return unlaunchable_[ranks_];
+  try {
+    turns_.take(
+        true, [&] { worker_ = std::make_unique<WorkerProcess>(ranks_, setup_allowance().limit); });
+    return {};
+  } catch (const UsageError& cannot_start) {
+    return unlaunchable_[ranks_] = {Status::error, cannot_start.what()};
+  }
 }
 
 Outcome Bench::wake(const DeviceInfo& device) {
-  if (!device.is_gpu() || is_gpu_awake_) return {};
+  if (!device.is_gpu() || awake_.contains(&device)) return {};
   Allowance allowance = setup_allowance();
-  Outcome outcome = ask(request::WakeGpu{device.ordinal}, false, allowance).outcome;
-  is_gpu_awake_ = outcome.status == Status::ok;
+  Outcome outcome = ask(request::WakeGpu{device.ordinals()}, false, allowance).outcome;
+  if (outcome.status == Status::ok) awake_.insert(&device);
   return outcome;
 }
 
 Outcome Bench::open(const Problem& problem) {
   if (open_.contains(&problem)) return {};
-  if (unopenable_.contains(&problem)) return unopenable_[&problem];
+  if (unopenable_.contains({&problem, ranks_})) return unopenable_[{&problem, ranks_}];
+  if (Outcome launched = launch(); launched.status != Status::ok) return launched;
   Allowance allowance = setup_allowance();
   Outcome outcome = check_files(problem);
   if (outcome.status == Status::ok) {
@@ -147,7 +168,7 @@ Outcome Bench::open(const Problem& problem) {
     return outcome;
   }
   outcome.message = "while building the problem: " + outcome.message;
-  return unopenable_[&problem] = outcome;
+  return unopenable_[{&problem, ranks_}] = outcome;
 }
 
 reply::Measured Bench::ask(const Request& request, bool alone, Allowance& allowance) {

@@ -17,6 +17,8 @@ class Bench {
   // `worker` may be null.
   Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker);
 
+  // For the trials that follow. Another number of ranks needs another worker.
+  void use_ranks(unsigned ranks);
   // Tells the kernels that want to know of these coming trials. It is only a hint, so whatever goes
   // wrong is left for the trials to meet.
   void foresee(const std::vector<const Trial*>& trials);
@@ -40,6 +42,7 @@ class Bench {
  private:
   reply::Measured measure(const Trial& trial, const Request& request, Allowance& allowance);
   TrialSpec trial_spec(const Trial& trial, Timer timer) const;
+  Outcome launch();
   Outcome wake(const DeviceInfo& device);
   Outcome open(const Problem& problem);
   reply::Measured ask(const Request& request, bool alone, Allowance& allowance);
@@ -49,7 +52,9 @@ class Bench {
   Turns& turns_;
   std::unique_ptr<WorkerProcess> worker_;
   std::set<const Problem*> open_;
-  std::map<const Problem*, Outcome> unopenable_;
+  std::map<std::pair<const Problem*, unsigned>, Outcome> unopenable_;  // with so many ranks
+  std::map<unsigned, Outcome> unlaunchable_;
+  unsigned ranks_ = 1;
   struct Held {
     std::size_t number;
     Timer timer;
@@ -60,7 +65,7 @@ class Bench {
   const VariantInfo* wrong_variant_ = nullptr;  // since the problem was opened
   std::map<std::string, Outcome> without_reference_;
   bool lost_in_reference_ = false;
-  bool is_gpu_awake_ = false;
+  std::set<const DeviceInfo*> awake_;
 };
 
 }  // namespace ksweep

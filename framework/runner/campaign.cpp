@@ -88,6 +88,7 @@ class LaneRunner {
 
  private:
   void run(Job& job) {
+    bench_.use_ranks(job.ranks);
     do {
       std::deque<Candidate> waiting = next_candidates(job, experiment_.search.seconds > 0);
       if (waiting.empty()) return;

@@ -11,6 +11,7 @@
 #include "core/subprocess.hpp"
 #include "core/temporary_folder.hpp"
 #include "core/text.hpp"
+#include "runner/launcher.hpp"
 #include "runner/worker_process.hpp"
 #include "store/database.hpp"
 
@@ -109,6 +110,15 @@ Diagnosis diagnose_profilers() {
                                    product, tool)});
   }
   return findings;
+}
+
+Diagnosis diagnose_mpi(const Machine& machine) {
+  try {
+    if (!machine.why_no_ranks.empty()) throw UsageError(machine.why_no_ranks);
+    return {{ok, "mpi", "ranks are started by " + join(find_launcher(), " ")}};
+  } catch (const UsageError& obstacle) {
+    return {{note, "mpi", "a trial can have only one rank", obstacle.what()}};
+  }
 }
 
 Diagnosis diagnose_database(const std::string& path) {

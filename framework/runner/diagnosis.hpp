@@ -26,6 +26,7 @@ using Diagnosis = std::vector<Finding>;
 Diagnosis diagnose_gpus(const Machine& machine, const TextList& built_for, bool on_colab);
 Diagnosis diagnose_toolkits(const std::vector<Toolkit>& toolkits, const Machine& machine);
 Diagnosis diagnose_profilers();
+Diagnosis diagnose_mpi(const Machine& machine);
 Diagnosis diagnose_database(const std::string& path);
 // Runs a small bundled kernel on the device, through a ksweep of its own.
 Finding try_device(const DeviceInfo& device);

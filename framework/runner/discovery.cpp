@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "runner/launcher.hpp"
 
 namespace ksweep {
 namespace {
@@ -129,6 +130,7 @@ Survey survey_machine(bool with_gpus) {
       auto machine =
           std::get<Machine>(worker->ask(request::DescribeMachine{trying_gpus}, allowance));
       if (!why_no_gpu.empty()) machine.why_no_gpu = why_no_gpu;
+      machine.why_no_ranks = why_no_ranks();
       return {std::move(machine), std::move(worker)};
     } catch (const WorkerLost& lost) {
       why_no_gpu = "the CUDA driver failed to start: " + lost.outcome.message;

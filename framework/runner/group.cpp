@@ -22,10 +22,14 @@ constexpr double progress_of_step = 1.0 / (least_rounds + 2);
 
 }  // namespace
 
-Timer choose_timer(const VariantInfo& variant, const MeasureSettings& measure) {
+Timer choose_timer(const Trial& trial, const MeasureSettings& measure) {
+  const VariantInfo& variant = *trial.configuration->variant;
   const bool is_chosen = measure.timer && *measure.timer != Timer::reported;
   if (variant.reports_time && measure.timer != Timer::wall) return Timer::reported;
   if (!variant.gpu) return Timer::wall;
+  // Neither the gate nor CUPTI would see the host's work, such as adding up the parts of a trial.
+  if (trial.is_split()) return measure.timer == Timer::wall ? Timer::wall : Timer::events;
+  if (measure.timer == Timer::cupti && variant.uses_host) return Timer::events;
   if (is_chosen) return *measure.timer;
   // With no warm-up the timed run loads the module, which cannot be done behind a gate.
   return variant.async && measure.warmup != 0 ? Timer::gated : Timer::events;
@@ -37,7 +41,7 @@ Group::Group(Bench& bench, const Experiment& experiment, const GroupEvents& even
 void Group::admit(Candidate candidate) {
   const Trial& trial = *candidate.trial;
   const MeasureSettings& measure = experiment_.measure;
-  const Timer timer = choose_timer(*trial.configuration->variant, measure);
+  const Timer timer = choose_timer(trial, measure);
   Entrant entrant{candidate.search,
                   {&trial, utc_now(), {}, {.timer = timer}},
                   {measure.timeout_seconds, measure.setup_limit_seconds(), "timeout"}};

@@ -71,6 +71,6 @@ class Group {
 };
 
 // The timer that a trial starts with.
-Timer choose_timer(const VariantInfo& variant, const MeasureSettings& measure);
+Timer choose_timer(const Trial& trial, const MeasureSettings& measure);
 
 }  // namespace ksweep

@@ -4,6 +4,7 @@
 
 #include "core/hash.hpp"
 #include "core/json.hpp"
+#include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "plan/identity.hpp"
 
@@ -23,6 +24,7 @@ Values recipe_of(const Trial& trial) {
   Values recipe{{"kernel", kernel.name},
                 {"variant", configuration.variant->name},
                 {"block", to_text(trial.block)}};
+  if (trial.ranks > 1) recipe["ranks"] = std::int64_t{trial.ranks};
   for (const auto& [name, value] : to_values(*trial.expected)) recipe["expect " + name] = value;
   for (const Values* params : {&configuration.problem->params, &configuration.trial_params}) {
     for (const auto& [name, value] : *params) {
@@ -40,6 +42,12 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
   const Configuration& configuration = *trial.configuration;
   const PluginInfo& plugin = *configuration.problem->plugin;
   if (result.outcome.message.empty()) result.outcome.message = result.findings.note;
+  if (is_impossible(result.findings.ceiling, result.samples)) {
+    result.outcome.message += fmt::format(
+        "{}impossibly fast for the device's {} ceiling: work escapes the timer, or the problem "
+        "overstates its demand",
+        result.outcome.message.empty() ? "" : "; ", result.findings.ceiling.name);
+  }
   if (result.findings.input_hash.empty()) result.findings.input_hash = configuration.problem_id;
   return {.id = random_id(),
           .slot = slot_of(trial),
@@ -60,7 +68,8 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
           .findings = std::move(result.findings),
           .samples = std::move(result.samples),
           .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
-          .recipe = recipe_of(trial)};
+          .recipe = recipe_of(trial),
+          .ranks = trial.ranks};
 }
 
 std::string describe(const Trial& trial) {
@@ -75,6 +84,7 @@ std::string describe(const Trial& trial) {
   if (trial.block.is_set()) words.push_back("block " + to_text(trial.block));
   if (trial.grid.is_set()) words.push_back("grid " + to_text(trial.grid));
   if (trial.threads != 0) words.push_back(plural(trial.threads, "thread"));
+  if (trial.ranks > 1) words.push_back(plural(trial.ranks, "rank"));
   std::erase(words, "");
   return join(words, " ");
 }

@@ -14,11 +14,11 @@ namespace {
 
 using Rivals = std::vector<const Trial*>;
 
-// By problem in order of appearance, and within one the GPUs before the CPU.
+// By problem in order of appearance, then by ranks, and then the GPUs before the CPU.
 std::vector<Rivals> gather_rivals(const Plan& plan, bool has_budget) {
   std::unordered_map<std::string, std::size_t> place_of_problem;
   std::unordered_map<std::string, std::size_t> place_of_rivalry;
-  std::map<std::tuple<std::size_t, unsigned, std::size_t>, Rivals> in_order;
+  std::map<std::tuple<std::size_t, unsigned, unsigned, std::string, std::size_t>, Rivals> in_order;
   for (const Trial& trial : plan.trials) {
     // A budget is not to be spent on shapes that cannot be launched.
     if (has_budget && !launch_limit(trial.block, trial.grid).empty()) continue;
@@ -26,7 +26,9 @@ std::vector<Rivals> gather_rivals(const Plan& plan, bool has_budget) {
         place_of_problem.try_emplace(trial.configuration->problem_id, place_of_problem.size());
     const auto rivalry = place_of_rivalry.try_emplace(rivalry_of(trial), place_of_rivalry.size());
     const auto gpus_first = static_cast<unsigned>(trial.device->ordinal);
-    in_order[{problem.first->second, gpus_first, rivalry.first->second}].push_back(&trial);
+    in_order[{problem.first->second, trial.ranks, gpus_first, trial.device->label,
+              rivalry.first->second}]
+        .push_back(&trial);
   }
   std::vector<Rivals> all;
   all.reserve(in_order.size());
@@ -84,9 +86,9 @@ Schedule make_schedule(const Plan& plan, const Experiment& experiment, const Don
       lane = lane_of_gpu.try_emplace(first.device->ordinal, lane_of_gpu.size()).first->second;
     }
     schedule.lanes.resize(std::max(schedule.lanes.size(), lane + 1));
-    if (previous == nullptr || previous->device != first.device ||
+    if (previous == nullptr || previous->device != first.device || previous->ranks != first.ranks ||
         previous->configuration->problem_id != problem_id) {
-      schedule.lanes[lane].push_back({problem_id});
+      schedule.lanes[lane].push_back({problem_id, first.ranks});
     }
     schedule.lanes[lane].back().searches.push_back(std::move(search));
     previous = &first;

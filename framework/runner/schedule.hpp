@@ -10,9 +10,10 @@
 
 namespace ksweep {
 
-// One problem on one device, with a search for each answer that is asked of it.
+// One problem on one device and number of ranks, with a search for each answer that is asked of it.
 struct Job {
   std::string problem_id;
+  unsigned ranks = 1;
   std::vector<Search> searches;
 };
 

@@ -16,34 +16,55 @@
 
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
+#include "core/rendezvous.hpp"
 #include "core/stopwatch.hpp"
+#include "core/text.hpp"
 #include "runner/interrupts.hpp"
+#include "runner/launcher.hpp"
 
 namespace ksweep {
 namespace {
 
 // Returns 0 or an error number. The worker's output joins the messages, not the results.
-int spawn(std::string path, int socket, pid_t& pid) {
+int spawn(TextList command, TextList settings, int socket, pid_t& pid) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
+  if (socket >= 0) posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
   // A group of its own is not reached by Ctrl-C, and can be killed whole.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const std::array<char*, 2> arguments{path.data(), nullptr};
-  const int error = posix_spawn(&pid, path.c_str(), &files, &attributes, arguments.data(), environ);
+  for (char** setting = environ; *setting != nullptr; ++setting) settings.emplace_back(*setting);
+  const auto pointers = [](TextList& texts) {
+    std::vector<char*> list(texts.size() + 1);
+    std::ranges::transform(texts, list.begin(), [](std::string& text) { return text.data(); });
+    return list;
+  };
+  const int error = posix_spawnp(&pid, command[0].c_str(), &files, &attributes,
+                                 pointers(command).data(), pointers(settings).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return error;
 }
 
-std::string describe_death(int status) {
-  if (WIFEXITED(status)) return fmt::format("the plugin called exit({})", WEXITSTATUS(status));
-  const int number = WTERMSIG(status);
-  return fmt::format("the worker died of signal {} ({}){}", number, strsignal(number),
+// 0 if none. A launcher passes a rank's signal on as a shell would.
+int fatal_signal(int status, bool is_launcher) {
+  if (WIFSIGNALED(status)) return WTERMSIG(status);
+  const int number = WEXITSTATUS(status) - 128;
+  return is_launcher && number > 0 && number < NSIG ? number : 0;
+}
+
+std::string describe_death(int status, bool is_launcher) {
+  const int number = fatal_signal(status, is_launcher);
+  if (number == 0) {
+    return is_launcher ? fmt::format("a rank exited, and the launcher ended with status {}",
+                                     WEXITSTATUS(status))
+                       : fmt::format("the plugin called exit({})", WEXITSTATUS(status));
+  }
+  return fmt::format("{} died of signal {} ({}){}", is_launcher ? "a rank" : "the worker", number,
+                     strsignal(number),
                      number == SIGKILL ? ", as when the system runs out of memory" : "");
 }
 
@@ -73,11 +94,39 @@ WorkerProcess::WorkerProcess() {
     throw UsageError(fmt::format("cannot start a worker: {}", std::strerror(errno)));
   }
   channel_.emplace(sockets[0]);
-  const int error = spawn(path, sockets[1], pid_);
+  const int error = spawn({path}, {}, sockets[1], pid_);
   close(sockets[1]);
   if (error != 0) {
     throw UsageError(
         fmt::format("cannot start {}: {}; it belongs beside ksweep", path, std::strerror(error)));
+  }
+}
+
+WorkerProcess::WorkerProcess(unsigned ranks, double patience_seconds) : is_launcher_(true) {
+  const Rendezvous rendezvous;
+  TextList command = find_launcher();
+  const std::string launcher = join(command, " ");
+  const std::string count = std::to_string(ranks);
+  command.insert(command.end(), {"-n", count, rank_worker_path(), rendezvous.name(), count});
+  if (const int error = spawn(command, launcher_settings(), -1, pid_); error != 0) {
+    throw UsageError(fmt::format("cannot start `{}`: {}", launcher, std::strerror(error)));
+  }
+  for (const Stopwatch waiting; !channel_;) {
+    const int socket = rendezvous.accept_within(20);
+    const bool is_late = waiting.seconds() > patience_seconds;
+    if (socket >= 0) {
+      channel_.emplace(socket);
+    } else if (is_late || stop_requested() || exits_within(0)) {
+      kill_and_reap();
+      if (stop_requested()) throw Stopped{};
+      throw UsageError(
+          is_late ? fmt::format("`{}` had not started {} ranks after {}; if it is only slow, raise "
+                                "setup_timeout in [measure]",
+                                launcher, ranks, format_duration(patience_seconds))
+                  : fmt::format("`{}` could not start {} ranks; it has printed why, and "
+                                "KSWEEP_LAUNCHER chooses another command",
+                                launcher, ranks));
+    }
   }
 }
 
@@ -150,6 +199,14 @@ bool WorkerProcess::exits_within(double seconds) const {
 int WorkerProcess::kill_and_reap() {
   int status = 0;
   if (pid_ == 0) return status;
+  if (is_launcher_) {
+    // Only the launcher can end the ranks, which may be on other nodes.
+    constexpr double patience_seconds = 5;
+    kill(pid_, SIGTERM);
+    for (const Stopwatch waiting; !exits_within(0) && waiting.seconds() < patience_seconds;) {
+      usleep(1000);
+    }
+  }
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);  // in case it left its group
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
@@ -162,13 +219,14 @@ void WorkerProcess::report_death() {
   exits_within(5);
   const int status = kill_and_reap();
   // Slurm and shutdown signal every process, in any order. That is not the trial's fault.
-  if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGINT ||
-                              WTERMSIG(status) == SIGHUP || WTERMSIG(status) == SIGKILL)) {
+  const int number = fatal_signal(status, is_launcher_);
+  if (is_launcher_ || number == SIGTERM || number == SIGINT || number == SIGHUP ||
+      number == SIGKILL) {
     pollfd stop{stop_descriptor(), POLLIN, 0};
     poll(&stop, 1, 500);
   }
   if (stop_requested()) throw Stopped{};
-  throw WorkerLost{{Status::crashed, describe_death(status)}};
+  throw WorkerLost{{Status::crashed, describe_death(status, is_launcher_)}};
 }
 
 }  // namespace ksweep

@@ -1,4 +1,4 @@
-// A worker, from the coordinator's side.
+// A worker, from the coordinator's side. Several ranks are one worker: rank 0 speaks for them all.
 #pragma once
 
 #include <sys/types.h>
@@ -32,6 +32,8 @@ class WorkerProcess {
  public:
   // Throws UsageError if the worker cannot be started.
   WorkerProcess();
+  // The same, or Stopped.
+  WorkerProcess(unsigned ranks, double patience_seconds);
   ~WorkerProcess();
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
@@ -48,6 +50,7 @@ class WorkerProcess {
   [[noreturn]] void report_death();
 
   pid_t pid_ = 0;
+  bool is_launcher_ = false;
   std::optional<Channel> channel_;
 };
 

@@ -65,12 +65,22 @@ std::string block_asked(const TrialRecord& trial) {
   return asked != trial.recipe.end() ? to_text(asked->second) : to_text(trial.launch.block);
 }
 
+Cell placement_of(const Findings& findings) {
+  TextList places;
+  for (const Place& place : findings.places) {
+    Values fields{{"host", place.host}, {"device", place.device}};
+    if (!place.uuid.empty()) fields["uuid"] = place.uuid;
+    places.push_back(to_json(fields));
+  }
+  return places.empty() ? Cell() : Cell("[" + join(places, ",") + "]");
+}
+
 Fields fields_of(const TrialRecord& trial) {
   const Findings& findings = trial.findings;
   const LaunchRecord& launch = trial.launch;
   const std::string timer(name_of(findings.timer));
   const std::string cache = trial.cold_cache ? "cold" : "hot";
-  const std::size_t ranks = 1;
+  const std::size_t ranks = trial.ranks;
   const bool has_resources = launch.registers != 0;
   const bool is_verified = trial.outcome.status == Status::ok;
   return {{"id", trial.id},
@@ -116,7 +126,8 @@ Fields fields_of(const TrialRecord& trial) {
           {"compiler", or_null(trial.plugin.compiler)},
           {"toolkit", or_null(trial.plugin.toolkit)},
           {"input_hash", or_null(findings.input_hash)},
-          {"recipe", to_json(trial.recipe)}};
+          {"recipe", to_json(trial.recipe)},
+          {"placement", placement_of(findings)}};
 }
 
 Fields statistics_of(const TrialRecord& trial) {
@@ -130,6 +141,10 @@ Fields statistics_of(const TrialRecord& trial) {
   const auto if_timed = [&](double ms) { return times.empty() ? Cell() : Cell(ms); };
   const Work& work = trial.findings.work;
   const bool has_rate = summary.median > 0 && work.amount > 0;
+  const Ceiling& ceiling = trial.findings.ceiling;
+  const bool has_ceiling = summary.median > 0 && !ceiling.name.empty();
+  const auto if_ceiling = [&](const Cell& cell) { return has_ceiling ? cell : Cell(); };
+  const double joules = trial.findings.joules;
   return {{"samples", number(times.size())},
           {"throttled_samples", number(throttled)},
           {"median_ms", if_timed(summary.median)},
@@ -137,7 +152,12 @@ Fields statistics_of(const TrialRecord& trial) {
           {"ci_high_ms", if_timed(summary.ci_high)},
           {"min_ms", if_timed(summary.min)},
           {"throughput", has_rate ? Cell(work.amount / summary.median * 1000) : Cell()},
-          {"throughput_unit", has_rate ? or_null(work.unit + "/s") : Cell()}};
+          {"throughput_unit", has_rate ? or_null(work.unit + "/s") : Cell()},
+          {"ceiling", if_ceiling(ceiling.name)},
+          {"ceiling_rate", if_ceiling(ceiling.rate)},
+          {"ceiling_share", if_ceiling(ceiling.amount / ceiling.rate / summary.median * 1000)},
+          {"impossible", number(is_impossible(ceiling, trial.samples) ? 1 : 0)},
+          {"energy_j", joules > 0 ? if_timed(joules) : Cell()}};
 }
 
 }  // namespace
@@ -148,7 +168,7 @@ Recorder::Recorder(Connection database, const CampaignRecord& campaign,
       attempts_(database_.prepare(
           "SELECT coalesce(max(attempt) + 1, 0) FROM trial WHERE campaign = ? AND slot = ?")),
       timing_(database_.prepare("INSERT INTO timing VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
-      part_(database_.prepare("INSERT INTO timing_part VALUES (?, ?, ?, ?, 'phase', ?, ?)")),
+      part_(database_.prepare("INSERT INTO timing_part VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
       launch_(database_.prepare("INSERT INTO launch VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)")) {
   const Transaction transaction(database_);
   database_
@@ -221,8 +241,9 @@ void Recorder::insert_details(std::int64_t key, const TrialRecord& trial) {
   for (std::int64_t index = 0; const Sample& sample : trial.samples) {
     timing_.run({key, timings++, number(sample.round), index, "run", sample.ms,
                  or_null(sample.clock_mhz), or_null(sample.throttled)});
-    for (const PhaseTime& part : sample.parts) {
-      part_.run({key, parts++, number(sample.round), index, phase_name(part.name), part.ms});
+    for (const Part& part : sample.parts) {
+      part_.run({key, parts++, number(sample.round), index, std::string(name_of(part.kind)),
+                 phase_name(part.name), part.ms, part.share > 0 ? Cell(part.share) : Cell()});
     }
     ++index;
   }

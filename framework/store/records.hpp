@@ -56,6 +56,7 @@ struct TrialRecord {
   std::vector<Sample> samples;
   PluginInfo plugin;  // without its kernels
   Values recipe;
+  unsigned ranks = 1;
 };
 
 }  // namespace ksweep

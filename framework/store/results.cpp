@@ -18,7 +18,7 @@ Statement prepare_results(const Connection& database, const std::string& clauses
       "samples, "
       "throttled_samples, median_ms, ci_low_ms, ci_high_ms, min_ms, throughput, throughput_unit, "
       "series_id, started_at, block_asked, ranks, cache, host, device_uuid, driver, toolkit, "
-      "plugin_hash, git_commit, tags, seed "
+      "plugin_hash, git_commit, tags, seed, ceiling, ceiling_share, energy_j "
       "FROM results WHERE " +
       clauses);
 }
@@ -61,7 +61,10 @@ std::vector<Result> read_results(Statement& row) {
                        .plugin_hash = text(),
                        .git_commit = text(),
                        .tags_json = text(),
-                       .seed = text()});
+                       .seed = text(),
+                       .ceiling = text(),
+                       .ceiling_share = real(),
+                       .energy_j = real()});
   }
   return results;
 }

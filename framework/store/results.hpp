@@ -44,6 +44,9 @@ struct Result {
   std::string git_commit;
   std::string tags_json;
   std::string seed;
+  std::string ceiling;
+  double ceiling_share = 0;
+  double energy_j = 0;
 };
 
 // The parameters that are no part of the question, as JSON.

@@ -155,7 +155,17 @@ CREATE TABLE counter (
 ) WITHOUT ROWID;
 )sql";
 
-constexpr std::array steps_so_far{version_1};
+constexpr std::string_view version_2 = R"sql(
+ALTER TABLE trial ADD COLUMN placement TEXT;
+ALTER TABLE trial ADD COLUMN ceiling TEXT;
+ALTER TABLE trial ADD COLUMN ceiling_rate REAL;
+ALTER TABLE trial ADD COLUMN ceiling_share REAL;
+ALTER TABLE trial ADD COLUMN impossible INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE trial ADD COLUMN energy_j REAL;
+ALTER TABLE timing_part ADD COLUMN share REAL;
+)sql";
+
+constexpr std::array steps_so_far{version_1, version_2};
 
 std::string is_superseded(std::string_view trial) {
   return fmt::format(R"sql(({0}.retired OR EXISTS (SELECT 1 FROM trial later
@@ -175,7 +185,8 @@ std::string views() {
   t.question_id, t.question, t.series AS series_id, t.block_asked, t.grid_asked,
   t.throttled_samples,
   t.registers, t.shared_bytes, t.occupancy, t.input_hash, i.seed, i.driver, t.toolkit, i.cpu,
-  {} AS superseded
+  {} AS superseded,
+  t.placement, t.ceiling, t.ceiling_rate, t.ceiling_share, t.impossible, t.energy_j
 FROM trial t JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation)sql",
                                           is_superseded("t"));
   return fmt::format(R"sql(
@@ -192,7 +203,7 @@ SELECT t.id AS trial_id, s.round, s.sample, s.phase, s.ms, s.clock_mhz, s.thrott
 FROM trial t JOIN timing s ON s.trial = t.key;
 
 CREATE VIEW timing_parts AS
-SELECT t.id AS trial_id, p.round, p.sample, p.kind, p.part, p.ms
+SELECT t.id AS trial_id, p.round, p.sample, p.kind, p.part, p.ms, p.share
 FROM trial t JOIN timing_part p ON p.trial = t.key;
 
 CREATE VIEW launches AS

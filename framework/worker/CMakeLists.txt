@@ -1,9 +1,28 @@
 ksweep_add_layer(worker
-  SOURCES call_context.cpp describe.cpp expectation.cpp host_calls.cpp plugin_file.cpp problem.cpp
-          server.cpp trial.cpp
+  SOURCES call_context.cpp ceiling.cpp describe.cpp energy.cpp expectation.cpp host_calls.cpp
+          lifetime.cpp plugin_file.cpp problem.cpp rank_group.cpp rank_replies.cpp server.cpp
+          trial.cpp
   USES ksweep_device ksweep::abi
-  LIBRARIES Boost::headers ${CMAKE_DL_LIBS})
+  LIBRARIES Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(ksweep_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 add_executable(ksweep-worker main.cpp)
-target_link_libraries(ksweep-worker PRIVATE ksweep_worker Threads::Threads)
+target_link_libraries(ksweep-worker PRIVATE ksweep_worker)
+
+set(KSWEEP_MPI AUTO CACHE STRING "Build the worker for ranks: AUTO (if MPI is found), ON or OFF")
+set(MPI_CXX_SKIP_MPICXX ON)
+if(KSWEEP_MPI STREQUAL "AUTO")
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+elseif(KSWEEP_MPI)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+endif()
+if(MPI_CXX_FOUND)
+  add_executable(ksweep-worker-mpi mpi_main.cpp mpi_transport.cpp)
+  target_link_libraries(ksweep-worker-mpi PRIVATE ksweep_worker MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  add_dependencies(ksweep-worker ksweep-worker-mpi)
+  install(TARGETS ksweep-worker-mpi RUNTIME DESTINATION bin)
+else()
+  # One that an earlier build left would be started.
+  file(REMOVE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ksweep-worker-mpi)
+  message(STATUS "ksweep: building without MPI, so a trial has one rank")
+endif()

@@ -12,11 +12,18 @@ bool is_path(const ksweep_kernel& kernel, const std::string& name) {
   });
 }
 
+unsigned cores_of_rank(unsigned ranks_on_node) {
+  return std::max(usable_cores() / ranks_on_node, 1U);
+}
+
 }  // namespace
 
-CallContext::CallContext(const ksweep_host* host, const ksweep_kernel& kernel, ProblemSpec problem,
-                         TrialSpec trial, void* stream)
-    : problem_(std::move(problem)), trial_(std::move(trial)), gpu_{trial_.gpu, stream} {
+CallContext::CallContext(const HostCalls& host, const ksweep_kernel& kernel, ProblemSpec problem,
+                         TrialSpec trial, const std::vector<GpuStream>& gpus)
+    : problem_(std::move(problem)),
+      trial_(std::move(trial)),
+      cores_(cores_of_rank(host.ranks.layout().count_on_node)) {
+  for (const GpuStream& gpu : gpus) gpus_.push_back({gpu.ordinal, gpu.stream});
   for (const Values* values : {&problem_.params, &trial_.params}) {
     for (const auto& [name, value] : *values) {
       params_.push_back(to_abi(name, value));
@@ -27,28 +34,29 @@ CallContext::CallContext(const ksweep_host* host, const ksweep_kernel& kernel, P
     expected_.push_back(to_abi(stated.name, stated.value));
   }
   raw_ = {.size = sizeof raw_,
-          .host = host,
+          .host = host.table(),
           .seed = problem_.seed,
           .directory = problem_.directory.c_str(),
           .params = params_.data(),
           .param_count = static_cast<std::uint32_t>(params_.size()),
           .expected = expected_.data(),
           .expected_count = static_cast<std::uint32_t>(expected_.size()),
-          .gpus = trial_.gpu >= 0 ? &gpu_ : nullptr,
-          .gpu_count = trial_.gpu >= 0 ? 1U : 0U,
+          .gpus = gpus_.empty() ? nullptr : gpus_.data(),
+          .gpu_count = static_cast<std::uint32_t>(gpus_.size()),
           .block = {trial_.block.x, trial_.block.y, trial_.block.z},
           .grid = {trial_.grid.x, trial_.grid.y, trial_.grid.z},
-          .rank_count = 1};
+          .rank = host.ranks.layout().rank,
+          .rank_count = host.ranks.layout().count};
 }
 
 const ksweep_context* CallContext::for_running(bool record_launches) {
-  raw_.threads = trial_.threads != 0 ? trial_.threads : usable_cores();
+  raw_.threads = trial_.threads != 0 ? trial_.threads : cores_;
   raw_.record_launches = record_launches ? 1 : 0;
   return &raw_;
 }
 
 const ksweep_context* CallContext::for_setting_up() {
-  raw_.threads = usable_cores();
+  raw_.threads = cores_;
   raw_.record_launches = 0;
   return &raw_;
 }

@@ -7,20 +7,21 @@
 #include <vector>
 
 #include "core/messages.hpp"
+#include "worker/host_calls.hpp"
 
 namespace ksweep {
 
 class CallContext {
  public:
   // `trial` is left empty for the calls that concern only the problem.
-  CallContext(const ksweep_host* host, const ksweep_kernel& kernel, ProblemSpec problem,
-              TrialSpec trial = {}, void* stream = nullptr);
+  CallContext(const HostCalls& host, const ksweep_kernel& kernel, ProblemSpec problem,
+              TrialSpec trial = {}, const std::vector<GpuStream>& gpus = {});
   CallContext(const CallContext&) = delete;
   CallContext& operator=(const CallContext&) = delete;
 
   // With the trial's threads.
   const ksweep_context* for_running(bool record_launches = false);
-  // With every core.
+  // With every core that falls to this rank.
   const ksweep_context* for_setting_up();
 
  private:
@@ -31,7 +32,8 @@ class CallContext {
   std::list<std::vector<const char*>> text_lists_;
   std::vector<ksweep_value> params_;
   std::vector<ksweep_value> expected_;
-  ksweep_gpu gpu_;
+  std::vector<ksweep_gpu> gpus_;
+  unsigned cores_;
   ksweep_context raw_{};
 };
 

@@ -59,7 +59,9 @@ VariantInfo describe(const ksweep_variant& variant) {
           .takes_threads = !gpu && !has(KSWEEP_VARIANT_SERIAL),
           .uses_host = !gpu || has(KSWEEP_VARIANT_USES_HOST),
           .reports_time = has(KSWEEP_VARIANT_REPORTS_TIME),
-          .block = gpu ? block : Shape{}};
+          .block = gpu ? block : Shape{},
+          .splits_over_gpus = gpu && has(KSWEEP_VARIANT_SPLITS_OVER_GPUS),
+          .splits_over_ranks = has(KSWEEP_VARIANT_SPLITS_OVER_RANKS)};
 }
 
 KernelInfo describe(const ksweep_kernel& kernel) {

@@ -18,7 +18,17 @@ constexpr std::size_t longest_explanation = 16384;
 
 }  // namespace
 
-HostCalls::HostCalls(ChargingListener set_charging) : set_charging_(std::move(set_charging)) {
+template <class Step>
+void HostCalls::communicate(Step step) {
+  if (ranks.is_alone()) return;
+  await_device();
+  const Stopwatch stopwatch;
+  step();
+  communication_ms += stopwatch.ms();
+}
+
+HostCalls::HostCalls(ChargingListener set_charging, RankGroup& ranks)
+    : ranks(ranks), set_charging_(std::move(set_charging)) {
   using Host = const ksweep_host*;
   table_.size = sizeof table_;
   table_.state = this;
@@ -50,21 +60,35 @@ HostCalls::HostCalls(ChargingListener set_charging) : set_charging_(std::move(se
   table_.warn = [](Host host, const char* message) {
     self(host).warning = text_of(message).substr(0, longest_explanation);
   };
-  // A trial has one rank, and with one rank these leave the data as it is.
-  table_.barrier = [](Host) {};
-  table_.broadcast = [](Host, void*, std::size_t, std::uint32_t) {};
-  table_.all_reduce = [](Host, void*, std::size_t, std::uint32_t, std::uint32_t) {};
+  table_.set_demand = [](Host host, const ksweep_demand* stated) {
+    const ksweep_demand least = widened(stated);
+    self(host).demand = {least.bytes, least.fp64_instructions, least.is_estimate != 0};
+  };
+  table_.end_share = [](Host host, std::uint32_t gpu, double share) {
+    self(host).end_share(gpu, share);
+  };
+  table_.barrier = [](Host host) { self(host).communicate([&] { self(host).ranks.barrier(); }); };
+  table_.broadcast = [](Host host, void* bytes, std::size_t count, std::uint32_t root) {
+    HostCalls& calls = self(host);
+    calls.communicate([&] { calls.ranks.broadcast(bytes, count, root, calls.device); });
+  };
+  table_.all_reduce = [](Host host, void* values, std::size_t count, std::uint32_t type,
+                         std::uint32_t op) {
+    HostCalls& calls = self(host);
+    calls.communicate([&] { calls.ranks.all_reduce(values, count, type, op, calls.device); });
+  };
+  table_.collectives_failed = [](Host host) { return self(host).ranks.have_parted() ? 1U : 0U; };
 }
 
 void HostCalls::begin_phase(const std::string& name) {
-  await_device();
+  if (!is_timing) await_device();
   if (name == "reference" && !in_reference()) set_charging_(false);
   open_phases_.push_back({name});
 }
 
 double HostCalls::end_phase() {
   if (open_phases_.empty()) return 0;
-  await_device();
+  if (!is_timing) await_device();
   const OpenPhase phase = open_phases_.back();
   open_phases_.pop_back();
   const double whole_ms = phase.stopwatch.ms();
@@ -115,12 +139,18 @@ void HostCalls::add_launch(const ksweep_launch& launch) {
   }
 }
 
+void HostCalls::end_share(unsigned gpu, double share) {
+  if (!is_timing || gpu >= shares.size()) return;
+  shares[gpu] = std::isfinite(share) ? share : 0;
+  device->end_share(gpu);
+}
+
 void HostCalls::await_device() {
   try {
-    if (device_to_await != nullptr) device_to_await->synchronize();
+    if (device != nullptr) device->synchronize();
   } catch (const DeviceError&) {
     // No exception may pass through the plugin. The error stays, and is met again after its call.
-    device_to_await = nullptr;
+    return;
   }
 }
 

@@ -12,6 +12,7 @@
 #include "core/measurement.hpp"
 #include "core/stopwatch.hpp"
 #include "device/device.hpp"
+#include "worker/rank_group.hpp"
 
 namespace ksweep {
 
@@ -20,7 +21,7 @@ using ChargingListener = std::function<void(bool)>;
 
 class HostCalls {
  public:
-  explicit HostCalls(ChargingListener set_charging);
+  HostCalls(ChargingListener set_charging, RankGroup& ranks);
   HostCalls(const HostCalls&) = delete;
   HostCalls& operator=(const HostCalls&) = delete;
 
@@ -33,10 +34,15 @@ class HostCalls {
   // Throws StepFailed, with the plugin's explanation, unless `status` is ok or unverified.
   void require(ksweep_status status, const char* call);
 
-  Device* device_to_await = nullptr;  // at each phase mark, if not null
+  RankGroup& ranks;
+  Device* device = nullptr;  // null for the calls that concern only the problem
+  bool is_timing = false;    // otherwise each phase mark waits for the device
   std::string explanation;
   std::optional<Hasher> input;
   Work work;
+  std::optional<Demand> demand;
+  std::vector<double> shares;  // for each of this rank's GPUs, or for its CPU
+  double communication_ms = 0;
   std::vector<LaunchRecord> launches;
   std::optional<double> reported_ms;
   Values outputs;
@@ -53,6 +59,9 @@ class HostCalls {
   static HostCalls& self(const ksweep_host* host) { return *static_cast<HostCalls*>(host->state); }
   void add_phase(const std::string& name, double ms);
   void add_launch(const ksweep_launch& launch);
+  void end_share(unsigned gpu, double share);
+  template <class Step>
+  void communicate(Step step);
   void await_device();
   bool in_reference() const;
 

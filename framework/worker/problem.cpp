@@ -36,24 +36,26 @@ std::string check_params(const ProblemSpec& spec) {
   const ksweep_kernel* original = find_kernel(spec);
   const ksweep_kernel kernel = widened(original);
   if (kernel.check_params == nullptr) return "";
-  HostCalls host([](bool) {});
-  CallContext context(host.table(), kernel, spec);
+  RankGroup alone;
+  HostCalls host([](bool) {}, alone);
+  CallContext context(host, kernel, spec);
   host.require(kernel.check_params(original, context.for_setting_up()), "check_params");
   return host.input ? host.input->digest() : "";
 }
 
-OpenProblem::OpenProblem(ProblemSpec spec, const ChargingListener& set_charging)
+OpenProblem::OpenProblem(ProblemSpec spec, const ChargingListener& set_charging, RankGroup& ranks)
     : spec_(std::move(spec)) {
   const ksweep_kernel* original = find_kernel(spec_);
   kernel_ = widened(original);
   if (kernel_.open == nullptr) return;
-  HostCalls host(set_charging);
-  CallContext context(host.table(), kernel_, spec_);
+  HostCalls host(set_charging, ranks);
+  CallContext context(host, kernel_, spec_);
   host.begin_phase("load");
   const ksweep_status status = kernel_.open(original, context.for_setting_up(), &handle_);
   findings_.phases = host.take_phases();
   host.require(status, "open");
   findings_.work = host.work;
+  demand_ = host.demand;
   if (host.input) findings_.input_hash = host.input->digest();
 }
 
@@ -61,12 +63,14 @@ OpenProblem::~OpenProblem() {
   if (kernel_.close != nullptr) kernel_.close(handle_);
 }
 
-void OpenProblem::foresee(const std::vector<TrialSpec>& trials) const {
-  HostCalls host([](bool) {});
+void OpenProblem::foresee(const std::vector<TrialSpec>& trials, RankGroup& ranks) const {
+  HostCalls host([](bool) {}, ranks);
   std::list<CallContext> contexts;
   std::vector<const ksweep_context*> list(trials.size() + 1);
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    list[i] = contexts.emplace_back(host.table(), kernel_, spec_, trials[i]).for_setting_up();
+    std::vector<GpuStream> gpus;
+    for (const int ordinal : trials[i].gpus) gpus.push_back({ordinal, nullptr});
+    list[i] = contexts.emplace_back(host, kernel_, spec_, trials[i], gpus).for_setting_up();
   }
   kernel_.foresee(handle_, list.data());
 }

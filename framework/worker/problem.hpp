@@ -14,7 +14,7 @@ std::string check_params(const ProblemSpec& spec);
 
 class OpenProblem {
  public:
-  OpenProblem(ProblemSpec spec, const ChargingListener& set_charging);
+  OpenProblem(ProblemSpec spec, const ChargingListener& set_charging, RankGroup& ranks);
   ~OpenProblem();
   OpenProblem(const OpenProblem&) = delete;
   OpenProblem& operator=(const OpenProblem&) = delete;
@@ -24,14 +24,16 @@ class OpenProblem {
   void* handle() const { return handle_; }
   // What every trial of the problem starts from.
   const Findings& findings() const { return findings_; }
+  const std::optional<Demand>& demand() const { return demand_; }
   const ksweep_variant* variant(const std::string& name) const;
-  void foresee(const std::vector<TrialSpec>& trials) const;
+  void foresee(const std::vector<TrialSpec>& trials, RankGroup& ranks) const;
 
  private:
   ProblemSpec spec_;
   ksweep_kernel kernel_{};
   void* handle_ = nullptr;
   Findings findings_;
+  std::optional<Demand> demand_;
 };
 
 }  // namespace ksweep

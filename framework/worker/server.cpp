@@ -29,8 +29,11 @@ Outcome attempt(Step step) {
 
 class Server {
  public:
-  explicit Server(Channel& channel)
-      : set_charging_([&channel](bool on) { channel.send(encode(Reply(reply::Charging{on}))); }) {}
+  Server(Channel* channel, RankGroup& ranks)
+      : set_charging_([channel](bool on) {
+          if (channel != nullptr) channel->send(encode(Reply(reply::Charging{on})));
+        }),
+        ranks_(ranks) {}
 
   bool should_exit() const { return should_exit_; }
 
@@ -56,24 +59,24 @@ class Server {
   }
 
   Reply operator()(const request::WakeGpu& asked) {
-    return reply::Done{attempt([&] { device(asked.gpu); })};
+    return reply::Done{attempt([&] { device(asked.gpus); })};
   }
 
   Reply operator()(const request::Open& asked) {
     return reply::Done{
-        attempt([&] { problems_.try_emplace(asked.problem, asked.spec, set_charging_); })};
+        attempt([&] { problems_.try_emplace(asked.problem, asked.spec, set_charging_, ranks_); })};
   }
 
   Reply operator()(const request::Foresee& asked) {
-    return reply::Done{attempt([&] { problems_.at(asked.problem).foresee(asked.trials); })};
+    return reply::Done{attempt([&] { problems_.at(asked.problem).foresee(asked.trials, ranks_); })};
   }
 
   Reply operator()(const request::Start& asked) {
     reply::Measured measured;
     measured.outcome = attempt([&] {
-      Device& place = device(asked.spec.gpu);
+      Device& place = device(asked.spec.gpus);
       const auto added = trials_.try_emplace(asked.trial, problems_.at(asked.problem), asked.spec,
-                                             place, set_charging_);
+                                             place, set_charging_, ranks_);
       measured.samples = added.first->second.start(asked.hopeless_ms);
       const double free_bytes = place.free_bytes();
       if (trials_.size() == 1) free_after_first_trial_ = free_bytes;
@@ -102,9 +105,13 @@ class Server {
   }
 
  private:
-  Device& device(int gpu) {
-    std::unique_ptr<Device>& known = devices_[gpu];
-    if (!known) known = gpu >= 0 ? open_gpu(gpu) : open_cpu();
+  Device& device(std::vector<int> gpus) {
+    if (!ranks_.is_alone() && !gpus.empty()) {
+      // A scheduler may show each rank only its own GPU, as number 0.
+      gpus = {gpus[ranks_.layout().rank_on_node % gpus.size()] % std::max(count_gpus(), 1)};
+    }
+    std::unique_ptr<Device>& known = devices_[gpus];
+    if (!known) known = gpus.empty() ? open_cpu() : open_gpus(gpus);
     return *known;
   }
 
@@ -125,23 +132,30 @@ class Server {
   }
 
   ChargingListener set_charging_;
-  std::map<int, std::unique_ptr<Device>> devices_;
+  RankGroup& ranks_;
+  std::map<std::vector<int>, std::unique_ptr<Device>> devices_;
   std::map<std::size_t, OpenProblem> problems_;
   std::map<std::size_t, LiveTrial> trials_;
   double free_after_first_trial_ = 0;
   bool should_exit_ = false;
 };
 
+std::optional<std::string> next_message(Channel& channel) {
+  std::optional<std::string> message = channel.take();
+  while (!message && channel.read_some()) message = channel.take();
+  return message;
+}
+
 }  // namespace
 
-void serve(Channel& channel) {
-  Server server(channel);
+void serve(Channel* channel, RankGroup& ranks) {
+  Server server(channel, ranks);
   while (!server.should_exit()) {
-    if (const std::optional<std::string> message = channel.take()) {
-      channel.send(encode(std::visit(server, decode_request(*message))));
-    } else if (!channel.read_some()) {
-      return;
-    }
+    const std::string request =
+        ranks.pass_on(channel != nullptr ? next_message(*channel).value_or("") : "");
+    if (request.empty()) return;
+    const Reply reply = ranks.conclude(std::visit(server, decode_request(request)));
+    if (channel != nullptr) channel->send(encode(reply));
   }
 }
 

@@ -11,11 +11,12 @@
 
 namespace ksweep {
 
-// Its calls throw StepFailed or DeviceError when the trial is over.
+// Its calls throw StepFailed or DeviceError when the trial is over. Whatever depends on a time is
+// agreed among the ranks, so that all of them take the same steps.
 class LiveTrial {
  public:
   LiveTrial(const OpenProblem& problem, const TrialSpec& spec, Device& device,
-            const ChargingListener& set_charging);
+            const ChargingListener& set_charging, RankGroup& ranks);
   ~LiveTrial();
   LiveTrial(const LiveTrial&) = delete;
   LiveTrial& operator=(const LiveTrial&) = delete;
@@ -36,7 +37,12 @@ class LiveTrial {
   void prepare();
   bool is_warm(const std::vector<Sample>& runs, double seconds) const;
   Sample run_trustworthily();
+  std::vector<Sample> warm_up(double hopeless_ms);
+  void reset(Timer timer);
   Timing run(Timer timer, Sample& sample);
+  void set_against_ceiling();
+  void measure_energy();
+  void add_note(const std::string& note);
   void fall_back(Timing::Doubt doubt);
   void verify_if_affordable(bool in_any_case);
   void verify();
@@ -47,11 +53,14 @@ class LiveTrial {
   Device& device_;
   const ksweep_variant* original_;
   ksweep_variant variant_;
+  ChargingListener set_charging_;
+  RankGroup& ranks_;
   HostCalls host_;
   CallContext context_;
   void* handle_ = nullptr;
   bool is_prepared_ = false;
   bool always_verified_ = true;
+  bool only_enqueues_;
   std::size_t runs_ = 0;
   double run_cost_ms_ = 0;  // of the latest run, with its reset and flush
   double checking_credit_ms_ = 0;

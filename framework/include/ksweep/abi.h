@@ -27,7 +27,7 @@ extern "C" {
 
 /* A host loads every plugin of its own major version. The minor version counts additions. */
 #define KSWEEP_ABI_MAJOR 1
-#define KSWEEP_ABI_MINOR 0
+#define KSWEEP_ABI_MINOR 1
 
 #define KSWEEP_EXPORT __attribute__((visibility("default")))
 
@@ -79,6 +79,14 @@ typedef struct ksweep_launch {
   double occupancy;      /* resident warps over the most that a multiprocessor holds */
 } ksweep_launch;
 
+/* The least that one run asks of a device. Its rate is set against the device's ceilings. */
+typedef struct ksweep_demand {
+  uint32_t size;
+  uint32_t is_estimate;     /* 1 if a right run may need less, so that no rate is impossible */
+  double bytes;             /* read plus written, in the device's memory */
+  double fp64_instructions; /* a fused multiply-add is one */
+} ksweep_demand;
+
 enum { KSWEEP_SUM = 0, KSWEEP_MIN = 1, KSWEEP_MAX = 2 };
 
 typedef struct ksweep_host ksweep_host;
@@ -110,7 +118,8 @@ struct ksweep_host {
   /* verify: how the answer was checked, as in "reference". */
   void (*verified_by)(const ksweep_host*, const char* method);
 
-  /* Collective over the trial's ranks. With one rank they leave the data as it is. */
+  /* Collective over the trial's ranks. With one rank they leave the data as it is. The data may be
+   * on the trial's GPU, whose stream is then waited for. See collectives_failed. */
   void (*barrier)(const ksweep_host*);
   void (*broadcast)(const ksweep_host*, void* bytes, size_t count, uint32_t root);
   /* `type` is KSWEEP_INTEGER (int64_t) or KSWEEP_REAL (double); the result replaces `values`. */
@@ -118,9 +127,19 @@ struct ksweep_host {
 
   /* prepare: a warning, which becomes the trial's message unless it fails. */
   void (*warn)(const ksweep_host*, const char* message);
+
+  /* Since minor version 1. */
+  /* 1 once another rank has failed or made another call. Collectives then do nothing, so return. */
+  uint32_t (*collectives_failed)(const ksweep_host*);
+  /* run, on several GPUs or ranks: GPU number `gpu` of this rank (0 on the CPU) has been given all
+   * its own work, which is `share` of the whole, or 0 if unknown. That GPU's own time ends here. */
+  void (*end_share)(const ksweep_host*, uint32_t gpu, double share);
+  /* open or prepare. Without it, work in "bytes" is the demand. */
+  void (*set_demand)(const ksweep_host*, const ksweep_demand*);
 };
 
-/* check_params and open get the problem's parameters and no device; a trial's calls get it all. */
+/* check_params and open get the problem's parameters and no device; a trial's calls get it all.
+ * With several ranks, each makes every call but check_params, and has at most one GPU. */
 typedef struct ksweep_context {
   uint32_t size;
   const ksweep_host* host;
@@ -168,7 +187,9 @@ enum {
   KSWEEP_VARIANT_FIXED_GRID = 1 << 4,  /* the grid axis does not apply */
   KSWEEP_VARIANT_SERIAL = 1 << 5,      /* the threads axis does not apply */
   KSWEEP_VARIANT_USES_HOST = 1 << 6,   /* a GPU variant whose time depends on a quiet host */
-  KSWEEP_VARIANT_REPORTS_TIME = 1 << 7
+  KSWEEP_VARIANT_REPORTS_TIME = 1 << 7,
+  KSWEEP_VARIANT_SPLITS_OVER_GPUS = 1 << 8, /* uses all of the context's GPUs */
+  KSWEEP_VARIANT_SPLITS_OVER_RANKS = 1 << 9 /* shares the work with the other ranks */
 };
 
 typedef struct ksweep_variant ksweep_variant;

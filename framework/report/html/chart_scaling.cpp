@@ -1,4 +1,4 @@
-// How time changes with the size of the problem and with the number of threads.
+// How time changes with the size of the problem and with the number of threads or ranks.
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -144,13 +144,15 @@ bool has_common_throughput(const Curves& family) {
   });
 }
 
-Curves thread_curves(const Question& question) {
-  Curves family{.subject = question.ranking->title, .x_title = "Threads"};
+// Threads are those of a single rank. Each number of ranks is at its best setting.
+Curves scaling_curves(const Question& question, bool by_ranks) {
+  Curves family{.subject = question.ranking->title, .x_title = by_ranks ? "Ranks" : "Threads"};
   for (const Entrant& entrant : question.entrants) {
     Curve curve;
     for (const Ranked* trial : entrant.trials) {
-      if (trial->result.threads == 0 || !is_timed(trial->result)) continue;
-      curve.emplace(trial->result.threads, Entry{trial, entrant.key});
+      const Result& result = trial->result;
+      if (!is_timed(result) || (!by_ranks && (result.threads == 0 || result.ranks > 1))) continue;
+      curve.emplace(by_ranks ? result.ranks : result.threads, Entry{trial, entrant.key});
     }
     if (curve.size() > 1) family.curves.push_back(std::move(curve));
   }
@@ -180,13 +182,15 @@ Drafts size_charts(const Study& study) {
 Drafts thread_charts(const Study& study) {
   Drafts drafts;
   for (const Question& question : study.questions) {
-    Curves family = thread_curves(question);
-    if (family.curves.empty()) continue;
-    const Caption caption{"Time by threads: " + family.subject,
-                          "Dashed lines show perfect scaling"};
-    drafts.push_back({question.kernel, 0, [=, &study] {
-                        return draw_curves(study, family, Quantity::time, caption, true);
-                      }});
+    for (const bool by_ranks : {false, true}) {
+      Curves family = scaling_curves(question, by_ranks);
+      if (family.curves.empty()) continue;
+      const Caption caption{(by_ranks ? "Time by ranks: " : "Time by threads: ") + family.subject,
+                            "Dashed lines show perfect scaling"};
+      drafts.push_back({question.kernel, by_ranks ? 1U : 0U, [=, &study] {
+                          return draw_curves(study, family, Quantity::time, caption, true);
+                        }});
+    }
   }
   return drafts;
 }

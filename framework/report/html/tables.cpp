@@ -1,5 +1,7 @@
 #include "report/html/tables.hpp"
 
+#include "report/ranking_text.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -108,8 +110,8 @@ TableRow winner_row(const Question& question) {
                                       : "",
                    label.doubts.words()}),
            result.throttled_samples > 0 ? "number doubt" : "number"},
-          {result.throughput > 0 ? format_rate(result.throughput, result.throughput_unit) : "", "",
-           "rate"},
+          {result.throughput > 0 ? format_rate(result.throughput, result.throughput_unit) : "",
+           ceiling_text(result), "rate"},
           {lead, lead.empty() ? "" : question.entrants[1].key.name, "rate"},
           {result.trial_id.substr(0, 8), "", "id"}};
 }

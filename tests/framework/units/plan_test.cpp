@@ -106,6 +106,37 @@ TEST_CASE("each GPU gets a lane, and the CPU's trials of a problem follow a GPU'
   CHECK(lanes == std::vector<TextList>{{"cuda:0", "cuda:0"}, {"cuda:1", "cpu", "cuda:1", "cpu"}});
 }
 
+Planned splitting(const std::string& lines, int gpus) {
+  Planned planned(lines, gpus);
+  for (VariantInfo& variant : planned.catalog[0].kernels[0].variants) {
+    variant.splits_over_gpus = variant.splits_over_ranks = true;
+  }
+  return planned;
+}
+
+TEST_CASE("several GPUs make one trial, and ranks share the GPUs and the cores") {
+  CHECK(splitting("devices = ['cuda:1 + cuda:0', 'cuda:1+cuda:0', 'cuda:0+cuda:0']", 2).trials() ==
+        TextList{"k n=1 g cuda:1+cuda:0 block 256", "k n=1 g cuda:0+cuda:0 block 256"});
+  CHECK(splitting("ranks = [2, 8]", 3).trials() ==
+        TextList{"k n=1 g cuda:0+cuda:1 block 256 2 ranks",
+                 "k n=1 g cuda:0+cuda:1+cuda:2 block 256 8 ranks", "k n=1 c cpu 2 threads 2 ranks",
+                 "k n=1 c cpu 1 thread 8 ranks"});
+  Planned on_two_nodes = splitting("devices = 'cpu'\nranks = [2, 4]\nwhere = 'ranks < 4'", 0);
+  on_two_nodes.machine.nodes = 2;
+  CHECK(on_two_nodes.trials() == TextList{"k n=1 c cpu 4 threads 2 ranks"});
+  CHECK_THROWS_WITH(splitting("devices = 'cuda:0+cuda:2'", 2).trials(),
+                    test::contains("no device 'cuda:2'"));
+  CHECK_THROWS_WITH(Planned("devices = 'cuda:0+cuda:1'", 2).trials(),
+                    test::contains("only variants that split"));
+}
+
+TEST_CASE("two GPUs and one GPU named twice have different histories") {
+  const Planned planned = splitting("devices = ['cuda:0+cuda:1', 'cuda:1+cuda:1']", 2);
+  const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
+  CHECK(plan.trials.at(0).device->model == "2 x model");
+  CHECK(plan.trials.at(1).device->model == "model in 2 parts");
+}
+
 // Stored campaigns can be resumed and compared only while these stay as they are.
 TEST_CASE("a trial's stored hashes are stable, and its key follows the device's model") {
   Planned planned("devices = 'gpu'", 1);

@@ -19,10 +19,16 @@ struct OpenProblem {
   ProblemState state;
 };
 
-struct PreparedTrial {
+struct PreparedPart {
   std::vector<Fit> fits;
+  PartState state;
   Body body;
 };
+
+// A part for each GPU, or one for the CPU.
+using PreparedTrial = std::vector<PreparedPart>;
+
+inline unsigned local_parts(const ksweep_context& raw) { return std::max(raw.gpu_count, 1U); }
 
 // Runs `call`, which returns a status, and lets no exception out.
 template <class Call>
@@ -84,11 +90,10 @@ inline ksweep_status call_open(const ksweep_kernel* kernel, const ksweep_context
     Setup setup(*raw, state);
     select_device(setup);
     state.problem = opened->spec->open(setup);
-    if (!setup.has_set_work()) {
-      double bytes = 0;
-      for (const Buffer& buffer : state.buffers) bytes += static_cast<double>(buffer.host.size());
-      setup.work(bytes, "bytes");
-    }
+    double bytes = 0;
+    for (const Buffer& buffer : state.buffers) bytes += static_cast<double>(buffer.host.size());
+    if (!setup.has_set_work()) setup.work(bytes, "bytes");
+    if (!setup.has_set_demand()) setup.demand({.bytes = bytes});
     *result = opened.release();
     return KSWEEP_OK;
   });
@@ -109,14 +114,17 @@ inline ksweep_status call_prepare(const ksweep_variant* variant, void* problem,
                                   const ksweep_context* raw, void** result) {
   return guarded(raw, [&] {
     ProblemState& state = static_cast<OpenProblem*>(problem)->state;
-    auto trial = std::make_unique<PreparedTrial>();
-    Run run(*raw, state, trial->fits);
-    select_device(run);
+    const auto& spec = *static_cast<const VariantSpec*>(variant->data);
+    auto trial = std::make_unique<PreparedTrial>(local_parts(*raw));
+    for (unsigned gpu = 0; PreparedPart & part : *trial) {
+      Run run(Context(*raw, gpu++), state, part.fits, part.state);
+      select_device(run);
 #ifdef KSWEEP_CUDA
-    if (run.on_gpu()) state.place_on_gpu(run);
+      if (run.on_gpu()) state.place_on_gpu(run);
 #endif
-    trial->body = static_cast<const VariantSpec*>(variant->data)->prepare(state.problem.get(), run);
-    check_launches(run);
+      part.body = spec.prepare(state.problem.get(), run);
+      check_launches(run);
+    }
     *result = trial.release();
     return KSWEEP_OK;
   });
@@ -124,11 +132,13 @@ inline ksweep_status call_prepare(const ksweep_variant* variant, void* problem,
 
 inline ksweep_status call_reset(void* problem, void* /*trial*/, const ksweep_context* raw) {
   return guarded(raw, [&] {
-    const Context context(*raw);
-    select_device(context);
     auto& opened = *static_cast<OpenProblem*>(problem);
-    opened.state.reset_outputs(context);
-    if (opened.spec->reset) opened.spec->reset(opened.state.problem.get(), context);
+    for (unsigned gpu = 0; gpu < local_parts(*raw); ++gpu) {
+      const Context context(*raw, gpu);
+      select_device(context);
+      opened.state.reset_outputs(context);
+      if (opened.spec->reset) opened.spec->reset(opened.state.problem.get(), context);
+    }
     return KSWEEP_OK;
   });
 }
@@ -137,9 +147,18 @@ inline ksweep_status call_run(const ksweep_variant* /*variant*/, void* problem, 
                               const ksweep_context* raw) {
   return guarded(raw, [&] {
     auto& trial = *static_cast<PreparedTrial*>(prepared);
-    Run run(*raw, static_cast<OpenProblem*>(problem)->state, trial.fits);
-    trial.body(run);
-    check_launches(run);
+    for (unsigned gpu = 0; PreparedPart & part : trial) {
+      Run run(Context(*raw, gpu++), static_cast<OpenProblem*>(problem)->state, part.fits,
+              part.state);
+      if (trial.size() > 1) select_device(run);
+      part.state.combining.clear();
+      part.body(run);
+      check_launches(run);
+      if (run.parts() > 1) raw->host->end_share(raw->host, run.gpu_index(), part.state.share);
+    }
+    for (const PreparedPart& part : trial) {
+      for (const std::function<void()>& step : part.state.combining) step();
+    }
     return KSWEEP_OK;
   });
 }
@@ -176,7 +195,9 @@ inline ksweep_status call_verify(void* problem, void* /*trial*/, const ksweep_co
 #ifdef KSWEEP_CUDA
   if (status == KSWEEP_WRONG && on_gpu(check)) {
     return guarded(raw, [&] {
-      opened.state.repair_inputs(check);
+      for (unsigned gpu = 0; gpu < raw->gpu_count; ++gpu) {
+        opened.state.repair_inputs(Context(*raw, gpu));
+      }
       return KSWEEP_WRONG;
     });
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "failure.hpp"
+#include "ranks.hpp"
 
 namespace ksweep {
 
@@ -32,9 +33,17 @@ class Phase {
   const ksweep_host* host_;
 };
 
+// The least that one run asks of a device, to be set against the device's ceilings.
+struct DeviceDemand {
+  double bytes = 0;              // read plus written
+  double fp64_instructions = 0;  // a fused multiply-add is one
+  bool is_estimate = false;      // a right run may need less, so that no rate is impossible
+};
+
 class Context {
  public:
-  explicit Context(const ksweep_context& raw) : raw_(raw) {}
+  explicit Context(const ksweep_context& raw, unsigned gpu_index = 0)
+      : raw_(raw), gpu_index_(gpu_index) {}
 
   bool has(std::string_view name) const { return find(params(), name) != nullptr; }
   std::int64_t integer(std::string_view name) const { return param(name, KSWEEP_INTEGER).integer; }
@@ -58,6 +67,9 @@ class Context {
 
   std::span<const ksweep_value> params() const { return {raw_.params, raw_.param_count}; }
   std::uint64_t seed() const { return raw_.seed; }
+  Ranks ranks() const { return Ranks(raw_); }
+  // Which of the trial's GPUs this call is for; 0 unless it has several.
+  unsigned gpu_index() const { return gpu_index_; }
 
   [[nodiscard]] Phase phase(const char* name) const { return {host(), name}; }
   // Sets the throughput's numerator: work(n, "terms") gives terms/s.
@@ -65,8 +77,18 @@ class Context {
   void work(double amount, const char* unit) {
     host()->set_work(host(), amount, unit);
     has_set_work_ = true;
+    if (!has_set_demand_ && std::string_view(unit) == "bytes") demand({.bytes = amount});
   }
   bool has_set_work() const { return has_set_work_; }
+
+  // A problem that never calls it is taken to move its work in bytes, or else all its arrays once.
+  void demand(const DeviceDemand& least) {
+    const ksweep_demand stated{sizeof stated, least.is_estimate, least.bytes,
+                               least.fp64_instructions};
+    if (KSWEEP_HOST_HAS(host(), set_demand)) host()->set_demand(host(), &stated);
+    has_set_demand_ = true;
+  }
+  bool has_set_demand() const { return has_set_demand_; }
 
   // Adds to the stored hash of the input. Inputs made by Setup are in it already. In
   // check_params: names content, such as a header, whose change makes --resume measure again.
@@ -99,7 +121,9 @@ class Context {
   }
 
   const ksweep_context& raw_;
+  unsigned gpu_index_;
   bool has_set_work_ = false;
+  bool has_set_demand_ = false;
 };
 
 }  // namespace ksweep

@@ -80,7 +80,9 @@ class Descriptor {
                  flag(options.fixed_grid, KSWEEP_VARIANT_FIXED_GRID) |
                  flag(options.serial, KSWEEP_VARIANT_SERIAL) |
                  flag(options.uses_host, KSWEEP_VARIANT_USES_HOST) |
-                 flag(options.reports_time, KSWEEP_VARIANT_REPORTS_TIME),
+                 flag(options.reports_time, KSWEEP_VARIANT_REPORTS_TIME) |
+                 flag(options.splits_over_gpus, KSWEEP_VARIANT_SPLITS_OVER_GPUS) |
+                 flag(options.splits_over_ranks, KSWEEP_VARIANT_SPLITS_OVER_RANKS),
         .block = options.block.raw(),
         .data = &spec,
         .prepare = call_prepare,

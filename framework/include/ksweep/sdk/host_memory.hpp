@@ -1,6 +1,7 @@
 // Host allocations that fail with a message.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <fstream>
 #include <limits>
@@ -11,14 +12,46 @@
 
 namespace ksweep {
 
+namespace detail {
+
+// The number after the word `name` in a file, or else `fallback`. With no name, its first number.
+inline double number_in(const std::string& path, const std::string& name, double fallback) {
+  std::ifstream file(path);
+  for (std::string word; word != name && file >> word;) {
+  }
+  double number = 0;
+  return file >> number ? number : fallback;
+}
+
+// What Slurm's --mem or a container leaves. Cached files do not count, since they give way.
+inline double bytes_left_in_control_groups() {
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  double left = unlimited;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_unified = line.starts_with("0::");
+    const bool limits_memory = is_unified || line.find(":memory:") != std::string::npos;
+    if (!limits_memory || line.find('/') == std::string::npos) continue;
+    // A limit may be on any group above this process's own.
+    for (std::string group = line.substr(line.find('/')) + '/'; !group.empty();
+         group.erase(group.size() > 1 ? group.rfind('/', group.size() - 2) + 1 : 0)) {
+      const std::string folder = (is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory") + group;
+      const double limit =
+          number_in(folder + (is_unified ? "memory.max" : "memory.limit_in_bytes"), "", unlimited);
+      left = std::min(
+          left, limit - number_in(folder + "memory.stat", is_unified ? "anon" : "total_rss", 0));
+    }
+  }
+  return left;
+}
+
+}  // namespace detail
+
 // The bytes that can be used without swapping; infinite where the system does not say.
 inline double available_host_bytes() {
-  std::ifstream meminfo("/proc/meminfo");
-  for (std::string word; meminfo >> word;) {
-    double kilobytes = 0;
-    if (word == "MemAvailable:" && meminfo >> kilobytes) return kilobytes * 1024;
-  }
-  return std::numeric_limits<double>::infinity();
+  const double kilobytes =
+      detail::number_in("/proc/meminfo", "MemAvailable:", std::numeric_limits<double>::infinity());
+  return std::min(kilobytes * 1024, detail::bytes_left_in_control_groups());
 }
 
 // Linux grants allocations that it cannot back, and kills the process later. So ask first.

@@ -42,6 +42,9 @@ struct VariantOptions {
   bool serial = false;     // a CPU variant that ignores `threads`
   bool uses_host = false;  // a GPU variant that also works on the CPU, so nothing runs beside it
   bool reports_time = false;
+  // It is prepared and called once for each GPU or rank, and does that one's Run::share.
+  bool splits_over_gpus = false;  // in turn, so it should only enqueue its work
+  bool splits_over_ranks = false;
 };
 
 // Short for VariantOptions{.async = true}.

@@ -20,13 +20,13 @@ struct Cached {
 
 inline bool on_gpu(const Context& context) { return context.raw().gpu_count > 0; }
 inline int gpu_ordinal(const Context& context) {
-  return on_gpu(context) ? context.raw().gpus[0].ordinal : -1;
+  return on_gpu(context) ? context.raw().gpus[context.gpu_index()].ordinal : -1;
 }
 
 #ifdef KSWEEP_CUDA
 inline cudaStream_t gpu_stream(const Context& context) {
   if (!on_gpu(context)) fail("a CPU variant has no CUDA stream; register it with .gpu()");
-  return static_cast<cudaStream_t>(context.raw().gpus[0].stream);
+  return static_cast<cudaStream_t>(context.raw().gpus[context.gpu_index()].stream);
 }
 
 inline void copy_and_wait(const Context& context, void* to, const void* from, std::size_t bytes) {
@@ -36,10 +36,16 @@ inline void copy_and_wait(const Context& context, void* to, const void* from, st
 }
 #endif
 
+// A GPU that a trial names twice has its outputs twice.
+inline int copy_number(const Context& context, const Buffer& buffer) {
+  return gpu_ordinal(context) +
+         (buffer.is_output ? static_cast<int>(context.gpu_index()) << 16 : 0);
+}
+
 // Where the array is on the trial's device.
 inline std::byte* address(const Context& context, Buffer& buffer) {
 #ifdef KSWEEP_CUDA
-  if (on_gpu(context)) return buffer.on_gpu.at(gpu_ordinal(context)).data();
+  if (on_gpu(context)) return buffer.on_gpu.at(copy_number(context, buffer)).data();
 #else
   static_cast<void>(context);
 #endif
@@ -65,7 +71,7 @@ struct ProblemState {
     for (Buffer& buffer : buffers) {
       if (!buffer.is_output) continue;
       if (buffer.initial.empty()) {
-        buffer.choose_next_poison();
+        if (context.gpu_index() == 0) buffer.choose_next_poison();
         fill(context, address(context, buffer), buffer.poison, buffer.host.size());
       } else {
         restore(context, buffer);
@@ -75,13 +81,13 @@ struct ProblemState {
 
 #ifdef KSWEEP_CUDA
   void place_on_gpu(const Context& context) {
-    const int ordinal = gpu_ordinal(context);
     for (Buffer& buffer : buffers) {
-      if (!buffer.on_gpu.contains(ordinal)) {
+      const int number = copy_number(context, buffer);
+      if (!buffer.on_gpu.contains(number)) {
         Phase upload = context.phase("upload");
         DeviceArray<std::byte> copy(buffer.host.size());
         if (!buffer.is_output) copy_and_wait(context, copy.data(), buffer.host.data(), copy.size());
-        buffer.on_gpu.emplace(ordinal, std::move(copy));
+        buffer.on_gpu.emplace(number, std::move(copy));
         buffer.upload_ms = upload.end();
       } else {
         context.host()->add_phase(context.host(), "upload", buffer.upload_ms);

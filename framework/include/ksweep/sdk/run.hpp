@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <ranges>
 #include <string>
@@ -11,16 +12,27 @@
 #include <vector>
 
 #include "buffers.hpp"
+#include "combine.hpp"
 #include "context.hpp"
 #include "launch.hpp"
 #include "problem_state.hpp"
 
 namespace ksweep {
+namespace detail {
+
+// What a variant has said of its part in a run that is split.
+struct PartState {
+  double share = 0;
+  std::vector<std::function<void()>> combining;  // for when every GPU has been given its work
+};
+
+}  // namespace detail
 
 class Run : public Context {
  public:
-  Run(const ksweep_context& raw, detail::ProblemState& state, std::vector<detail::Fit>& fits)
-      : Context(raw), state_(state), fits_(fits) {}
+  Run(const Context& context, detail::ProblemState& state, std::vector<detail::Fit>& fits,
+      detail::PartState& part)
+      : Context(context), state_(state), fits_(fits), part_(part) {}
 
   bool on_gpu() const { return detail::on_gpu(*this); }
   Shape block() const { return {raw().block.x, raw().block.y, raw().block.z}; }
@@ -32,13 +44,40 @@ class Run : public Context {
   // The array on the trial's device.
   template <class T>
   T* data(const Array<T>& array) const {
-    return reinterpret_cast<T*>(detail::address(*this, *array.buffer));
+    return detail::typed_address(*this, array);
   }
 
   // Outputs start poisoned, so a kernel that accumulates zeroes them first, as part of its time.
   template <class T>
   void zero(const Output<T>& output) const {
     detail::fill(*this, data(output), 0, output.host.size_bytes());
+  }
+
+  // A run has a part for each of its GPUs or ranks.
+  unsigned part() const { return ranks().index() + gpu_index(); }
+  unsigned parts() const { return std::max(ranks().count(), raw().gpu_count); }
+
+  // This part's range of `count` items, which begins at a multiple of `step`.
+  WorkShare share(std::size_t count, std::size_t step = 1) {
+    const WorkShare own = WorkShare::of(count, part(), parts(), step);
+    if (count > 0) record_share(static_cast<double>(own.size()) / static_cast<double>(count));
+    return own;
+  }
+  // For a variant that divides the work in its own way: the fraction that is stored for this part.
+  void record_share(double fraction) { part_.share = fraction; }
+
+  // These two make one answer of the parts' copies of an output, when the variant has returned and
+  // inside the timed region: their sum, or each part's `own` elements.
+  template <class T>
+  void add_up(const Output<T>& output) {
+    if (parts() == 1 || gpu_index() != 0) return;
+    part_.combining.emplace_back([context = &raw(), output] { detail::add_up(*context, output); });
+  }
+  template <class T>
+  void gather(const Output<T>& output, WorkShare own) {
+    if (parts() == 1) return;
+    part_.combining.emplace_back(
+        [context = Context(*this), output, own] { detail::gather(context, output, own); });
   }
 
   // For a variant's constructor: the one T(arguments...) that this problem's trials on this device
@@ -191,6 +230,7 @@ class Run : public Context {
 
   detail::ProblemState& state_;
   std::vector<detail::Fit>& fits_;
+  detail::PartState& part_;
 };
 
 }  // namespace ksweep

@@ -1,0 +1,40 @@
+// The devices axis. Everything here throws InputError.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/machine.hpp"
+#include "plan/experiment.hpp"
+
+namespace ksweep {
+
+using Devices = std::vector<const DeviceInfo*>;
+// Owns the devices that stand for several GPUs, by their labels.
+using GpuGroups = std::map<std::string, DeviceInfo>;
+
+struct DeviceChoice {
+  struct Gpus {
+    Devices members;
+    bool are_apart;  // "gpu" means a trial on each, and "cuda:0+cuda:1" one trial on both
+  };
+
+  bool wants_gpu = false;  // even if there is none, as with "all"
+  bool wants_cpu = false;
+  std::vector<Gpus> gpus;
+};
+
+// "cpu", "gpu", "all", "cuda:N" or "cuda:N+cuda:M...".
+std::string device_name(const Written& given);
+// The ordinals in such a name; none for the first three.
+std::vector<int> named_gpus(const std::string& name);
+
+DeviceChoice read_devices(const Axis& devices, const Machine& machine);
+// The devices of trials with this many ranks. Several ranks always make one trial of a choice.
+Devices gpus_for(const DeviceChoice& choice, unsigned ranks, GpuGroups& groups);
+
+// Looking for GPUs takes a moment, which a CPU-only experiment is spared.
+bool may_use_gpus(const Experiment& experiment);
+
+}  // namespace ksweep

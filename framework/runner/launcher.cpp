@@ -1,0 +1,61 @@
+#include "runner/launcher.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "core/errors.hpp"
+#include "core/subprocess.hpp"
+#include "core/text.hpp"
+#include "runner/worker_process.hpp"
+
+namespace ksweep {
+
+std::string rank_worker_path() { return program_directory() / "ksweep-worker-mpi"; }
+
+std::string why_no_ranks() {
+  if (access(rank_worker_path().c_str(), X_OK) == 0) return "";
+  return "ksweep was built without MPI; install it (libopenmpi-dev) or load its module, and build "
+         "again";
+}
+
+TextList find_launcher() {
+  const char* chosen = std::getenv("KSWEEP_LAUNCHER");
+  std::istringstream line(chosen != nullptr ? chosen : "");
+  TextList words;
+  for (std::string word; line >> word;) words.push_back(word);
+  if (!words.empty()) {
+    const bool is_path = words[0].find('/') != std::string::npos;
+    if (is_path ? access(words[0].c_str(), X_OK) == 0 : find_program(words[0]).has_value()) {
+      return words;
+    }
+    throw UsageError(fmt::format("KSWEEP_LAUNCHER names '{}', which was not found", words[0]));
+  }
+  for (const char* name : {"mpirun", "mpiexec"}) {
+    if (find_program(name)) return {name};
+  }
+  if (std::getenv("SLURM_JOB_ID") != nullptr && find_program("srun")) return {"srun"};
+  throw UsageError(
+      "ranks need mpirun, which is not on the PATH; load MPI's module, or name a launcher in "
+      "KSWEEP_LAUNCHER, as in 'srun --mpi=pmix'");
+}
+
+TextList launcher_settings() {
+  TextList settings{
+      // Open MPI 4 and 5 would bind each rank, with all its threads, to one core...
+      "OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
+      // ...refuse more ranks than cores...
+      "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+      // ...and refuse root, which is the only user on Colab and in many containers.
+      "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+      // A dead rank should end the others, and soon.
+      "OMPI_MCA_odls_base_sigkill_timeout=0", "SLURM_KILL_BAD_EXIT=1"};
+  std::erase_if(settings, [](const std::string& setting) {
+    return std::getenv(split(setting, '=').front().c_str()) != nullptr;
+  });
+  return settings;
+}
+
+}  // namespace ksweep

@@ -1,0 +1,56 @@
+#include "worker/lifetime.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <fstream>
+#include <optional>
+#include <thread>
+
+#include "core/errors.hpp"
+#include "worker/server.hpp"
+
+namespace ksweep {
+namespace {
+
+// However the coordinator ends, its end of the socket closes. A worker leads a process group, so
+// this also ends the programs that a plugin started. A launcher then ends the other ranks.
+void die_with_coordinator(int socket) {
+  pollfd hang_up{socket, POLLRDHUP, 0};
+  while (poll(&hang_up, 1, -1) <= 0) {
+  }
+  kill(-getpid(), SIGKILL);
+  kill(getpid(), SIGKILL);
+}
+
+}  // namespace
+
+void work_and_exit(int socket, std::unique_ptr<Transport> transport) {
+  // When memory runs out, the kernel should take this process and not the coordinator.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  // What a plugin printed before it crashed is what its author needs to see.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  std::optional<Channel> channel;
+  if (socket >= 0) {
+    channel.emplace(socket);
+    std::thread(die_with_coordinator, socket).detach();
+  }
+
+  int status = exit_ok;
+  try {
+    RankGroup ranks(transport.get());
+    serve(channel ? &*channel : nullptr, ranks);
+    transport.reset();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "ksweep-worker: %s\n", error.what());
+    status = exit_failed;
+  }
+  // The static destructors of several CUDA runtimes are slow, and have nothing left to save.
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+}  // namespace ksweep
