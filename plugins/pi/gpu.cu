@@ -66,12 +66,14 @@ void tutorial(Problem& problem, ksweep::Run& run) {
 
 void reduction(Problem& problem, ksweep::Run& run) {
   run.zero(problem.value);
-  run.launch(add_terms, problem.terms, problem.value);
+  run.launch(add_terms, problem.own_terms(run), problem.value);
+  run.add_up(problem.value);
 }
 
 void tuned(Problem& problem, ksweep::Run& run) {
   run.zero(problem.value);
-  run.launch(add_chunks, Chunks(problem.terms), problem.value);
+  run.launch(add_chunks, Chunks(problem.own_terms(run)), problem.value);
+  run.add_up(problem.value);
 }
 
 }  // namespace pi

@@ -18,14 +18,27 @@ ksweep::Kernel<Problem> describe() {
             .fixed_grid = true,
             .uses_host = true},
            tutorial)
-      .gpu("reduction", {.help = "a grid-stride loop, one division a term", .async = true},
+      .gpu("reduction",
+           {.help = "a grid-stride loop, one division a term",
+            .async = true,
+            .splits_over_gpus = true,
+            .splits_over_ranks = true},
            reduction)
       .gpu("tuned",
-           {.help = "one division for 256 terms", .async = true, .preferred = true, .block = 1024},
+           {.help = "one division for 256 terms",
+            .async = true,
+            .preferred = true,
+            .block = 1024,
+            .splits_over_gpus = true,
+            .splits_over_ranks = true},
            tuned);
 #endif
-  return kernel.cpu("scalar", {.help = "OpenMP, one division a term"}, scalar)
-      .cpu("simd", {.help = "OpenMP and SIMD, one division for 256 terms", .preferred = true},
+  return kernel
+      .cpu("scalar", {.help = "OpenMP, one division a term", .splits_over_ranks = true}, scalar)
+      .cpu("simd",
+           {.help = "OpenMP and SIMD, one division for 256 terms",
+            .preferred = true,
+            .splits_over_ranks = true},
            simd);
 }
 

@@ -32,6 +32,13 @@ Problem::Problem(ksweep::Setup& setup)
             setup.text("rule") == "midpoint" ? 0.5 : 0},
       value(setup.output<double>(1)) {
   setup.work(static_cast<double>(terms.count), "terms");
+  // The fewest of any variant; see terms.hpp.
+  setup.demand({.fp64_instructions = 3 * static_cast<double>(terms.count)});
+}
+
+Terms Problem::own_terms(ksweep::Run& run) const {
+  const ksweep::WorkShare own = run.share(terms.count);
+  return {own.size(), terms.width, terms.shift + static_cast<double>(own.first)};
 }
 
 void Problem::check(ksweep::Check& check) const {

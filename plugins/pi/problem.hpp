@@ -12,6 +12,8 @@ struct Problem {
   ksweep::Output<double> value;
 
   explicit Problem(ksweep::Setup& setup);
+  // Those that fall to this GPU or rank.
+  Terms own_terms(ksweep::Run& run) const;
   void check(ksweep::Check& check) const;
 };
 

@@ -23,12 +23,13 @@ add_in_chunks(const Chunks& chunks, std::size_t first, std::size_t end) {
 }  // namespace
 
 void simd(Problem& problem, ksweep::Run& run) {
-  const Chunks chunks(problem.terms);
+  const Chunks chunks(problem.own_terms(run));
   const auto add = [&](std::size_t first, std::size_t end) {
     return add_in_chunks(chunks, first, end);
   };
   problem.value.host[0] =
       add_batches(chunks.terms.count, run.threads(), add) * chunks.terms.scale();
+  run.add_up(problem.value);
 }
 
 }  // namespace pi

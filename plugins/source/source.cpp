@@ -93,6 +93,7 @@ class Problem {
     }
     const Work work = work_of(setup, names).value_or(bytes);
     setup.work(work.amount, work.unit.c_str());
+    if (!setup.has_set_demand()) setup.demand({.bytes = bytes.amount});
   }
 
   void foresee(const std::vector<Context>& trials) {

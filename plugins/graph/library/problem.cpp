@@ -25,6 +25,9 @@ GraphProblem::GraphProblem(Setup& setup, LoadOptions options) {
     setup.hash_input(graph.weight_array().data(), graph.weight_array().size_bytes());
   }
   setup.work(static_cast<double>(graph.edge_count()), "edges");
+  // One id for each edge, although a traversal may need less and a search far more.
+  setup.demand(
+      {.bytes = static_cast<double>(graph.edge_count()) * sizeof(Vertex), .is_estimate = true});
 }
 
 void GraphProblem::check_params(const Context& context) { check_spec(context.text("graph")); }

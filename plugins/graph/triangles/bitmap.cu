@@ -94,20 +94,21 @@ __device__ unsigned run_task(const Team& team, const SharedBitmap& bitmap, const
 }
 
 __global__ void count_in_slab(const Chunk* chunks, const Segment* segments, const Task* tasks,
-                              std::size_t task_count, std::uint64_t* claimed,
+                              std::size_t task_count, Turn turn, std::uint64_t* claimed,
                               std::uint64_t* total) {
   const Team team;
   const SharedBitmap bitmap;
   std::uint64_t count = 0;
-  for_each_claimed_by_block(task_count, claimed, [&](std::uint64_t index) {
-    count += run_task(team, bitmap, chunks, segments, tasks[index]);
+  for_each_claimed_by_block(turn.count_of(task_count), claimed, [&](std::uint64_t index) {
+    count += run_task(team, bitmap, chunks, segments, tasks[turn.item(index)]);
   });
   add_to_total(total, count);
 }
 
-__global__ void count_rest(Csr rest, const Vertex* sources, std::uint64_t* total) {
+__global__ void count_rest(Csr rest, const Vertex* sources, Turn turn, std::uint64_t* total) {
   std::uint64_t count = 0;
-  for (const EdgeIndex arc : grid_stride(rest.arc_count)) {
+  for (const EdgeIndex own : grid_stride(turn.count_of(rest.arc_count))) {
+    const EdgeIndex arc = turn.item(own);
     const EdgeIndex first = rest.offsets[sources[arc]];
     if (arc == first) continue;
     const VertexList before_v{rest.targets + first, static_cast<Vertex>(arc - first)};
@@ -125,16 +126,18 @@ class Bitmap {
   void operator()(Problem& problem, Run& run) const {
     run.zero(problem.count);
     run.zero(claimed_);
+    const Turn turn(run);
     std::uint64_t* claimed = claimed_.data();
     for (const Slab& slab : graph_.slabs) {
       run.launch(count_in_slab, slab.chunks, slab.segments, slab.heavy_tasks,
-                 slab.heavy_tasks.size(), claimed++, problem.count);
+                 slab.heavy_tasks.size(), turn, claimed++, problem.count);
       run.launch({.block = light_block}, count_in_slab, slab.chunks, slab.segments,
-                 slab.light_tasks, slab.light_tasks.size(), nullptr, problem.count);
+                 slab.light_tasks, slab.light_tasks.size(), turn, nullptr, problem.count);
     }
     if (graph_.slabs.empty() || graph_.rest.targets.size() > 0) {
-      run.launch(count_rest, graph_.rest.view(), graph_.rest_sources, problem.count);
+      run.launch(count_rest, graph_.rest.view(), graph_.rest_sources, turn, problem.count);
     }
+    run.add_up(problem.count);
   }
 
  private:
@@ -148,7 +151,9 @@ void add_bitmap(Kernel<Problem>& kernel) {
   kernel.gpu<Bitmap>("bitmap", {.help = "streams 16-bit lists through a bitmap in shared memory",
                                 .async = true,
                                 .preferred = true,
-                                .block = {4, 32}});
+                                .block = {4, 32},
+                                .splits_over_gpus = true,
+                                .splits_over_ranks = true});
 }
 
 }  // namespace ksweep::graph::triangles

@@ -60,16 +60,18 @@ class OpenMp {
         marks_(run.threads(),
                std::vector<Word>(HubRows::lines(hubs_.earlier.vertex_count) * line_words, 0)) {}
 
-  void operator()(Problem& problem, Run& /*run*/) {
+  void operator()(Problem& problem, Run& run) {
     // The vertices with most work come first, so a thread takes every `hands`th run of them.
-    const Vertex hands =
-        std::min<Vertex>(hubs_.earlier.vertex_count / run_length + 1, marks_.size() * 64);
+    const Turn turn(run);
+    const Vertex hands = std::min<Vertex>(hubs_.earlier.vertex_count / run_length + 1,
+                                          marks_.size() * 64 * turn.step);
     std::uint64_t count = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : count)
-    for (Vertex hand = 0; hand < hands; ++hand) {
+    for (Vertex hand = turn.first; hand < hands; hand += turn.step) {
       count += with_simd(simd_, [&](auto sets) { return count_hand<decltype(sets)>(hand, hands); });
     }
     problem.count.host[0] = count;
+    run.add_up(problem.count);
   }
 
  private:
@@ -96,7 +98,8 @@ class OpenMp {
 }  // namespace
 
 void add_openmp(Kernel<Problem>& kernel) {
-  kernel.cpu<OpenMp>("openmp", {.help = "intersects bit sets with SIMD"});
+  kernel.cpu<OpenMp>("openmp",
+                     {.help = "intersects bit sets with SIMD", .splits_over_ranks = true});
 }
 
 }  // namespace ksweep::graph::triangles

@@ -9,10 +9,11 @@
 namespace ksweep::graph::triangles {
 namespace {
 
-__global__ void count_by_edge(Csr earlier, std::uint64_t* total) {
+__global__ void count_by_edge(Csr earlier, Turn turn, std::uint64_t* total) {
   const Team team;
   std::uint64_t count = 0;
   for_each_arc(team, earlier, [&](Vertex u, EdgeIndex arc) {
+    if (turn.step > 1 && u % turn.step != turn.first) return;
     const Vertex v = earlier.targets[arc];
     for_each_common(team, earlier.neighbours(u), earlier.neighbours(v), [&](Vertex) { ++count; });
   });
@@ -26,15 +27,19 @@ struct Simple {
 
   void operator()(Problem& problem, Run& run) const {
     run.zero(problem.count);
-    run.launch(count_by_edge, earlier, problem.count);
+    run.launch(count_by_edge, earlier, Turn(run), problem.count);
+    run.add_up(problem.count);
   }
 };
 
 }  // namespace
 
 void add_simple(Kernel<Problem>& kernel) {
-  kernel.gpu<Simple>(
-      "simple", {.help = "a team an edge, with binary searches", .async = true, .block = {8, 32}});
+  kernel.gpu<Simple>("simple", {.help = "a team an edge, with binary searches",
+                                .async = true,
+                                .block = {8, 32},
+                                .splits_over_gpus = true,
+                                .splits_over_ranks = true});
 }
 
 }  // namespace ksweep::graph::triangles

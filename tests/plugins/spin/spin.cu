@@ -1,4 +1,4 @@
-// Kernels of a known length, for measuring the timers. The environment variable SPIN_FACTOR
+// Kernels of a known length or rate, for benchmarks. The environment variable SPIN_FACTOR
 // stretches them without changing their parameters, as a regression would.
 #include <chrono>
 #include <cstdlib>
@@ -69,6 +69,36 @@ ksweep::Kernel<Nothing> empty_kernel() {
   return kernel.cpu("cpu", {.serial = true}, [](Nothing&, ksweep::Run&) {});
 }
 
+// The rate that a kernel which only writes is held against.
+struct Fill {
+  static constexpr unsigned char value = 0x3C;
+  ksweep::Output<unsigned char> bytes;
+
+  explicit Fill(ksweep::Setup& setup) : bytes(setup.output<unsigned char>(setup.size("bytes"))) {}
+  void check(ksweep::Check& check) const {
+    // They are all equal if each equals the next.
+    const unsigned char* first = bytes.host.data();
+    if (*first != value || std::memcmp(first, first + 1, bytes.size() - 1) != 0) {
+      ksweep::wrong("some bytes were not set");
+    }
+    check.passed("reference");
+  }
+};
+
+ksweep::Kernel<Fill> memset_kernel() {
+  auto kernel = ksweep::kernel<Fill>("memset").param("bytes", 1 << 28, {.min = 1});
+#ifdef __CUDACC__
+  kernel.gpu("device", {.async = true, .fixed_block = true, .fixed_grid = true},
+             [](Fill& fill, ksweep::Run& run) {
+               ksweep::check_cuda(cudaMemsetAsync(run.data(fill.bytes), Fill::value,
+                                                  fill.bytes.size(), run.stream()));
+             });
+#endif
+  return kernel.cpu("cpu", {.serial = true}, [](Fill& fill, ksweep::Run&) {
+    std::ranges::fill(fill.bytes.host, Fill::value);
+  });
+}
+
 }  // namespace
 
-KSWEEP_PLUGIN(spin_kernel(), empty_kernel());
+KSWEEP_PLUGIN(spin_kernel(), empty_kernel(), memset_kernel());
