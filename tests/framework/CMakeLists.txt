@@ -14,7 +14,9 @@ ksweep_add_tests(program_tests
     program/faults_test.cpp
     program/gpu_test.cpp
     program/measuring_test.cpp
+    program/parallel_test.cpp
     program/plugins_test.cpp
     program/search_test.cpp
-  DEPENDS ksweep fixture_plugins pi_plugin vector_add_plugin spin_plugin)
+  DEPENDS ksweep fixture_plugins pi_plugin vector_add_plugin spin_plugin outer_product_plugin
+          triangles_plugin)
 configure_file(fixtures/format_1.sql ${PROJECT_BINARY_DIR}/tests/format_1.sql COPYONLY)

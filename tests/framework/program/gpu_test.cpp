@@ -74,5 +74,35 @@ TEST_CASE("a run that a timer cannot see whole gets one that can", "[gpu]") {
   CHECK_THAT(bench.trial_of("synchronises").at("message"), contains("cannot be gated"));
 }
 
+TEST_CASE("the cupti timer sees every stream, and breaks a run down by kernel", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const GpuBench bench;
+  CHECK(bench
+            .run_variants("['right', 'synchronises', 'own_stream', 'several']",
+                          "samples = 3\ntimer = 'cupti'")
+            .status == 0);
+  const Record right = bench.trial_of("right");
+  SKIP_UNLESS(!right.at("message").starts_with("not timed by cupti"), right.at("message"));
+  CHECK(bench.column("SELECT DISTINCT timer || ' ' || status FROM results") == Texts{"cupti ok"});
+  CHECK(std::stod(bench.trial_of("own_stream").at("min_ms")) > 0.25);
+  const std::string parts =
+      " FROM timing_parts JOIN results USING (trial_id) WHERE kind = 'kernel' AND variant = ";
+  CHECK(bench.value("SELECT min(ms)" + parts + "'right'") == right.at("min_ms"));
+  CHECK(bench.column("SELECT part || ' ' || count(*)" + parts + "'several' GROUP BY part") ==
+        Texts{"(memset) 3", "number 3", "number_in_small_blocks 3"});
+}
+
+TEST_CASE("a run's energy is measured on request, and its rate is set against a ceiling", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const GpuBench bench;
+  CHECK(bench.run(sweep("kernel = 'pi'\ndevices = 'cuda:0'\nvariants = 'tuned'"), {"--energy"})
+            .status == 0);
+  const Record trial = bench.trial_of("tuned");
+  CHECK(trial.at("ceiling") + trial.at("impossible") == "fp640");
+  SKIP_UNLESS(!trial.at("message").starts_with("no energy"), trial.at("message"));
+  const double watts = bench.number("SELECT energy_j / median_ms * 1000 FROM results");
+  CHECK((watts > 5 && watts < 2000));
+}
+
 }  // namespace
 }  // namespace ksweep::test
