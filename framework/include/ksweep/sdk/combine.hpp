@@ -38,6 +38,8 @@ void gather(const Context& own, const Output<T>& output, WorkShare share) {
   T* whole = typed_address(Context(own.raw()), output);
   if (own.gpu_index() == 0) return own.ranks().all_gather(whole, share);
 #ifdef KSWEEP_CUDA
+  // The first GPU may still be writing all over its copy.
+  check_cuda(cudaStreamSynchronize(gpu_stream(Context(own.raw()))), "waiting for the GPU");
   copy_and_wait(own, whole + share.first, typed_address(own, output) + share.first,
                 share.size() * sizeof(T));
 #endif
