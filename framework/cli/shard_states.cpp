@@ -30,6 +30,10 @@ void read_database(const Submission& submission, ShardState& state) {
     }
   } catch (const UsageError& error) {
     const std::string message = error.what();
+    // These are sound, and must not be run again.
+    for (const char* words : {"by a newer ksweep", "not readable by this user"}) {
+      if (message.find(words) != std::string::npos) throw;
+    }
     state.fault = message.substr(0, message.find("; "));
   }
   if (state.fault.empty() && state.progress && found.trials < state.progress->stored) {

@@ -186,7 +186,9 @@ std::string shard_script(const Submission& submission, const Site& site, const L
       !submission.shard_logs.empty() && submission.shard_logs.front().starts_with("--output");
   std::string exports = variables(site);
   if (site.shard_job.tasks() > 1) {
-    exports += "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # srun may not inherit it\n";
+    exports +=
+        "# srun gives its ranks the job's CPUs and modules only when it is told to.\n"
+        "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} SLURM_EXPORT_ENV=ALL\n";
   }
   const std::string frozen = submission.frozen_file().substr(submission.folder.native().size());
   return fill_in(shard_form,

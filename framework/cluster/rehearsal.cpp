@@ -57,7 +57,7 @@ TextList check_fit(const Plan& plan, const Site& site) {
   TextList warnings;
   const unsigned cpus = site.shard_job.cpus_per_task();
   const unsigned threads = std::ranges::max(plan.trials, {}, &Trial::threads).threads;
-  if (threads > cpus) {
+  if (threads > cpus && !site.shard_job.leaves_cpus_open()) {
     warnings.push_back(
         fmt::format("trials with {0} threads will share {1}; set cpus = {0} in the profile",
                     threads, plural(cpus, "CPU")));
@@ -72,7 +72,7 @@ TextList check_fit(const Plan& plan, const Site& site) {
 double longest_trial_seconds(const Site& site) {
   if (site.shard_job.seconds() == 0) return 0;
   const double usable = site.shard_job.seconds() - site.save_seconds;
-  return std::floor(std::max(usable - lost_seconds, usable / 2));
+  return std::floor(std::max(usable - lost_seconds, usable / 4));
 }
 
 }  // namespace ksweep

@@ -65,6 +65,13 @@ unsigned Resources::tasks() const {
 
 unsigned Resources::cpus_per_task() const { return final_count(value_of("cpus-per-task")); }
 
+bool Resources::leaves_cpus_open() const {
+  return value_of("cpus-per-task").empty() &&
+         std::ranges::any_of(extra, [](const std::string& line) {
+           return option_of_line(line) == "exclusive" || option_of_line(line) == "cpus-per-gpu";
+         });
+}
+
 double Resources::seconds() const { return parse_slurm_time(value_of("time")).value_or(0); }
 
 std::string option_of_line(const std::string& line) {

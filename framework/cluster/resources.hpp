@@ -19,6 +19,8 @@ struct Resources {
   unsigned nodes() const;
   unsigned tasks() const;
   unsigned cpus_per_task() const;
+  // Whether the node decides how many there are, as under --exclusive.
+  bool leaves_cpus_open() const;
   // 0 if there is no limit, or only the partition's.
   double seconds() const;
 };

@@ -75,6 +75,15 @@ TextList read_texts(const toml::node& node, const std::string& name) {
   return texts;
 }
 
+// Text from a site's web pages often has no-break spaces.
+std::string with_plain_spaces(std::string text) {
+  constexpr std::string_view no_break = "\xC2\xA0";
+  for (std::size_t at = 0; (at = text.find(no_break, at)) != std::string::npos;) {
+    text.replace(at, no_break.size(), " ");
+  }
+  return text;
+}
+
 std::size_t read_count(const toml::node& node, const std::string& name) {
   const std::int64_t count = to_integer(read_scalar(node, name).value).value_or(0);
   if (count >= 1 && count <= most_shards) return count;
@@ -169,7 +178,7 @@ void read_resources(const toml::table& table, Resources& job) {
   std::erase_if(job.options, [](const auto& entry) { return entry.second.empty(); });
   if (const toml::node* node = table.get("sbatch")) {
     for (const std::string& line : read_texts(*node, "sbatch")) {
-      job.extra.push_back(checked_line(line, *node));
+      job.extra.push_back(checked_line(with_plain_spaces(line), *node));
     }
   }
 }
@@ -257,9 +266,8 @@ class SiteReader {
   }
 
   void read_software(Site& site) const {
-    for (const std::string& names : texts("modules")) {
-      if (!trim(names).empty()) site.modules.emplace_back(trim(names));
-    }
+    site.modules = split(with_plain_spaces(join(texts("modules"), " ")), ' ');
+    std::erase(site.modules, "");
     site.module_init = path("module_init");
     if (const toml::node* node = file_.get("module_purge")) {
       if (!node->is_boolean()) throw fault("module_purge", "module_purge must be true or false");
@@ -269,7 +277,8 @@ class SiteReader {
   }
 
   void read_environment(Site& site) const {
-    if (!text("launcher").empty()) site.environment["KSWEEP_LAUNCHER"] = text("launcher");
+    if (!text("launcher").empty())
+      site.environment["KSWEEP_LAUNCHER"] = with_plain_spaces(text("launcher"));
     const toml::node* node = file_.get("environment");
     if (node == nullptr) return;
     for (const auto& [key, value] : table_of(*node, "environment", R"({ OMP_PLACES = "cores" })")) {

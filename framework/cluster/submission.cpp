@@ -61,6 +61,10 @@ std::string Submission::shard_file(std::size_t shard, const char* kind) const {
 }
 
 std::string record_text(const Submission& submission) {
+  for (const std::string& path : {submission.database, submission.original}) {
+    if (to_text(values_from_json(to_json(Values{{"path", path}})).at("path")) == path) continue;
+    throw UsageError(fmt::format("the path {} is not UTF-8; rename it", path));
+  }
   return to_json(Values{{"id", submission.id},
                         {"experiment", submission.experiment},
                         {"submitted_at", submission.submitted_at},

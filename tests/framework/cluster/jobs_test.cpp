@@ -19,10 +19,10 @@ TEST_CASE("a job loads its modules, and keeps to the CPUs and GPUs that it was g
   const MockCluster node;
   node.write("init.sh", R"(module() {
     if [[ $1 == purge ]]; then LOADEDMODULES=''; return; fi
-    [[ $2 != absent ]] && export LOADEDMODULES=$LOADEDMODULES:$2 CUDA_VISIBLE_DEVICES=0,1,2,3
+    export LOADEDMODULES=$LOADEDMODULES:$2 CUDA_VISIBLE_DEVICES=0,1,2,3
   })");
   const std::string site =
-      "module_init = 'init.sh'\nmodule_purge = true\nmodules = ['gcc/12', 'cuda']\n"
+      "module_init = 'init.sh'\nmodule_purge = true\nmodules = ['gcc/12\u00A0cuda', 'mpi']\n"
       "setup = 'export OMP_PLACES=cores'";
   REQUIRE(node.submit(steps(2), site, {"--shards", "2", "--threads", "all"}).status == 0);
   CHECK(node.run_shard(0, {"SLURM_CPUS_PER_TASK=1", "LOADEDMODULES=old", "CUDA_VISIBLE_DEVICES=2"})
@@ -31,11 +31,21 @@ TEST_CASE("a job loads its modules, and keeps to the CPUs and GPUs that it was g
         0);
   CHECK(node.run_merge().status == 0);
   CHECK(node.recorded("CUDA_VISIBLE_DEVICES") == Texts{"", "2"});
-  CHECK(node.recorded("LOADEDMODULES") == Texts{":gcc/12:cuda"});
+  CHECK(node.recorded("LOADEDMODULES") == Texts{":gcc/12:cuda:mpi"});
   CHECK(node.recorded("OMP_PLACES") == Texts{"cores"});
   CHECK(node.column("SELECT DISTINCT threads FROM results") == Texts{"1"});
   CHECK_THAT(node.ksweep({"show"}).out,
              contains("SLURM_JOB_ID=42") && contains("SLURMD_NODENAME=n7") && contains("gcc/12"));
+}
+
+TEST_CASE("a module that does not load ends the job, and `jobs` says so") {
+  const MockCluster node;
+  node.write("init.sh", "module() { echo \"no module $2\" >&2; false; }");
+  REQUIRE(node.submit(steps(1), "module_init = 'init.sh'\nmodules = 'cuda'").status == 0);
+  const Finished job = node.run_shard(0);
+  CHECK(job.status == 2);
+  node.write((node.folder() / "shard-0.log").string(), job.out + job.err);
+  CHECK_THAT(node.states(), contains("0,stopped,0,") && contains("no module cuda"));
 }
 
 TEST_CASE("a job that never stores a trial is not requeued for ever") {
