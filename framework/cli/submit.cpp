@@ -16,6 +16,7 @@
 #include "plan/experiment_file.hpp"
 #include "plan/planner.hpp"
 #include "runner/discovery.hpp"
+#include "runner/launcher.hpp"
 #include "runner/provenance.hpp"
 #include "store/database.hpp"
 
@@ -80,6 +81,7 @@ class Submitter {
   void rehearse() {
     Scout scout;
     catalog_ = load_catalog(arguments_, scout);
+    if (runs_this_build()) machine_.why_no_ranks = why_no_ranks();
     const bool lacks_gpu_variants = built_architectures().front().empty() && site_.gpus() > 0;
     const bool guesses = lacks_gpu_variants && !runs_this_build();
     if (guesses) {

@@ -25,10 +25,32 @@ void stand_in(KernelInfo& kernel, const std::string& name) {
                              .splits_over_ranks = true});
 }
 
+TextList check_ranks(unsigned ranks, const Site& site) {
+  const Resources& job = site.shard_job;
+  if (ranks == 1 && job.nodes() == 1) return {};
+  if (ranks == 1) return {"the profile asks for several nodes, but no trial has several ranks"};
+  const auto launcher = site.environment.find("KSWEEP_LAUNCHER");
+  const bool uses_srun = launcher != site.environment.end() &&
+                         split(trim(launcher->second), ' ').front().ends_with("srun");
+  if (!site.container.empty() && (uses_srun || job.nodes() > 1)) {
+    throw UsageError(
+        "ranks that start in a container cannot leave it; ask for one node and no "
+        "launcher, so that the image's mpirun starts them, or use modules instead");
+  }
+  if (ranks <= job.tasks()) return {};
+  const std::string shortage = fmt::format(
+      "a trial has {} ranks, but the profile asks for {}; raise nodes or tasks_per_node", ranks,
+      plural(job.tasks(), "task"));
+  // mpirun lets them share the cores.
+  if (uses_srun) throw UsageError(shortage);
+  return {shortage};
+}
+
 }  // namespace
 
 Machine promised_machine(const Site& site) {
-  Machine machine{.cpu = {.label = "cpu", .processors = site.shard_job.cpus_per_task()}};
+  Machine machine{.cpu = {.label = "cpu", .processors = site.shard_job.cpus_per_node()},
+                  .nodes = site.shard_job.nodes()};
   for (int i = 0; i < static_cast<int>(std::min(site.gpus(), most_gpus)); ++i) {
     machine.gpus.push_back({.label = fmt::format("cuda:{}", i), .ordinal = i});
   }
@@ -54,13 +76,16 @@ void stand_in_for_gpu_variants(const Experiment& experiment, Catalog& catalog) {
 }
 
 TextList check_fit(const Plan& plan, const Site& site) {
-  TextList warnings;
-  const unsigned cpus = site.shard_job.cpus_per_task();
-  const unsigned threads = std::ranges::max(plan.trials, {}, &Trial::threads).threads;
-  if (threads > cpus && !site.shard_job.leaves_cpus_open()) {
+  TextList warnings = check_ranks(std::ranges::max(plan.trials, {}, &Trial::ranks).ranks, site);
+  const Resources& job = site.shard_job;
+  const auto threads_on_node = [&](const Trial& trial) {
+    return trial.threads * ((std::min(trial.ranks, job.tasks()) + job.nodes() - 1) / job.nodes());
+  };
+  const Trial widest = std::ranges::max(plan.trials, {}, threads_on_node);
+  if (threads_on_node(widest) > job.cpus_per_node() && !job.leaves_cpus_open()) {
     warnings.push_back(
         fmt::format("trials with {0} threads will share {1}; set cpus = {0} in the profile",
-                    threads, plural(cpus, "CPU")));
+                    widest.threads, plural(job.cpus_per_task(), "CPU")));
   }
   const auto is_on_gpu = [](const Trial& trial) { return trial.device->is_gpu(); };
   if (site.gpus() > 0 && std::ranges::none_of(plan.trials, is_on_gpu)) {

@@ -60,7 +60,7 @@ unsigned Resources::nodes() const { return std::max(final_count(value_of("nodes"
 
 unsigned Resources::tasks() const {
   const unsigned in_all = count_or_zero(value_of("ntasks"));
-  return in_all != 0 ? in_all : nodes() * final_count(value_of("ntasks-per-node"));
+  return in_all != 0 ? in_all : nodes() * std::max(final_count(value_of("ntasks-per-node")), 1U);
 }
 
 unsigned Resources::cpus_per_task() const { return final_count(value_of("cpus-per-task")); }

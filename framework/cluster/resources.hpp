@@ -19,6 +19,7 @@ struct Resources {
   unsigned nodes() const;
   unsigned tasks() const;
   unsigned cpus_per_task() const;
+  unsigned cpus_per_node() const { return cpus_per_task() * ((tasks() + nodes() - 1) / nodes()); }
   // Whether the node decides how many there are, as under --exclusive.
   bool leaves_cpus_open() const;
   // 0 if there is no limit, or only the partition's.

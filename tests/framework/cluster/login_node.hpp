@@ -27,6 +27,16 @@ params = {{ step = {{ from = 0, to = {}, step = 1 }}{} }}
                      count - 1, more_params);
 }
 
+constexpr const char* pi_on_ranks = R"([measure]
+samples = 3
+[[sweep]]
+kernel = "pi"
+variants = "simd"
+devices = "cpu"
+ranks = [1, 2]
+params = { n = 1e5 }
+)";
+
 inline bool is_installed(const std::string& program) {
   return Process({"sh", "-c", "command -v " + program}).wait().status == 0;
 }

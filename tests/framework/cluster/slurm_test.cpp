@@ -122,6 +122,22 @@ TEST_CASE(
   CHECK_THAT(read_file(node.path("new logs/2.err")), contains("in shard 2/3"));
 }
 
+TEST_CASE("under Slurm, srun starts the ranks of a trial") {
+  SKIP_UNLESS(fs::exists(program("ksweep-worker-mpi")), "ksweep was built without MPI");
+  const RealCluster node;
+  SKIP_UNLESS(node.unavailable().empty(), node.unavailable());
+  SKIP_UNLESS(node.shell({"sh", "-c", "srun --mpi=list 2>&1 | grep pmix"}).status == 0,
+              "this Slurm has no PMIx");
+  REQUIRE(node.submit(pi_on_ranks, "tasks_per_node = 2\nlauncher = 'srun --mpi=pmix'").status == 0);
+  node.await_empty_queue();
+  INFO(read_file(node.folder() / "shard-0.log"));
+  CHECK(node.column("SELECT ranks || ' ' || status FROM results ORDER BY 1") ==
+        Texts{"1 ok", "2 ok"});
+  CHECK(node.column("SELECT DISTINCT part FROM timing_parts WHERE kind = 'rank' ORDER BY 1") ==
+        Texts{"0", "1"});
+  CHECK(node.recorded("KSWEEP_LAUNCHER") == Texts{"srun --mpi=pmix"});
+}
+
 TEST_CASE("under Slurm, a job runs and is requeued in an image that has no ksweep") {
   SKIP_UNLESS(is_installed("apptainer"), "apptainer is not installed");
   RealCluster node;

@@ -63,6 +63,22 @@ TEST_CASE("GPU trials are checked against the GPUs that the profile asks for") {
   CHECK(node.calls("sbatch").empty());
 }
 
+TEST_CASE("ranks and threads are checked against the tasks and CPUs that the profile asks for") {
+  const MockCluster node;
+  const auto check = [&](const std::string& site, int status, const std::string& words) {
+    const Finished run =
+        node.submit(pi_on_ranks, "program = 'ksweep'\n" + site, {"--dry-run", "--threads", "2"});
+    CHECK(run.status == status);
+    CHECK_THAT(run.err, contains(words));
+  };
+  check("launcher = 'srun --mpi=pmix'", 2, "2 ranks, but the profile asks for 1 task");
+  check("cpus = 4", 0, "warning: a trial has 2 ranks");
+  check("tasks_per_node = 2", 0, "set cpus = 2");
+  check("nodes = 2\ncontainer = 'docker://image'", 2, "cannot leave it");
+  CHECK_THAT(node.submit(pi_on_ranks, "program = 'ksweep'\nnodes = 2\nlauncher = 'srun'").err,
+             !contains("warning"));
+}
+
 TEST_CASE("a faulty profile is refused with its line and the remedy") {
   const MockCluster node;
   const std::vector<std::pair<std::string, std::string>> faults{
