@@ -75,7 +75,7 @@ struct Pull {
 #pragma unroll
       for (unsigned i = 0; i < at_once; ++i) {
         looks[i] = (__shfl_sync(all_lanes, wanted, start + i) >> lane() & 1) != 0;
-        lead[i] = looks[i] ? __ldcs(leads + v + i * 32) : none;
+        lead[i] = looks[i] ? __ldg(leads + v + i * 32) : none;
       }
 #pragma unroll
       for (unsigned i = 0; i < at_once; ++i) {

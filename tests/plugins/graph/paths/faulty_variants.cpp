@@ -2,6 +2,7 @@
 // rule, so that no other part of the check can stand in for that rule's.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "bfs/bfs.hpp"
 #include "sssp/sssp.hpp"
@@ -9,20 +10,23 @@
 namespace ksweep::graph {
 namespace {
 
+// By variant: the elements in which it departs from the right answer.
 template <class T>
-using Changes = std::vector<std::pair<Vertex, T>>;
+using Changes = std::map<std::string, std::map<Vertex, T>>;
 
+// The variants refer to `right` and `changes`.
 template <class Problem, class T>
-auto variant_adder(Kernel<Problem>& kernel, Output<T> Problem::* result, std::vector<T> right) {
-  kernel.cpu("last_unwritten", [=](Problem& problem, Run& /*run*/) {
+void add_variants(Kernel<Problem>& kernel, Output<T> Problem::* result, const std::vector<T>& right,
+                  const Changes<T>& changes) {
+  kernel.cpu("last_unwritten", [result, &right](Problem& problem, Run& /*run*/) {
     std::copy(right.begin(), right.end() - 1, (problem.*result).host.begin());
   });
-  return [=, &kernel](const char* name, const Changes<T>& changes) {
-    kernel.cpu(name, [=](Problem& problem, Run& /*run*/) {
+  for (const auto& variant : changes) {
+    kernel.cpu(variant.first, [result, &right, &variant](Problem& problem, Run& /*run*/) {
       std::ranges::copy(right, (problem.*result).host.begin());
-      for (const auto& [v, value] : changes) (problem.*result).host[v] = value;
+      for (const auto& [v, value] : variant.second) (problem.*result).host[v] = value;
     });
-  };
+  }
 }
 
 enum : Vertex { a, b, c, d, e, f, g };
@@ -32,32 +36,33 @@ enum : Vertex { a, b, c, d, e, f, g };
 void bfs::add_hybrid(Kernel<Problem>& /*kernel*/) {}
 void bfs::add_simple(Kernel<Problem>& /*kernel*/) {}
 void bfs::add_openmp(Kernel<Problem>& kernel) {
-  const auto add = variant_adder<Problem, Visit>(
-      kernel, &Problem::visits,
-      {{a, 0}, {a, 1}, {a, 1}, {b, 2}, {d, 3}, {none, none}, {none, none}});
-  add("right", {});
-  add("right_too", {{d, {c, 2}}});
-  add("source_has_parent", {{a, {b, 0}}});
-  add("second_root", {{f, {g, 0}}, {g, {f, 1}}});
-  add("no_such_edge", {{e, {a, 1}}});
-  add("too_shallow", {{e, {d, 2}}});
-  add("long_way", {{c, {b, 2}}});
-  add("gives_up", {{e, {none, none}}});
-  add("orphan", {{e, {none, 3}}});
-  add("cycle", {{f, {g, 1}}, {g, {f, 2}}});
+  static const std::vector<Visit> right = {{a, 0}, {a, 1},       {a, 1},      {b, 2},
+                                           {d, 3}, {none, none}, {none, none}};
+  static const Changes<Visit> changes = {{"right", {}},
+                                         {"right_too", {{d, {c, 2}}}},
+                                         {"source_has_parent", {{a, {b, 0}}}},
+                                         {"second_root", {{f, {g, 0}}, {g, {f, 1}}}},
+                                         {"no_such_edge", {{e, {a, 1}}}},
+                                         {"too_shallow", {{e, {d, 2}}}},
+                                         {"long_way", {{c, {b, 2}}}},
+                                         {"gives_up", {{e, {none, none}}}},
+                                         {"orphan", {{e, {none, 3}}}},
+                                         {"cycle", {{f, {g, 1}}, {g, {f, 2}}}}};
+  add_variants(kernel, &Problem::visits, right, changes);
 }
 
 void sssp::add_near_far(Kernel<Problem>& /*kernel*/) {}
 void sssp::add_openmp(Kernel<Problem>& kernel) {
-  const auto add = variant_adder<Problem, Weight>(kernel, &Problem::distances,
-                                                  {0, 1, 2, 4.5, 4.5, unreached, unreached});
-  add("right", {});
-  add("shifted", {{a, 1}, {b, 2}, {c, 3}, {d, 5.5}, {e, 5.5}});
-  add("long_way", {{d, 6}, {e, 6}});
-  add("gives_up", {{e, unreached}});
-  add("last_bit", {{d, std::nextafter(4.5, 0)}, {e, std::nextafter(4.5, 0)}});
-  add("zero_cycle", {{d, 4}, {e, 4}});
-  add("lone_cycle", {{f, 7}, {g, 7}});
+  static const std::vector<Weight> right = {0, 1, 2, 4.5, 4.5, unreached, unreached};
+  static const Changes<Weight> changes = {
+      {"right", {}},
+      {"shifted", {{a, 1}, {b, 2}, {c, 3}, {d, 5.5}, {e, 5.5}}},
+      {"long_way", {{d, 6}, {e, 6}}},
+      {"gives_up", {{e, unreached}}},
+      {"last_bit", {{d, std::nextafter(4.5, 0)}, {e, std::nextafter(4.5, 0)}}},
+      {"zero_cycle", {{d, 4}, {e, 4}}},
+      {"lone_cycle", {{f, 7}, {g, 7}}}};
+  add_variants(kernel, &Problem::distances, right, changes);
 }
 
 }  // namespace ksweep::graph
