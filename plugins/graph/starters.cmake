@@ -38,6 +38,8 @@ ksweep_add_starter(cliques simple WITHOUT_VARIANT bitset WITHOUT_FILES "bitset|l
 ksweep_add_starter(maximal_cliques bitset)
 ksweep_add_starter(bfs simple WITHOUT_VARIANT hybrid WITHOUT_FILES "hybrid|pull")
 ksweep_add_starter(sssp near_far)
+ksweep_add_starter(components simple WITHOUT_VARIANT afforest WITHOUT_FILES afforest)
+ksweep_add_starter(pagerank simple WITHOUT_VARIANT binned WITHOUT_FILES "binned|binned_lists")
 ksweep_add_starter(kcore peel)
 ksweep_add_starter(coloring greedy)
 ksweep_add_starter(similarity triangles)

@@ -1,0 +1,91 @@
+// Afforest (see sampling.hpp) in one cooperative launch.
+//
+// A thread takes a vertex. The long lists outside the giant set are cut into pieces: the x lanes of
+// a team share a piece, and other teams take other pieces.
+#include <ksweep/graph/device_graph.hpp>
+#include <ksweep/graph/frontier.cuh>
+
+#include "components.hpp"
+#include "sampling.hpp"
+
+namespace ksweep::graph::components {
+namespace {
+
+constexpr Vertex longest_for_one_thread = 8;
+
+__device__ Vertex elect_giant(const Team& voters, const Csr& graph, CachedUnionFind sets) {
+  const Vertex choice = sets.find(voter(graph, voters.lane(), voters.size()));
+  unsigned votes = 0;
+  for (unsigned lane = 0; lane < voters.size(); ++lane) {
+    votes += voters.broadcast(choice, lane) == choice ? 1 : 0;
+  }
+  return voters.broadcast(choice, voters.largest(votes * 32 + voters.lane()) % 32);
+}
+
+// Until the end, `labels` holds each vertex's second sampled neighbour.
+__global__ void __launch_bounds__(1024) afforest(Csr graph, FrontierQueue::View queue,
+                                                 Vertex* parents, Vertex* elected, Vertex* labels) {
+  const CachedUnionFind sets(parents);
+  for (const Vertex v : grid_stride(graph.vertex_count)) labels[v] = start_set(graph, sets, v);
+  Frontier long_lists(graph, queue);  // waits for the grid
+
+  for (const Vertex v : grid_stride(graph.vertex_count)) {
+    if (labels[v] != v) sets.unite(v, labels[v]);
+  }
+  cooperative_groups::this_grid().sync();
+
+  if (const Team voters(most_voters); voters.index_in_grid() == 0 && !voters.is_spare()) {
+    const Vertex giant = elect_giant(voters, graph, sets);
+    if (voters.is_leader()) *elected = giant;
+  }
+  cooperative_groups::this_grid().sync();
+
+  const Vertex giant = *elected;
+  for (const Vertex v : grid_stride(graph.vertex_count)) {
+    if (!needs_whole_list(graph, sets, v, giant)) continue;
+    if (graph.degree(v) > longest_for_one_thread) {
+      long_lists.push(v);
+    } else {
+      for (const Vertex other : graph.neighbours(v)) sets.unite(v, other);
+    }
+  }
+  long_lists.spread([=](Vertex v, Vertex other) {
+    sets.unite(v, other);
+    return false;
+  });
+
+  for (const Vertex v : grid_stride(graph.vertex_count)) labels[v] = sets.find(v);
+}
+
+// Trials run one at a time, so they can share their memory.
+struct Memory {
+  FrontierQueue queue;
+  DeviceArray<Vertex> parents, elected;
+
+  explicit Memory(const Csr& graph) : queue(graph), parents(graph.vertex_count), elected(1) {}
+};
+
+class Afforest {
+ public:
+  Afforest(Problem& problem, Run& run)
+      : graph_(upload_graph(run, problem.graph)), memory_(run.shared<Memory>(graph_)) {}
+
+  void operator()(Problem& problem, Run& run) const {
+    run.launch({.cooperative = true}, afforest, graph_, memory_.queue.view(), memory_.parents,
+               memory_.elected, problem.labels);
+  }
+
+ private:
+  Csr graph_;
+  const Memory& memory_;
+};
+
+}  // namespace
+
+void add_afforest(Kernel<Problem>& kernel) {
+  kernel.gpu<Afforest>("afforest", {.help = "union-find that skips the giant component's lists",
+                                    .async = true,
+                                    .block = {32, 32}});
+}
+
+}  // namespace ksweep::graph::components

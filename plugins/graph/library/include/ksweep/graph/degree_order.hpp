@@ -1,0 +1,11 @@
+// The order of falling degree, on the CPU. device_steps.cuh has it for the GPU.
+#pragma once
+
+#include "ksweep/graph/graph.hpp"
+
+namespace ksweep::graph {
+
+// Each vertex's place in that order; ties keep their order.
+Array<Vertex> places_by_degree(const Graph& graph);
+
+}  // namespace ksweep::graph

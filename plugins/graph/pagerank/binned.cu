@@ -1,0 +1,195 @@
+// Each vertex pulls the shares of its in-neighbours, from lists that are binned by length (see
+// binned_lists.cuh). Scattered reads are what costs, so each block keeps the shares of the first
+// vertices in shared memory: in a skewed graph, half of all arcs come from those.
+//
+// The x lanes of a team share a piece of a list, and other teams take other pieces. For the bins
+// of short lists, a team splits into narrower ones.
+#include <algorithm>
+
+#include "binned_lists.cuh"
+#include "power.cuh"
+
+namespace ksweep::graph::pagerank {
+namespace {
+
+template <class Share>
+struct BinnedArcs {
+  Csr pieces;
+  const Vertex *places, *out_degrees;
+  const std::uint64_t* first_pieces;
+  Vertex hub_count, added_pieces, hot_count;
+  Vertex bin_ends[bin_count];
+  Share* sums;  // of each piece
+
+  __device__ Vertex place(Vertex v) const { return places[v]; }
+  __device__ Vertex out_degree(Vertex v) const { return out_degrees[v]; }
+
+  __device__ double gathered(Vertex v) const {
+    if (v >= hub_count) return v + added_pieces < bin_ends[0] ? sums[v + added_pieces] : 0;
+    double sum = 0;
+    const Vertex end = first_pieces[v + 1];
+#pragma unroll 8
+    for (Vertex piece = first_pieces[v]; piece < end; ++piece) sum += sums[piece];
+    return sum;
+  }
+
+  __device__ void gather(const Share* shares) const {
+    extern __shared__ double shared_memory[];
+    auto* hot = reinterpret_cast<Share*>(shared_memory);
+#pragma unroll 8
+    for (const Vertex v : block_stride(hot_count)) hot[v] = shares[v];
+    __syncthreads();
+    Vertex begin = 0;
+    std::size_t busy_threads = 0;
+#pragma unroll 1
+    for (unsigned bin = bin_count; bin-- > 0; begin = bin_ends[bin]) {
+      gather_bin(Team(min(1U << bin, blockDim.x)), begin, bin_ends[bin], busy_threads, hot, shares);
+    }
+  }
+
+ private:
+  struct Piece {
+    const Vertex* sources;
+    Vertex length;
+  };
+
+  __device__ Piece piece_or_none(Vertex piece, Vertex end) const {
+    if (piece >= end) return {};
+    return {pieces.targets + pieces.offsets[piece], pieces.degree(piece)};
+  }
+
+  // Neighbouring warps' worth of pieces go to different blocks, and each bin starts with the warp
+  // after the last bin's last, so that even a small graph is spread over the whole GPU.
+  __device__ void gather_bin(const Team& team, Vertex begin, Vertex end, std::size_t& busy_warps,
+                             const Share* hot, const Share* shares) const {
+    const Vertex team_count = team.count_in_grid();
+    const Vertex blocks = blocks_per_grid();
+    const Vertex in_warp = 32 / team.size();
+    const Vertex warp = team.index_in_block() / in_warp;
+    const Vertex in_this_warp = min(in_warp, team.count_in_block() - warp * in_warp);
+    const Vertex own =
+        warp * in_warp * blocks + block_in_grid() * in_this_warp + team.index_in_block() % in_warp;
+    const Vertex turned = static_cast<Vertex>(busy_warps) * in_warp % team_count;
+    busy_warps += (end - begin + in_warp - 1) / in_warp;
+    if (team.is_spare()) return;
+
+    Vertex piece = begin + (own + team_count - turned) % team_count;
+    for (Piece next = piece_or_none(piece, end); piece < end; piece += team_count) {
+      const Piece current = next;
+      next = piece_or_none(piece + team_count, end);
+      double sum = 0;
+      for (Vertex first = team.lane(); first < current.length; first += batch * team.size()) {
+        sum += sum_batch(current, first, team.size(), hot, shares);
+      }
+      sum = team.sum(sum);
+      if (team.is_leader()) sums[piece] = static_cast<Share>(sum);
+    }
+  }
+
+  // All the reads start before any is used, so that their trips to memory overlap.
+  __device__ Share sum_batch(Piece piece, Vertex first, unsigned stride, const Share* hot,
+                             const Share* shares) const {
+    constexpr Vertex none = ~Vertex{0};
+    Vertex sources[batch];
+    Share values[batch];
+#pragma unroll
+    for (unsigned i = 0; i < batch; ++i) {
+      const Vertex arc = first + i * stride;
+      sources[i] = arc < piece.length ? __ldcs(piece.sources + arc) : none;
+    }
+#pragma unroll
+    for (unsigned i = 0; i < batch; ++i) {
+      const Vertex from = sources[i];
+      values[i] = 0;
+      if (from != none) values[i] = *(from < hot_count ? hot + from : shares + from);
+    }
+#pragma unroll
+    for (unsigned half = batch / 2; half > 0; half /= 2) {
+#pragma unroll
+      for (unsigned i = 0; i < half; ++i) values[i] += values[i + half];
+    }
+    return values[0];
+  }
+};
+
+// Trials run one at a time, so they can share their memory.
+struct Sums {
+  DeviceArray<double> values;
+  explicit Sums(const BinnedLists& lists) : values(lists.bin_ends[0]) {}
+};
+
+class Binned {
+ public:
+  Binned(Problem& problem, Run& run)
+      : rule_(run, problem.graph),
+        lists_(run.shared<BinnedLists>(run, upload_graph(run, problem.graph),
+                                       problem.graph.is_directed())),
+        sums_(run.shared<Sums>(lists_)),
+        memory_(run.shared<IterationMemory>(rule_.vertex_count)),
+        hot_count_(rule_.allows_floats() ? choose_hot_count<float>(run)
+                                         : choose_hot_count<double>(run)) {}
+
+  void operator()(Problem& problem, Run& run) const {
+    if (rule_.allows_floats()) {
+      launch<float>(problem, run);
+    } else {
+      launch<double>(problem, run);
+    }
+  }
+
+ private:
+  // A multiprocessor's blocks divide `hot_percent` of its shared memory; the rest is L1 cache.
+  template <class Share>
+  Vertex choose_hot_count(Run& run) const {
+    const unsigned blocks = run.resident_blocks(iterate<Share, BinnedArcs<Share>>);
+    const std::int64_t bytes = run.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) *
+                                   run.integer("hot_percent") / 100 *
+                                   run.attribute(cudaDevAttrMultiProcessorCount) / blocks -
+                               2048;  // what CUDA and block_sum take
+    const auto count = static_cast<Vertex>(
+        std::clamp<std::int64_t>(bytes / std::int64_t{sizeof(Share)}, 0, rule_.vertex_count));
+    // It must spare a good part of the scattered reads, and more than the copying costs.
+    const EdgeIndex spared = lists_.arcs_from_first(run, count);
+    const bool pays =
+        spared > lists_.pieces.targets.size() / 8 && spared > EdgeIndex{count} * blocks / 4;
+    return pays ? count : 0;
+  }
+
+  template <class Share>
+  void launch(Problem& problem, Run& run) const {
+    const Csr pieces = lists_.pieces.view();
+    BinnedArcs<Share> arcs{.pieces = pieces,
+                           .places = lists_.places.data(),
+                           .out_degrees = lists_.out_degrees.data(),
+                           .first_pieces = lists_.first_pieces.data(),
+                           .hub_count = lists_.hub_count,
+                           .added_pieces = pieces.vertex_count - rule_.vertex_count,
+                           .hot_count = hot_count_,
+                           .sums = reinterpret_cast<Share*>(sums_.values.data())};
+    std::ranges::copy(lists_.bin_ends, arcs.bin_ends);
+    run.launch({.shared_bytes = hot_count_ * sizeof(Share), .cooperative = true},
+               iterate<Share, BinnedArcs<Share>>, memory_.start<Share>(rule_, problem, run), arcs);
+  }
+
+  Rule rule_;
+  const BinnedLists& lists_;
+  const Sums& sums_;
+  const IterationMemory& memory_;
+  Vertex hot_count_;
+};
+
+}  // namespace
+
+void add_binned(Kernel<Problem>& kernel) {
+  kernel.param("hot_percent", 57,
+               {.help = "how much of shared memory may hold the most read shares",
+                .scope = Scope::speed,
+                .min = 0,
+                .max = 100,
+                .variants = {"binned"}});
+  kernel.gpu<Binned>("binned", {.help = "lists binned by length; hubs' shares in shared memory",
+                                .async = true,
+                                .block = {32, 32}});
+}
+
+}  // namespace ksweep::graph::pagerank

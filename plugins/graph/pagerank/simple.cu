@@ -1,0 +1,68 @@
+// PageRank, the plain way: each vertex pulls the shares of its in-neighbours, in double precision.
+//
+// A team takes a vertex, and its x lanes share the list.
+#include <ksweep/graph/device_graph.hpp>
+
+#include "power.cuh"
+
+namespace ksweep::graph::pagerank {
+namespace {
+
+struct PlainArcs {
+  Csr outgoing, incoming;
+  double* sums;
+
+  __device__ static Vertex place(Vertex v) { return v; }
+  __device__ Vertex out_degree(Vertex v) const { return outgoing.degree(v); }
+  __device__ double gathered(Vertex v) const { return sums[v]; }
+
+  __device__ void gather(const double* shares) const {
+    const Team team;
+    for (const Vertex v : team.grid_tasks(incoming.vertex_count)) {
+      const VertexList list = incoming.neighbours(v);
+      double sum = 0;
+      for (const Vertex i : team.share(list.size)) sum += shares[list[i]];
+      sum = team.sum(sum);
+      if (team.is_leader()) sums[v] = sum;
+    }
+  }
+};
+
+struct PlainLists {
+  DeviceCsr turned;  // only of a directed graph
+  DeviceArray<double> sums;
+
+  PlainLists(Run& run, const Graph& graph) : sums(graph.vertex_count()) {
+    if (!graph.is_directed()) return;
+    const Graph incoming = graph.transposed();
+    turned = {run.upload(incoming.offset_array()), run.upload(incoming.neighbour_array())};
+  }
+};
+
+class Simple {
+ public:
+  Simple(Problem& problem, Run& run)
+      : rule_(run, problem.graph), memory_(run.shared<IterationMemory>(rule_.vertex_count)) {
+    const Csr graph = upload_graph(run, problem.graph);
+    const auto& lists = run.shared<PlainLists>(run, problem.graph);
+    arcs_ = {graph, problem.graph.is_directed() ? lists.turned.view() : graph, lists.sums.data()};
+  }
+
+  void operator()(Problem& problem, Run& run) const {
+    run.launch({.cooperative = true}, iterate<double, PlainArcs>,
+               memory_.start<double>(rule_, problem, run), arcs_);
+  }
+
+ private:
+  Rule rule_;
+  const IterationMemory& memory_;
+  PlainArcs arcs_{};
+};
+
+}  // namespace
+
+void add_simple(Kernel<Problem>& kernel) {
+  kernel.gpu<Simple>("simple", {.help = "a team a vertex", .async = true, .block = {8, 64}});
+}
+
+}  // namespace ksweep::graph::pagerank
