@@ -13,6 +13,27 @@ namespace {
 
 constexpr Vertex longest_for_one_thread = 8;
 
+// The kernel mostly waits for memory, so more threads are worth more than registers.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+[[maybe_unused]] constexpr int largest_blocks_at_once = 2;
+#else
+[[maybe_unused]] constexpr int largest_blocks_at_once = 1;
+#endif
+
+// This thread's share of them. The grid is resident, so 32 bits hold its size.
+__device__ Stride<Vertex> vertices(Vertex begin, Vertex end) {
+  return {begin + static_cast<Vertex>(thread_in_grid()), static_cast<Vertex>(threads_per_grid()),
+          end};
+}
+
+__device__ void unite_samples(Vertex begin, Vertex end, CachedUnionFind sets,
+                              const Vertex* samples) {
+  for (const Vertex v : vertices(begin, end)) {
+    if (samples[v] != v) sets.unite(v, samples[v]);
+  }
+  cooperative_groups::this_grid().sync();
+}
+
 __device__ Vertex elect_giant(const Team& voters, const Csr& graph, CachedUnionFind sets) {
   const Vertex choice = sets.find(voter(graph, voters.lane(), voters.size()));
   unsigned votes = 0;
@@ -23,16 +44,20 @@ __device__ Vertex elect_giant(const Team& voters, const Csr& graph, CachedUnionF
 }
 
 // Until the end, `labels` holds each vertex's second sampled neighbour.
-__global__ void __launch_bounds__(1024) afforest(Csr graph, FrontierQueue::View queue,
-                                                 Vertex* parents, Vertex* elected, Vertex* labels) {
+__global__ void __launch_bounds__(1024, largest_blocks_at_once)
+    afforest(Csr graph, FrontierQueue::View queue, Vertex* parents, Vertex* elected,
+             Vertex* labels) {
   const CachedUnionFind sets(parents);
-  for (const Vertex v : grid_stride(graph.vertex_count)) labels[v] = start_set(graph, sets, v);
+  const Vertex count = graph.vertex_count;
+  for (const Vertex v : vertices(0, count)) labels[v] = start_set(graph, sets, v);
   Frontier long_lists(graph, queue);  // waits for the grid
 
-  for (const Vertex v : grid_stride(graph.vertex_count)) {
-    if (labels[v] != v) sets.unite(v, labels[v]);
-  }
+  for (const Vertex v : vertices(0, count)) sets.jump_to_root(v);
   cooperative_groups::this_grid().sync();
+  // While the giant forms, its root keeps changing, and all threads fight to swap the same word.
+  // So a few vertices go first; being the least, they settle the root for the others.
+  unite_samples(0, count / 32, sets, labels);
+  unite_samples(count / 32, count, sets, labels);
 
   if (const Team voters(most_voters); voters.index_in_grid() == 0 && !voters.is_spare()) {
     const Vertex giant = elect_giant(voters, graph, sets);
@@ -41,7 +66,7 @@ __global__ void __launch_bounds__(1024) afforest(Csr graph, FrontierQueue::View 
   cooperative_groups::this_grid().sync();
 
   const Vertex giant = *elected;
-  for (const Vertex v : grid_stride(graph.vertex_count)) {
+  for (const Vertex v : vertices(0, count)) {
     if (!needs_whole_list(graph, sets, v, giant)) continue;
     if (graph.degree(v) > longest_for_one_thread) {
       long_lists.push(v);
@@ -54,7 +79,7 @@ __global__ void __launch_bounds__(1024) afforest(Csr graph, FrontierQueue::View 
     return false;
   });
 
-  for (const Vertex v : grid_stride(graph.vertex_count)) labels[v] = sets.find(v);
+  for (const Vertex v : vertices(0, count)) labels[v] = sets.find(v);
 }
 
 // Trials run one at a time, so they can share their memory.

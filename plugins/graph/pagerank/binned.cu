@@ -40,10 +40,11 @@ struct BinnedArcs {
     for (const Vertex v : block_stride(hot_count)) hot[v] = shares[v];
     __syncthreads();
     Vertex begin = 0;
-    std::size_t busy_threads = 0;
+    Vertex busy_warps = 0;
 #pragma unroll 1
     for (unsigned bin = bin_count; bin-- > 0; begin = bin_ends[bin]) {
-      gather_bin(Team(min(1U << bin, blockDim.x)), begin, bin_ends[bin], busy_threads, hot, shares);
+      if (begin == bin_ends[bin]) continue;
+      gather_bin(Team(min(1U << bin, blockDim.x)), begin, bin_ends[bin], busy_warps, hot, shares);
     }
   }
 
@@ -60,26 +61,25 @@ struct BinnedArcs {
 
   // Neighbouring warps' worth of pieces go to different blocks, and each bin starts with the warp
   // after the last bin's last, so that even a small graph is spread over the whole GPU.
-  __device__ void gather_bin(const Team& team, Vertex begin, Vertex end, std::size_t& busy_warps,
+  __device__ void gather_bin(const Team& team, Vertex begin, Vertex end, Vertex& busy_warps,
                              const Share* hot, const Share* shares) const {
     const Vertex team_count = team.count_in_grid();
-    const Vertex blocks = blocks_per_grid();
     const Vertex in_warp = 32 / team.size();
-    const Vertex warp = team.index_in_block() / in_warp;
-    const Vertex in_this_warp = min(in_warp, team.count_in_block() - warp * in_warp);
-    const Vertex own =
-        warp * in_warp * blocks + block_in_grid() * in_this_warp + team.index_in_block() % in_warp;
-    const Vertex turned = static_cast<Vertex>(busy_warps) * in_warp % team_count;
-    busy_warps += (end - begin + in_warp - 1) / in_warp;
+    const Vertex before_warp = thread_in_block() / 32 * in_warp;
+    const Vertex in_this_warp = min(in_warp, team.count_in_block() - before_warp);
+    const Vertex own = before_warp * blocks_per_grid() + block_in_grid() * in_this_warp +
+                       (team.index_in_block() - before_warp);
+    const Vertex first = min(busy_warps * in_warp, team_count);
+    busy_warps += (std::uint64_t{end - begin} * team.size() + 31) / 32;
     if (team.is_spare()) return;
 
-    Vertex piece = begin + (own + team_count - turned) % team_count;
+    Vertex piece = begin + (own < first ? own + team_count : own) - first;
     for (Piece next = piece_or_none(piece, end); piece < end; piece += team_count) {
       const Piece current = next;
       next = piece_or_none(piece + team_count, end);
       double sum = 0;
-      for (Vertex first = team.lane(); first < current.length; first += batch * team.size()) {
-        sum += sum_batch(current, first, team.size(), hot, shares);
+      for (Vertex arc = team.lane(); arc < current.length; arc += batch * team.size()) {
+        sum += sum_batch(current, arc, team.size(), hot, shares);
       }
       sum = team.sum(sum);
       if (team.is_leader()) sums[piece] = static_cast<Share>(sum);
@@ -101,7 +101,8 @@ struct BinnedArcs {
     for (unsigned i = 0; i < batch; ++i) {
       const Vertex from = sources[i];
       values[i] = 0;
-      if (from != none) values[i] = *(from < hot_count ? hot + from : shares + from);
+      if (from < hot_count) values[i] = hot[from];
+      if (from >= hot_count && from != none) values[i] = __ldca(shares + from);
     }
 #pragma unroll
     for (unsigned half = batch / 2; half > 0; half /= 2) {
@@ -118,6 +119,15 @@ struct Sums {
   explicit Sums(const BinnedLists& lists) : values(lists.bin_ends[0]) {}
 };
 
+// A multiprocessor's blocks divide `hot_percent` of its shared memory; the rest is L1 cache.
+std::size_t hot_bytes(const Run& run, unsigned resident_blocks) {
+  constexpr std::size_t taken = 2048;  // by CUDA and by block_sum
+  const std::size_t in_all = run.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) *
+                             run.size("hot_percent") / 100 *
+                             run.attribute(cudaDevAttrMultiProcessorCount);
+  return std::max(in_all / resident_blocks, taken) - taken;
+}
+
 class Binned {
  public:
   Binned(Problem& problem, Run& run)
@@ -126,8 +136,7 @@ class Binned {
                                        problem.graph.is_directed())),
         sums_(run.shared<Sums>(lists_)),
         memory_(run.shared<IterationMemory>(rule_.vertex_count)),
-        hot_count_(rule_.allows_floats() ? choose_hot_count<float>(run)
-                                         : choose_hot_count<double>(run)) {}
+        launch_(rule_.allows_floats() ? plan<float>(run) : plan<double>(run)) {}
 
   void operator()(Problem& problem, Run& run) const {
     if (rule_.allows_floats()) {
@@ -138,21 +147,16 @@ class Binned {
   }
 
  private:
-  // A multiprocessor's blocks divide `hot_percent` of its shared memory; the rest is L1 cache.
   template <class Share>
-  Vertex choose_hot_count(Run& run) const {
-    const unsigned blocks = run.resident_blocks(iterate<Share, BinnedArcs<Share>>);
-    const std::int64_t bytes = run.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) *
-                                   run.integer("hot_percent") / 100 *
-                                   run.attribute(cudaDevAttrMultiProcessorCount) / blocks -
-                               2048;  // what CUDA and block_sum take
-    const auto count = static_cast<Vertex>(
-        std::clamp<std::int64_t>(bytes / std::int64_t{sizeof(Share)}, 0, rule_.vertex_count));
-    // It must spare a good part of the scattered reads, and more than the copying costs.
-    const EdgeIndex spared = lists_.arcs_from_first(run, count);
+  Launch plan(Run& run) const {
+    const unsigned resident = run.resident_blocks(iterate<Share, BinnedArcs<Share>>);
+    const Vertex hot_count =
+        std::min<std::size_t>(hot_bytes(run, resident) / sizeof(Share), rule_.vertex_count);
+    // The copies must spare a good part of the scattered reads, and more than they cost.
+    const EdgeIndex spared = lists_.arcs_from_first(run, hot_count);
     const bool pays =
-        spared > lists_.pieces.targets.size() / 8 && spared > EdgeIndex{count} * blocks / 4;
-    return pays ? count : 0;
+        spared > lists_.pieces.targets.size() / 8 && spared > EdgeIndex{hot_count} * resident / 4;
+    return {.shared_bytes = pays ? hot_count * sizeof(Share) : 0, .cooperative = true};
   }
 
   template <class Share>
@@ -164,24 +168,24 @@ class Binned {
                            .first_pieces = lists_.first_pieces.data(),
                            .hub_count = lists_.hub_count,
                            .added_pieces = pieces.vertex_count - rule_.vertex_count,
-                           .hot_count = hot_count_,
+                           .hot_count = static_cast<Vertex>(launch_.shared_bytes / sizeof(Share)),
                            .sums = reinterpret_cast<Share*>(sums_.values.data())};
     std::ranges::copy(lists_.bin_ends, arcs.bin_ends);
-    run.launch({.shared_bytes = hot_count_ * sizeof(Share), .cooperative = true},
-               iterate<Share, BinnedArcs<Share>>, memory_.start<Share>(rule_, problem, run), arcs);
+    run.launch(launch_, iterate<Share, BinnedArcs<Share>>,
+               memory_.start<Share>(rule_, problem, run), arcs);
   }
 
   Rule rule_;
   const BinnedLists& lists_;
   const Sums& sums_;
   const IterationMemory& memory_;
-  Vertex hot_count_;
+  Launch launch_;
 };
 
 }  // namespace
 
 void add_binned(Kernel<Problem>& kernel) {
-  kernel.param("hot_percent", 57,
+  kernel.param("hot_percent", 71,
                {.help = "how much of shared memory may hold the most read shares",
                 .scope = Scope::speed,
                 .min = 0,

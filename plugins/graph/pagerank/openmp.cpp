@@ -73,8 +73,7 @@ class Iteration {
         chunk_totals_(lists.chunks.size() - 1) {}
 
   void solve(Problem& problem, const Rule& rule) {
-    const double equal = 1.0 / rule.vertex_count;
-    Totals totals = set_ranks([=](Vertex /*v*/) { return equal; });
+    Totals totals = start(rule);
     std::uint32_t iterations = 0;
     do {
       totals = step(rule, totals.rank_of_sinks);
@@ -89,6 +88,15 @@ class Iteration {
   }
 
  private:
+  Totals start(const Rule& rule) {
+    const auto sinks = std::ranges::equal_range(lists_.out_degrees, 0U, std::greater());
+    return set_ranks([sink = rule.first_rank(true, sinks.size()),
+                      other = rule.first_rank(false, sinks.size()),
+                      first_sink = rule.vertex_count - sinks.size()](Vertex v) {
+      return v < first_sink ? other : sink;
+    });
+  }
+
   Totals step(const Rule& rule, double rank_of_sinks) {
     return set_ranks([base = rule.base_rank(rank_of_sinks), damping = rule.damping,
                       shares = shares_[0].data(), sources = lists_.sources.data(),

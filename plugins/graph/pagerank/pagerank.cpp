@@ -31,12 +31,12 @@ Kernel<Problem> describe() {
 
 }  // namespace
 
-// Step k changes the ranks by at most 2 damping^k.
+// Step k changes the ranks by at most 2 damping^(k - 1).
 Rule::Rule(const Context& trial, const Graph& graph)
     : damping(trial.real("damping")),
       tolerance(trial.real("tolerance")),
       vertex_count(graph.vertex_count()),
-      most_iterations(1 + static_cast<std::uint32_t>(
+      most_iterations(2 + static_cast<std::uint32_t>(
                               damping > 0 ? std::log(tolerance / 32) / std::log(damping) : 0)) {}
 
 Problem::Problem(Setup& setup)

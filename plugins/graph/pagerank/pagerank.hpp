@@ -1,4 +1,4 @@
-// PageRank (Page, Brin, Motwani and Winograd, 1999) by power iteration from equal ranks. In a step,
+// PageRank (Page, Brin, Motwani and Winograd, 1999) by power iteration. In a step,
 // each vertex divides the fraction `damping` of its rank among its arcs, or among all vertices if
 // it is a sink, and the rest goes to all vertices. So the ranks always add up to 1. The last step
 // is the first whose changes add up to at most `tolerance`.
@@ -25,6 +25,11 @@ struct Rule {
   // Whether what a vertex sends along an arc, its share, may be rounded to a float.
   bool allows_floats() const { return step_error() >= 1e-6; }
 
+  // Equal ranks, but for the sinks'. Where those are isolated, as in any undirected graph, this is
+  // their final rank; draining them step by step can be the slowest part of converging.
+  KSWEEP_HOST_DEVICE double first_rank(bool is_sink, double sink_count) const {
+    return (is_sink ? 1 - damping : 1) / (vertex_count - damping * sink_count);
+  }
   // What every vertex receives besides its arcs' shares.
   KSWEEP_HOST_DEVICE double base_rank(double rank_of_sinks) const {
     return (1 - damping + damping * rank_of_sinks) / vertex_count;

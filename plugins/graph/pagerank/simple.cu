@@ -62,7 +62,7 @@ class Simple {
 }  // namespace
 
 void add_simple(Kernel<Problem>& kernel) {
-  kernel.gpu<Simple>("simple", {.help = "a team a vertex", .async = true, .block = {8, 64}});
+  kernel.gpu<Simple>("simple", {.help = "a team a vertex", .async = true, .block = {16, 32}});
 }
 
 }  // namespace ksweep::graph::pagerank

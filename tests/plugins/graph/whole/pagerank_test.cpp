@@ -25,7 +25,10 @@ Serial serial_pagerank(const EdgeList& graph, bool directed, double damping, int
   std::vector<unsigned> degrees(count);
   for (const auto& arc : arcs) ++degrees[arc.first];
 
-  Serial serial{std::vector<double>(count, 1.0 / count)};
+  Serial serial;
+  const double scale = count - damping * std::ranges::count(degrees, 0U);
+  for (const unsigned degree : degrees)
+    serial.ranks.push_back((degree > 0 ? 1 : 1 - damping) / scale);
   for (int step = 0; step < steps; ++step) {
     std::vector<double> next(count);
     for (const auto& [from, to] : arcs) next[to] += damping * serial.ranks[from] / degrees[from];
@@ -107,7 +110,7 @@ void out_of_reach(const std::string& device) {
   const std::string params = "damping = 0.99, tolerance = 1e-15";
   CHECK(session.run(experiment_of({{"pagerank", device, {star}, params}})).status == 1);
   for (const std::string& verdict : session.column("SELECT status || message FROM results")) {
-    CHECK_THAT(verdict, contains("errorafter 3782 iterations"));
+    CHECK_THAT(verdict, contains("errorafter 3783 iterations"));
     CHECK_THAT(verdict, contains("the tolerance 1e-15 is out of reach; raise it"));
   }
 }

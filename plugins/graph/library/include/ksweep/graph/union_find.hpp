@@ -29,6 +29,16 @@ class BasicUnionFind {
     }
   }
 
+  // For when all vertices do this at once, and none unites. Each jumps as far as the others have
+  // got, so even a chain through the whole graph takes only a logarithm of steps.
+  KSWEEP_HOST_DEVICE void jump_to_root(Vertex v) const {
+    for (Vertex parent = parent_of(v); parent != v;) {
+      const Vertex next = parent_of<true>(parent);
+      if (next == parent) return;
+      set_parent(v, parent = next);
+    }
+  }
+
   KSWEEP_HOST_DEVICE void unite(Vertex a, Vertex b) const {
     for (;;) {
       a = find(a);
@@ -42,9 +52,10 @@ class BasicUnionFind {
   }
 
  private:
+  template <bool fresh = is_fresh>
   KSWEEP_HOST_DEVICE Vertex parent_of(Vertex v) const {
 #ifdef __CUDA_ARCH__
-    return is_fresh ? *static_cast<volatile Vertex*>(parents_ + v) : __ldca(parents_ + v);
+    return fresh ? *static_cast<volatile Vertex*>(parents_ + v) : __ldca(parents_ + v);
 #else
     return __atomic_load_n(parents_ + v, __ATOMIC_RELAXED);
 #endif
