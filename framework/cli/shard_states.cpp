@@ -96,7 +96,7 @@ std::vector<ShardState> shard_states(const Submission& submission,
 std::string explain(const Submission& submission, const ShardState& state) {
   if (state.job) return state.job->state == "PENDING" ? state.job->place : "";
   if (state.stage != Stage::stopped) return state.fault;
-  const std::string words = last_words(submission.shard_file(state.shard, "log"));
+  std::string words = last_words(submission.shard_file(state.shard, "log"));
   if (!words.empty()) return words;
   return submission.shard_logs.empty() ? "it never started" : "see the log that the profile names";
 }

@@ -79,13 +79,14 @@ class Submitter {
   bool runs_this_build() const { return site_.program.empty(); }
 
   void rehearse() {
+    const Overrides overrides = read_overrides(arguments_);
     Scout scout;
     catalog_ = load_catalog(arguments_, scout);
     if (runs_this_build()) machine_.why_no_ranks = why_no_ranks();
     const bool lacks_gpu_variants = built_architectures().front().empty() && site_.gpus() > 0;
     const bool guesses = lacks_gpu_variants && !runs_this_build();
     if (guesses) {
-      stand_in_for_gpu_variants(experiment_, catalog_);
+      stand_in_for_gpu_variants(experiment_, overrides, catalog_);
       tell("this ksweep has no CUDA, so the names of GPU variants are left for the jobs to check");
     } else if (lacks_gpu_variants) {
       machine_.gpus.clear();
@@ -93,8 +94,7 @@ class Submitter {
           "the jobs would run this ksweep, which was built without CUDA; build it with the "
           "toolkit, or name another as `program` in the profile";
     }
-    for (const std::string& note :
-         apply_overrides(read_overrides(arguments_), catalog_, experiment_)) {
+    for (const std::string& note : apply_overrides(overrides, catalog_, experiment_)) {
       tell(note);
     }
     plan_ = make_plan(experiment_, catalog_, machine_);
@@ -245,7 +245,7 @@ class Submitter {
   }
 
   std::string extent() const {
-    const std::string shards = plural(submission_.shards, "shard");
+    std::string shards = plural(submission_.shards, "shard");
     if (submission_.trials == 0) return shards;
     return fmt::format("{}{} in {}", experiment_.search.has_budget() ? "at most " : "",
                        plural(submission_.trials, "trial"), shards);

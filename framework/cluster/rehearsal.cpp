@@ -15,6 +15,7 @@ constexpr unsigned most_gpus = 64;
 constexpr double lost_seconds = 120;
 
 void stand_in(KernelInfo& kernel, const std::string& name) {
+  if (name.empty() || name == "default") return;
   if (std::ranges::count(kernel.variants, name, &VariantInfo::name) != 0) return;
   kernel.variants.push_back({.name = name,
                              .gpu = true,
@@ -58,18 +59,20 @@ Machine promised_machine(const Site& site) {
   return machine;
 }
 
-void stand_in_for_gpu_variants(const Experiment& experiment, Catalog& catalog) {
+void stand_in_for_gpu_variants(const Experiment& experiment, const Overrides& overrides,
+                               Catalog& catalog) {
   for (PluginInfo& plugin : catalog) {
     if (!plugin.toolkit.empty()) continue;
     for (KernelInfo& kernel : plugin.kernels) {
       // With no variant at all, it may not have declared its parameters either.
       if (kernel.variants.empty() && kernel.params.empty()) kernel.open_params = true;
       stand_in(kernel, "gpu");
+      for (const std::string& name : split(join(overrides.variants, ","), ',')) {
+        stand_in(kernel, std::string(trim(name)));
+      }
       for (const Sweep& sweep : experiment.sweeps) {
         if (sweep.kernel.text() != kernel.name) continue;
-        for (const Written& name : sweep.variants.values) {
-          if (name.text() != "default") stand_in(kernel, name.text());
-        }
+        for (const Written& name : sweep.variants.values) stand_in(kernel, name.text());
       }
     }
   }

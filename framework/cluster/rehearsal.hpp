@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/site.hpp"
+#include "plan/overrides.hpp"
 #include "plan/plan.hpp"
 
 namespace ksweep {
@@ -10,7 +11,8 @@ Machine promised_machine(const Site& site);
 
 // A build without CUDA does not know the GPU variants of the build that the jobs will run. This
 // invents those that the experiment asks for, so that all else can be checked.
-void stand_in_for_gpu_variants(const Experiment& experiment, Catalog& catalog);
+void stand_in_for_gpu_variants(const Experiment& experiment, const Overrides& overrides,
+                               Catalog& catalog);
 
 // Returns warnings, and throws UsageError for what the jobs could not do.
 TextList check_fit(const Plan& plan, const Site& site);

@@ -39,13 +39,14 @@ unsigned gpus_in_gres(const std::string& gres) {
 }  // namespace
 
 std::string Resources::value_of(const std::string& option) const {
-  for (auto line = extra.rbegin(); line != extra.rend(); ++line) {
-    if (option_of_line(*line) != option) continue;
-    std::string rest = line->substr(end_of_option(*line));
+  std::string value = options.contains(option) ? options.at(option) : "";
+  for (const std::string& line : extra) {
+    if (option_of_line(line) != option) continue;
+    std::string rest = line.substr(end_of_option(line));
     std::erase_if(rest, [](char c) { return c == '=' || c == '"' || c == '\''; });
-    return split(trim(rest), ' ').front();
+    value = split(trim(rest), ' ').front();
   }
-  return options.contains(option) ? options.at(option) : "";
+  return value;
 }
 
 unsigned Resources::gpus_per_node() const {

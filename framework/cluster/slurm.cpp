@@ -39,8 +39,8 @@ std::string submit(const TextList& command) {
   // A job inherits the environment, and these would be this machine's GPUs.
   unsetenv("CUDA_VISIBLE_DEVICES");
   const TextList lines = ask_slurm(command);
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    std::string id = split(*line, ';').front();
+  for (const std::string& line : lines) {
+    std::string id = split(line, ';').front();
     if (id.starts_with("Submitted batch job ")) id = split(id, ' ')[3];
     if (!id.empty() && id.find_first_not_of("0123456789") == std::string::npos) return id;
   }
@@ -80,8 +80,9 @@ std::string literal_pattern(const std::string& path) { return join(split(path, '
 std::optional<std::string> literal_path(const std::string& pattern) {
   std::string path;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == '%' && pattern[++i] != '%') return std::nullopt;
     path += pattern[i];
+    if (pattern[i] != '%') continue;
+    if (pattern[++i] != '%') return std::nullopt;
   }
   return path;
 }

@@ -52,7 +52,8 @@ TEST_CASE("the generated scripts pass shellcheck") {
 TEST_CASE("GPU trials are checked against the GPUs that the profile asks for") {
   const MockCluster node;
   const Arguments dry{"--dry-run"};
-  CHECK(node.submit(on_gpu, gpu_site, {"--dry-run", "--device", "cuda:1"}).status == 0);
+  CHECK(node.submit(on_gpu, gpu_site, {"--dry-run", "--device", "cuda:1", "--variant", "simple"})
+            .status == 0);
   CHECK(node.submit(on_gpu, "sbatch = '-G 1'\nprogram = 'ksweep'", dry).status == 0);
   CHECK_THAT(node.submit(on_gpu, gpu_site, {"--device", "cuda:2"}).err,
              contains("no device 'cuda:2'"));
