@@ -1,5 +1,7 @@
 // Direction-optimising search (see direction.hpp). An unseen vertex's neighbour that has been seen
 // must be in the frontier, so a pull needs only the bitmap of unseen vertices, before and after.
+#include <omp.h>
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -12,12 +14,24 @@ namespace {
 
 using Word = std::uint64_t;
 constexpr EdgeIndex arcs_worth_threads = 2048;
+constexpr EdgeIndex thin_arcs_per_thread = 4096;
 
 Word bit_of(Vertex v) { return Word{1} << v % 64; }
 
 template <class Each>
 void for_each_bit(Vertex word, Word bits, Each each) {
   for (; bits != 0; bits &= bits - 1) each(word * 64 + std::countr_zero(bits));
+}
+
+// One thread's part of a level, in a cache line of its own.
+struct alignas(64) Share {
+  EdgeIndex arcs = 0;
+};
+
+EdgeIndex total_of(std::span<const Share> level) {
+  EdgeIndex total = 0;
+  for (const Share& share : level) total += share.arcs;
+  return total;
 }
 
 // The same for every source. Trials run one at a time, so they can share their memory.
@@ -65,7 +79,7 @@ class Search {
       } else if (starts_pulling(arcs, graph_.neighbour_array().size())) {
         arcs = pull_levels();
       } else {
-        arcs = push_together(frontier);
+        arcs = push_together(frontier, arcs);
       }
     }
   }
@@ -88,42 +102,83 @@ class Search {
     return arcs;
   }
 
-  EdgeIndex push_together(std::span<const Vertex> frontier) {
-    ++depth_;
-    EdgeIndex arcs = 0;
-#pragma omp parallel reduction(+ : arcs)
+  // While the levels are thin and evenly spread, each thread goes on from what it found itself.
+  // That takes one barrier a level, and keeps a thread's part of the front in its cache.
+  EdgeIndex push_together(std::span<const Vertex> frontier, EdgeIndex arcs) {
+    std::vector<Share> shares(2 * static_cast<std::size_t>(omp_get_max_threads()));
+#pragma omp parallel
     {
-      std::vector<Vertex> found;
-      found.reserve(1024);
-      const auto claim = [&](Vertex parent, Vertex v) {
-        const std::atomic_ref word(prepared_.unseen[v / 64]);
-        if ((word.load(std::memory_order_relaxed) & bit_of(v)) == 0) return;
-        if ((word.fetch_and(~bit_of(v), std::memory_order_relaxed) & bit_of(v)) != 0) {
-          found.push_back(v);
-          visits_[v] = {parent, depth_};
+      const std::size_t threads = omp_get_num_threads();
+      std::vector<Vertex> found, own;
+      Vertex depth = depth_ + 1;
+      deal_arcs(frontier, arcs, [&](Vertex parent, Vertex v) { claim({parent, depth}, v, found); });
+      for (;; ++depth) {
+        // Two sets take turns, so that none is written while it is read.
+        const auto level = std::span(shares).subspan(depth % 2 * threads, threads);
+        level[omp_get_thread_num()].arcs = arcs_out_of(found);
+#pragma omp barrier
+        if (const EdgeIndex total = total_of(level); !goes_on_apart(level, total)) {
+#pragma omp master
+          {
+            arcs = total;
+            depth_ = depth;
+          }
+          break;
         }
-      };
-      push_share(frontier, claim);
-      for (const Vertex v : found) arcs += graph_.degree(v);
+        own.swap(found);
+        found.clear();
+        for (const Vertex parent : own) {
+          for (const Vertex v : graph_.neighbours(parent)) claim({parent, depth + 1}, v, found);
+        }
+      }
       enqueue(found);
     }
     return arcs;
   }
 
-  // In a short frontier one hub would keep the other threads waiting, so they share its list.
-  template <class Claim>
-  void push_share(std::span<const Vertex> frontier, Claim claim) const {
-    if (frontier.size() > 256) {
-#pragma omp for schedule(dynamic, 64) nowait
+  bool goes_on_apart(std::span<const Share> level, EdgeIndex total) const {
+    const EdgeIndex most = std::ranges::max(level, {}, &Share::arcs).arcs;
+    return total >= arcs_worth_threads && most <= thin_arcs_per_thread &&
+           most * level.size() <= 2 * total &&
+           !starts_pulling(total, graph_.neighbour_array().size());
+  }
+
+  // Every thread of a parallel region calls it.
+  template <class Each>
+  void deal_arcs(std::span<const Vertex> frontier, EdgeIndex arcs, Each each) const {
+    const std::size_t threads = omp_get_num_threads();
+    if (frontier.size() <= 256 && arcs / frontier.size() > 1024) {  // hubs, whose lists are shared
       for (const Vertex parent : frontier) {
-        for (const Vertex v : graph_.neighbours(parent)) claim(parent, v);
+#pragma omp for schedule(dynamic, 1024) nowait
+        for (const Vertex v : graph_.neighbours(parent)) each(parent, v);
       }
       return;
     }
+    const auto chunk = static_cast<int>(std::min<std::size_t>(frontier.size() / threads / 8, 63));
+    const bool is_thin = arcs <= thin_arcs_per_thread * threads;
+    omp_set_schedule(is_thin ? omp_sched_static : omp_sched_dynamic, is_thin ? 0 : chunk + 1);
+#pragma omp for schedule(runtime) nowait
     for (const Vertex parent : frontier) {
-#pragma omp for schedule(dynamic, 1024) nowait
-      for (const Vertex v : graph_.neighbours(parent)) claim(parent, v);
+      for (const Vertex v : graph_.neighbours(parent)) each(parent, v);
     }
+  }
+
+  void claim(Visit visit, Vertex v, std::vector<Vertex>& found) {
+    const std::atomic_ref word(prepared_.unseen[v / 64]);
+    if ((word.load(std::memory_order_relaxed) & bit_of(v)) == 0) return;
+    if ((word.fetch_and(~bit_of(v), std::memory_order_relaxed) & bit_of(v)) == 0) return;
+    __builtin_prefetch(&graph_.offset_array()[v]);
+    found.push_back(v);
+    visits_[v] = visit;
+  }
+
+  EdgeIndex arcs_out_of(const std::vector<Vertex>& vertices) const {
+    EdgeIndex arcs = 0;
+    for (const Vertex v : vertices) {
+      __builtin_prefetch(graph_.neighbours(v).data());
+      arcs += graph_.degree(v);
+    }
+    return arcs;
   }
 
   EdgeIndex pull_levels() {

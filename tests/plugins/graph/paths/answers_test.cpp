@@ -159,7 +159,7 @@ TEST_ON_CPU_AND_GPU("depths and distances are right for every shape", every_shap
 
 void generated_graphs(const std::string& device) {
   const std::vector<std::string> graphs = {device == "cpu" ? "kron:14" : "kron:17", "uniform:14",
-                                           "grid:300x200"};
+                                           "grid:700x600"};
   const std::string settings =
       device == "cpu" ? "threads = [1, 3]" : "block = ['auto', '1x64', '7x3x2']";
   std::map<std::string, std::string> first_answers;
@@ -169,9 +169,9 @@ void generated_graphs(const std::string& device) {
     const std::string question = trial.at("graph") + trial.at("directed");
     CHECK(first_answers.emplace(question, trial.at("reached")).first->second ==
           trial.at("reached"));
-    if (trial.at("graph") != "grid:300x200") continue;
-    CHECK(trial.at("source_name") == "201");
-    if (trial.contains("depth")) CHECK(trial.at("depth") == "496");
+    if (trial.at("graph") != "grid:700x600") continue;
+    CHECK(trial.at("source_name") == "601");
+    if (trial.contains("depth")) CHECK(trial.at("depth") == "1296");
   }
 }
 TEST_ON_CPU_AND_GPU("bfs and sssp reach the same vertices of generated graphs", generated_graphs);
