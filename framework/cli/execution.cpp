@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "cli/common.hpp"
 #include "cli/dry_run.hpp"
 #include "cli/progress_display.hpp"
@@ -79,10 +81,15 @@ class Execution {
     if (arguments.has("format") && !arguments.has("dry-run")) {
       throw UsageError("--format goes with --dry-run; for results use `ksweep export` or `query`");
     }
+    // The driver takes longer to start than the plugins take to be described.
+    const bool expects_gpus = overrides.devices.empty()
+                                  ? experiment_.sweeps.empty() || may_use_gpus(experiment_)
+                                  : overrides.devices != TextList{"cpu"};
+    std::future<Survey> surveying = std::async(std::launch::async, survey_machine, expects_gpus);
     Scout scout;
     catalog_ = load_catalog(arguments, scout);
     for (const std::string& note : apply_overrides(overrides, catalog_, experiment_)) tell(note);
-    survey_ = survey_machine(may_use_gpus(experiment_));
+    survey_ = surveying.get();
     keep_to_allocation(survey_.machine);
     if (const auto folder = arguments.one("submission")) {
       job_.emplace(*folder, shard_).adopt(experiment_, survey_.machine);

@@ -1,31 +1,16 @@
-#if __has_include(<nvtx3/nvToolsExt.h>)
-#include <nvtx3/nvToolsExt.h>
-#endif
-
 #include "core/stopwatch.hpp"
 #include "device/cuda_support.hpp"
 #include "device/cupti.hpp"
 #include "device/gate.hpp"
 #include "device/gpu_limits.hpp"
 #include "device/nvml.hpp"
+#include "device/profiler_range.hpp"
 
 namespace ksweep {
 namespace {
 
 // Reading or writing alone is a little faster than copying, and clocks vary.
 constexpr double limit_margin = 1.25;
-
-// Marks a stretch for ncu and nsys, if the toolkit has NVTX's header.
-struct ProfilerRange {
-#ifdef NVTX_VERSION
-  explicit ProfilerRange(const char* name) { nvtxRangePushA(name); }
-  ~ProfilerRange() { nvtxRangePop(); }
-#else
-  explicit ProfilerRange(const char* /*name*/) {}
-#endif
-  ProfilerRange(const ProfilerRange&) = delete;
-  ProfilerRange& operator=(const ProfilerRange&) = delete;
-};
 
 // Lives as long as the worker, whose exit frees all that it holds.
 class CudaDevice : public Device {

@@ -8,6 +8,7 @@
 #include "core/stopwatch.hpp"
 #include "device/cuda_support.hpp"
 #include "device/cupti.hpp"
+#include "device/profiler_range.hpp"
 
 namespace ksweep {
 namespace {
@@ -17,6 +18,19 @@ cudaEvent_t make_event() {
   check(cudaEventCreate(&event), "setting up the GPU");
   return event;
 }
+
+// A plugin's runtime shares the thread's current GPU, and the host is called in the midst of its
+// work.
+class KeptDevice {
+ public:
+  KeptDevice() { cudaGetDevice(&ordinal_); }
+  ~KeptDevice() { cudaSetDevice(ordinal_); }
+  KeptDevice(const KeptDevice&) = delete;
+  KeptDevice& operator=(const KeptDevice&) = delete;
+
+ private:
+  int ordinal_ = 0;
+};
 
 struct Member {
   // Opening makes the GPU current, so the events are its own.
@@ -72,7 +86,9 @@ class GpuGroup : public Device {
 
   Timing time(Timer timer, bool /*only_enqueues*/, const std::function<void()>& body) override {
     synchronize();
+    make_current();
     pause_cupti();
+    const ProfilerRange range("run");
     const Stopwatch stopwatch;
     enqueue_between_events(body);
     Timing timing = await_events(members_.front().start, members_.front().stop, *this);
@@ -92,12 +108,13 @@ class GpuGroup : public Device {
   }
 
  private:
-  // Backwards, so that the first GPU is left current.
+  // Backwards, so that the first GPU has the last word.
   template <class Step>
   void on_each(Step step) {
-    for (auto member = members_.rbegin(); member != members_.rend(); ++member) {
-      member->device->make_current();
-      step(*member->device);
+    const KeptDevice kept;
+    for (std::size_t gpu = members_.size(); gpu-- > 0;) {
+      members_[gpu].device->make_current();
+      step(*members_[gpu].device);
     }
   }
 

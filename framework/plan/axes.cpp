@@ -65,8 +65,7 @@ std::vector<unsigned> check_ranks(const Axis& ranks, const Machine& machine) {
 }
 
 unsigned cores_of_rank(const Machine& machine, unsigned ranks) {
-  const unsigned ranks_on_node = (ranks + machine.nodes - 1) / machine.nodes;
-  return std::max(machine.cpu.processors / ranks_on_node, 1U);
+  return std::max(machine.cpu.processors / ranks_on_node(machine, ranks), 1U);
 }
 
 std::string launch_limit(const Shape& block, const Shape& grid) {

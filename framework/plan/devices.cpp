@@ -116,13 +116,19 @@ DeviceChoice read_devices(const Axis& devices, const Machine& machine) {
   return choice;
 }
 
-Devices gpus_for(const DeviceChoice& choice, unsigned ranks, GpuGroups& groups) {
+unsigned ranks_on_node(const Machine& machine, unsigned ranks) {
+  return (ranks + machine.nodes - 1) / machine.nodes;
+}
+
+Devices gpus_for(const DeviceChoice& choice, unsigned ranks, const Machine& machine,
+                 GpuGroups& groups) {
+  const std::size_t takers = ranks_on_node(machine, ranks);
   Devices devices;
   const auto add = [&](const DeviceInfo* device) {
     if (std::ranges::count(devices, device) == 0) devices.push_back(device);
   };
   for (DeviceChoice::Gpus gpus : choice.gpus) {
-    if (ranks > 1 && gpus.members.size() > ranks) gpus.members.resize(ranks);
+    if (ranks > 1 && gpus.members.size() > takers) gpus.members.resize(takers);
     if (ranks == 1 && gpus.are_apart) {
       std::ranges::for_each(gpus.members, add);
     } else {

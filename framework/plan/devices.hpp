@@ -31,8 +31,11 @@ std::string device_name(const Written& given);
 std::vector<int> named_gpus(const std::string& name);
 
 DeviceChoice read_devices(const Axis& devices, const Machine& machine);
-// The devices of trials with this many ranks. Several ranks always make one trial of a choice.
-Devices gpus_for(const DeviceChoice& choice, unsigned ranks, GpuGroups& groups);
+// The most that one node gets, if they are spread evenly.
+unsigned ranks_on_node(const Machine& machine, unsigned ranks);
+// The devices of trials with this many ranks. Several ranks make one trial of "gpu".
+Devices gpus_for(const DeviceChoice& choice, unsigned ranks, const Machine& machine,
+                 GpuGroups& groups);
 
 // Looking for GPUs takes a moment, which a CPU-only experiment is spared.
 bool may_use_gpus(const Experiment& experiment);

@@ -194,7 +194,7 @@ void SweepSpace::choose_devices(const DeviceChoice& choice, GpuGroups& groups) {
   lacks_gpu_ = variant.gpu && machine_->gpus.empty();
   for (const unsigned count : shared_->ranks) {
     Devices& devices = devices_[count];
-    devices = variant.gpu ? gpus_for(choice, count, groups) : Devices{&machine_->cpu};
+    devices = variant.gpu ? gpus_for(choice, count, *machine_, groups) : Devices{&machine_->cpu};
     const std::size_t removed = std::erase_if(devices, [&](const DeviceInfo* device) {
       return count > 1 ? !variant.splits_over_ranks
                        : !variant.splits_over_gpus && !device->members.empty();

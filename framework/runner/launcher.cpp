@@ -42,7 +42,7 @@ TextList find_launcher() {
       "KSWEEP_LAUNCHER, as in 'srun --mpi=pmix'");
 }
 
-TextList launcher_settings() {
+TextList launcher_settings(const std::string& program) {
   TextList settings{
       // Open MPI 4 and 5 would bind each rank, with all its threads, to one core...
       "OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
@@ -55,6 +55,9 @@ TextList launcher_settings() {
   std::erase_if(settings, [](const std::string& setting) {
     return std::getenv(split(setting, '=').front().c_str()) != nullptr;
   });
+  // Only srun gives each rank cores of its own. Elsewhere OpenMP would pin them all to the first.
+  if (std::filesystem::path(program).filename() != "srun")
+    settings.emplace_back("OMP_PROC_BIND=false");
   return settings;
 }
 

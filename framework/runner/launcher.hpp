@@ -13,8 +13,8 @@ std::string why_no_ranks();
 // The launcher and its options. Throws UsageError if there is none.
 TextList find_launcher();
 
-// NAME=VALUE settings that a launcher gets unless the user has set them.
-TextList launcher_settings();
+// NAME=VALUE settings for the environment of this launcher.
+TextList launcher_settings(const std::string& program);
 
 std::string rank_worker_path();
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/statistics.hpp"
@@ -35,6 +37,31 @@ Values recipe_of(const Trial& trial) {
   return recipe;
 }
 
+std::size_t count_distinct(const std::vector<Place>& places, std::string Place::* field) {
+  std::set<std::string> values;
+  for (const Place& place : places) values.insert(place.*field);
+  return values.size();
+}
+
+void add_remarks(TrialResult& result) {
+  if (result.samples.empty()) return;
+  const Findings& findings = result.findings;
+  TextList remarks{result.outcome.message};
+  const std::size_t gpus = count_distinct(findings.places, &Place::uuid);
+  if (result.trial->device->is_gpu() && gpus < findings.places.size()) {
+    remarks.push_back(
+        fmt::format("{} ranks shared {}", findings.places.size(), plural(gpus, "GPU")));
+  }
+  if (is_impossible(findings.ceiling, result.samples)) {
+    remarks.push_back(
+        fmt::format("impossibly fast for the device's {} ceiling: work escapes the "
+                    "timer, or the problem overstates its demand",
+                    findings.ceiling.name));
+  }
+  std::erase(remarks, "");
+  result.outcome.message = join(remarks, "; ");
+}
+
 }  // namespace
 
 TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
@@ -42,12 +69,11 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
   const Configuration& configuration = *trial.configuration;
   const PluginInfo& plugin = *configuration.problem->plugin;
   if (result.outcome.message.empty()) result.outcome.message = result.findings.note;
-  if (is_impossible(result.findings.ceiling, result.samples)) {
-    result.outcome.message += fmt::format(
-        "{}impossibly fast for the device's {} ceiling: work escapes the timer, or the problem "
-        "overstates its demand",
-        result.outcome.message.empty() ? "" : "; ", result.findings.ceiling.name);
-  }
+  add_remarks(result);
+  DeviceInfo device = *trial.device;
+  // Histories follow the model, and two nodes are another machine than one.
+  const std::size_t hosts = count_distinct(result.findings.places, &Place::host);
+  if (hosts > 1) device.model += fmt::format(" on {} nodes", hosts);
   if (result.findings.input_hash.empty()) result.findings.input_hash = configuration.problem_id;
   return {.id = random_id(),
           .slot = slot_of(trial),
@@ -59,7 +85,7 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
           .question_id = hash_of({configuration.problem_id, configuration.answer_hash}),
           .question_json = configuration.question_json,
           .params_json = configuration.params_json,
-          .device = *trial.device,
+          .device = std::move(device),
           .launch = main_launch(trial, result.findings.launches),
           .grid_asked = trial.grid,
           .threads = trial.threads,

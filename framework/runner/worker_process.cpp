@@ -25,6 +25,31 @@
 namespace ksweep {
 namespace {
 
+TextList with_environment(TextList settings) {
+  const TextList own = settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view inherited = *entry;
+    const auto replaces_it = [&](const std::string& setting) {
+      return inherited.starts_with(setting.substr(0, setting.find('=') + 1));
+    };
+    if (std::ranges::none_of(own, replaces_it)) settings.emplace_back(inherited);
+  }
+  return settings;
+}
+
+// Only a launcher can end its ranks, which may be on other nodes, and it may be behind a script.
+// Returns whether it was reaped.
+bool let_launcher_tidy_up(pid_t pid, int& status) {
+  constexpr double patience_seconds = 5;
+  bool is_reaped = false;
+  for (const Stopwatch waiting; waiting.seconds() < patience_seconds; usleep(1000)) {
+    is_reaped = is_reaped || waitpid(pid, &status, WNOHANG) == pid;
+    if (is_reaped && kill(-pid, 0) != 0) return true;
+  }
+  if (is_reaped) kill(-pid, SIGKILL);
+  return is_reaped;
+}
+
 // Returns 0 or an error number. The worker's output joins the messages, not the results.
 int spawn(TextList command, TextList settings, int socket, pid_t& pid) {
   posix_spawn_file_actions_t files;
@@ -36,7 +61,7 @@ int spawn(TextList command, TextList settings, int socket, pid_t& pid) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  for (char** setting = environ; *setting != nullptr; ++setting) settings.emplace_back(*setting);
+  settings = with_environment(std::move(settings));
   const auto pointers = [](TextList& texts) {
     std::vector<char*> list(texts.size() + 1);
     std::ranges::transform(texts, list.begin(), [](std::string& text) { return text.data(); });
@@ -108,7 +133,7 @@ WorkerProcess::WorkerProcess(unsigned ranks, double patience_seconds) : is_launc
   const std::string launcher = join(command, " ");
   const std::string count = std::to_string(ranks);
   command.insert(command.end(), {"-n", count, rank_worker_path(), rendezvous.name(), count});
-  if (const int error = spawn(command, launcher_settings(), -1, pid_); error != 0) {
+  if (const int error = spawn(command, launcher_settings(command[0]), -1, pid_); error != 0) {
     throw UsageError(fmt::format("cannot start `{}`: {}", launcher, std::strerror(error)));
   }
   for (const Stopwatch waiting; !channel_;) {
@@ -199,17 +224,12 @@ bool WorkerProcess::exits_within(double seconds) const {
 int WorkerProcess::kill_and_reap() {
   int status = 0;
   if (pid_ == 0) return status;
-  if (is_launcher_) {
-    // Only the launcher can end the ranks, which may be on other nodes.
-    constexpr double patience_seconds = 5;
-    kill(pid_, SIGTERM);
-    for (const Stopwatch waiting; !exits_within(0) && waiting.seconds() < patience_seconds;) {
-      usleep(1000);
+  if (is_launcher_) kill(-pid_, SIGTERM);
+  if (!is_launcher_ || !let_launcher_tidy_up(pid_, status)) {
+    kill(-pid_, SIGKILL);
+    kill(pid_, SIGKILL);  // in case it left its group
+    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
     }
-  }
-  kill(-pid_, SIGKILL);
-  kill(pid_, SIGKILL);  // in case it left its group
-  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
   pid_ = 0;
   return status;

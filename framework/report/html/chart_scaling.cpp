@@ -144,16 +144,37 @@ bool has_common_throughput(const Curves& family) {
   });
 }
 
-// Threads are those of a single rank. Each number of ranks is at its best setting.
-Curves scaling_curves(const Question& question, bool by_ranks) {
-  Curves family{.subject = question.ranking->title, .x_title = by_ranks ? "Ranks" : "Threads"};
+Curves thread_curves(const Question& question) {
+  Curves family{.subject = question.ranking->title, .x_title = "Threads"};
   for (const Entrant& entrant : question.entrants) {
     Curve curve;
     for (const Ranked* trial : entrant.trials) {
       const Result& result = trial->result;
-      if (!is_timed(result) || (!by_ranks && (result.threads == 0 || result.ranks > 1))) continue;
-      curve.emplace(by_ranks ? result.ranks : result.threads, Entry{trial, entrant.key});
+      if (result.threads == 0 || result.ranks > 1 || !is_timed(result)) continue;
+      curve.emplace(result.threads, Entry{trial, entrant.key});
     }
+    if (curve.size() > 1) family.curves.push_back(std::move(curve));
+  }
+  return family;
+}
+
+// A curve for each variant, since more ranks come with other devices, at its best setting.
+Curves rank_curves(const Question& question) {
+  std::map<std::string, Curve> of_variant;
+  for (const Entrant& entrant : question.entrants) {
+    for (const Ranked* trial : entrant.trials) {
+      const Result& result = trial->result;
+      if (!is_timed(result) || (result.ranks == 1 && result.device.find('+') != std::string::npos))
+        continue;
+      Curve& curve = of_variant[result.variant];
+      Entry entry{trial, curve.empty() ? entrant.key : curve.begin()->second.key};
+      entry.key.name = result.variant;
+      Entry& best = curve.emplace(result.ranks, entry).first->second;
+      if (result.time.median < best.result().time.median) best = entry;
+    }
+  }
+  Curves family{.subject = question.ranking->title, .x_title = "Ranks"};
+  for (auto& [variant, curve] : of_variant) {
     if (curve.size() > 1) family.curves.push_back(std::move(curve));
   }
   return family;
@@ -183,7 +204,7 @@ Drafts thread_charts(const Study& study) {
   Drafts drafts;
   for (const Question& question : study.questions) {
     for (const bool by_ranks : {false, true}) {
-      Curves family = scaling_curves(question, by_ranks);
+      Curves family = by_ranks ? rank_curves(question) : thread_curves(question);
       if (family.curves.empty()) continue;
       const Caption caption{(by_ranks ? "Time by ranks: " : "Time by threads: ") + family.subject,
                             "Dashed lines show perfect scaling"};

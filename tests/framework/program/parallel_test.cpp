@@ -12,6 +12,12 @@ bool has_mpi() {
 }
 constexpr const char* no_mpi = "MPI is not installed, or ksweep was built without it";
 
+std::string cores_of(const std::string& process) {
+  const std::string status = read_file("/proc/" + process + "/status");
+  const std::size_t start = std::min(status.find("Cpus_allowed_list"), status.size());
+  return status.substr(start, status.find('\n', start) - start);
+}
+
 struct SplitBench : Bench {
   SplitBench() { environment = {"KSWEEP_PLUGIN_PATH=" + fixture_folder("split")}; }
 
@@ -48,6 +54,8 @@ TEST_CASE("the bundled kernels are right on 2 and 3 ranks") {
       Texts{"outer_product2 4", "outer_product3 4", "pi2 4", "pi3 4", "triangles2 2",
             "triangles3 2"});
   CHECK_THAT(run.out, contains("ranks"));
+  bench.ksweep({"report", "--output", "report.html"});
+  CHECK_THAT(read_file(bench.path("report.html")), contains("Time by ranks"));
 }
 
 TEST_CASE("the slowest rank sets a sample's time, and every rank's time and share are stored") {
@@ -111,10 +119,11 @@ TEST_CASE("a problem that one rank cannot build fails alone") {
         Texts{"ok", "while building the problem: on rank 1: the input is unreadable"});
 }
 
-TEST_CASE("no rank outlives a time-out, an interrupt or a killed coordinator") {
+TEST_CASE("ranks are not pinned together, nor outlive a time-out, an interrupt or a kill") {
   SKIP_UNLESS(has_mpi(), no_mpi);
   const int signal = GENERATE(0, SIGINT, SIGKILL);
-  const SplitBench bench;
+  SplitBench bench;
+  bench.environment.emplace_back("OMP_PROC_BIND=true");
   bench.write("e.toml", sweep("kernel = 'split'\ndevices = 'cpu'\nranks = 2\nvariants = 'hangs'",
                               signal == 0 ? "timeout = '3s'" : ""));
   const auto process = bench.start({"run", "e.toml"});
@@ -122,6 +131,7 @@ TEST_CASE("no rank outlives a time-out, an interrupt or a killed coordinator") {
   REQUIRE(eventually([&] { return process->err_so_far().find(mark) != std::string::npos; }));
   const std::string said = process->err_so_far();
   const std::string rank = std::to_string(std::stoi(said.substr(said.find(mark) + mark.size())));
+  if (signal != 0) CHECK(cores_of(rank) == cores_of("self"));
   kill(process->pid(), signal);
   process->wait();
   CHECK(eventually([&] { return read_file("/proc/" + rank + "/cmdline").empty(); }));

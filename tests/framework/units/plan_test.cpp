@@ -121,9 +121,10 @@ TEST_CASE("several GPUs make one trial, and ranks share the GPUs and the cores")
         TextList{"k n=1 g cuda:0+cuda:1 block 256 2 ranks",
                  "k n=1 g cuda:0+cuda:1+cuda:2 block 256 8 ranks", "k n=1 c cpu 2 threads 2 ranks",
                  "k n=1 c cpu 1 thread 8 ranks"});
-  Planned on_two_nodes = splitting("devices = 'cpu'\nranks = [2, 4]\nwhere = 'ranks < 4'", 0);
+  Planned on_two_nodes = splitting("ranks = [2, 4]\nwhere = 'ranks < 4'", 2);
   on_two_nodes.machine.nodes = 2;
-  CHECK(on_two_nodes.trials() == TextList{"k n=1 c cpu 4 threads 2 ranks"});
+  CHECK(on_two_nodes.trials() ==
+        TextList{"k n=1 g cuda:0 block 256 2 ranks", "k n=1 c cpu 4 threads 2 ranks"});
   CHECK_THROWS_WITH(splitting("devices = 'cuda:0+cuda:2'", 2).trials(),
                     test::contains("no device 'cuda:2'"));
   CHECK_THROWS_WITH(Planned("devices = 'cuda:0+cuda:1'", 2).trials(),
@@ -135,6 +136,21 @@ TEST_CASE("two GPUs and one GPU named twice have different histories") {
   const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
   CHECK(plan.trials.at(0).device->model == "2 x model");
   CHECK(plan.trials.at(1).device->model == "model in 2 parts");
+}
+
+TEST_CASE("a trial's record tells ranks on two nodes from ranks on one GPU") {
+  const Planned planned = splitting("devices = 'gpu'\nranks = 2", 1);
+  const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
+  const auto stored_with = [&](const Place& second) {
+    const TrialRecord record =
+        make_record({.trial = plan.trials.data(),
+                     .findings = {.places = {{"a", "cuda:0", "GPU-1"}, second}},
+                     .samples = {{1}}},
+                    {});
+    return record.device.model + ": " + record.outcome.message;
+  };
+  CHECK(stored_with({"a", "cuda:0", "GPU-1"}) == "model: 2 ranks shared 1 GPU");
+  CHECK(stored_with({"b", "cuda:0", "GPU-2"}) == "model on 2 nodes: ");
 }
 
 // Stored campaigns can be resumed and compared only while these stay as they are.
