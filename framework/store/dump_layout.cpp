@@ -31,9 +31,10 @@ std::string quoted(std::string_view text) {
 template <class Number>
 std::optional<Number> parse_all(std::string_view text, auto... base) {
   Number number{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number, base...);
-  return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  const bool is_all = error == std::errc() && end == text.data() + text.size();
+  return is_all ? std::optional(number) : std::nullopt;
 }
 
 std::optional<Cell> unescaped(std::string_view text) {
