@@ -2,6 +2,8 @@
 // vertex: a block holds v's list as a bitmap, as Bisson and Fatica (2017) do, and streams through
 // it the part before v of every list that holds v. A team takes a list, 16 bytes a lane.
 //
+// If few lists hold v, marking costs more than it saves, and a thread compares each with v's.
+//
 // That finds the triangles whose w lies in a slab (slabs.hpp). The others are among short lists,
 // which a thread an edge merges.
 #include "ksweep/graph/balance.cuh"
@@ -12,8 +14,6 @@
 
 namespace ksweep::graph::triangles {
 namespace {
-
-constexpr Shape light_block{4, 16};  // for the tasks that would leave a larger one idle
 
 // One vertex's list. Every thread of the block must call the functions that change it.
 class SharedBitmap {
@@ -105,6 +105,58 @@ __global__ void count_in_slab(const Chunk* chunks, const Segment* segments, cons
   add_to_total(total, count);
 }
 
+// Compares all 64 pairs of ids, two at a time.
+__device__ unsigned count_equal_ids(const Chunk& a, const Chunk& b) {
+  unsigned count = 0;
+  for (const unsigned two : {a.x, a.y, a.z, a.w}) {
+    unsigned differences = ~0U;  // the least, in each half
+    for (const unsigned others : {b.x, b.y, b.z, b.w}) {
+      const unsigned swapped = __byte_perm(others, 0, 0x1032);
+      differences = __vminu2(differences, __vminu2(two ^ others, two ^ swapped));
+    }
+    count += (differences & 0xFFFF) == 0 && (two & 0xFFFF) != padding_id;
+    count += differences >> 16 == 0 && two >> 16 != padding_id;
+  }
+  return count;
+}
+
+__device__ unsigned count_in_head(const Chunk* chunks, Pair pair) {
+  if (pair.other.bit_chunks == 0) return 0;
+  const auto* head = reinterpret_cast<const unsigned*>(chunks + pair.other.first);
+  const unsigned end = min(pair.other.bit_chunks * bits_per_chunk, padding_id);
+  const std::uint16_t* ids = ids_of(chunks, pair.own);
+  unsigned count = 0;
+  for (unsigned i = 0; i < pair.own.id_chunks * ids_per_chunk && ids[i] < end; ++i) {
+    count += (head[ids[i] / 32] & bit_for(ids[i])) != 0;
+  }
+  return count;
+}
+
+// A merge by whole chunks (Schlegel, Willhalm and Lehner, 2011).
+__device__ unsigned count_in_ids(const Chunk* chunks, Pair pair) {
+  const Chunk* own = chunks + pair.own.first;
+  const Chunk* other = chunks + pair.other.first + pair.other.bit_chunks;
+  unsigned count = 0;
+  for (unsigned i = 0, j = 0; i < pair.own.id_chunks && j < pair.other.id_chunks;) {
+    const Chunk a = __ldg(own + i);
+    const Chunk b = __ldg(other + j);
+    count += count_equal_ids(a, b);
+    i += a.w >> 16 <= b.w >> 16;
+    j += b.w >> 16 <= a.w >> 16;
+  }
+  return count;
+}
+
+__global__ void count_pairs(const Chunk* chunks, const Pair* pairs, std::size_t pair_count,
+                            Turn turn, std::uint64_t* total) {
+  std::uint64_t count = 0;
+  for (const std::size_t own : grid_stride(turn.count_of(pair_count))) {
+    const Pair pair = pairs[turn.item(own)];
+    count += count_in_head(chunks, pair) + count_in_ids(chunks, pair);
+  }
+  add_to_total(total, count);
+}
+
 __global__ void count_rest(Csr rest, const Vertex* sources, Turn turn, std::uint64_t* total) {
   std::uint64_t count = 0;
   for (const EdgeIndex own : grid_stride(turn.count_of(rest.arc_count))) {
@@ -129,10 +181,11 @@ class Bitmap {
     const Turn turn(run);
     std::uint64_t* claimed = claimed_.data();
     for (const Slab& slab : graph_.slabs) {
-      run.launch(count_in_slab, slab.chunks, slab.segments, slab.heavy_tasks,
-                 slab.heavy_tasks.size(), turn, claimed++, problem.count);
-      run.launch({.block = light_block}, count_in_slab, slab.chunks, slab.segments,
-                 slab.light_tasks, slab.light_tasks.size(), turn, nullptr, problem.count);
+      run.launch(count_in_slab, slab.chunks, slab.segments, slab.tasks, slab.tasks.size(), turn,
+                 claimed++, problem.count);
+      if (slab.pairs.size() > 0) {
+        run.launch(count_pairs, slab.chunks, slab.pairs, slab.pairs.size(), turn, problem.count);
+      }
     }
     if (graph_.slabs.empty() || graph_.rest.targets.size() > 0) {
       run.launch(count_rest, graph_.rest.view(), graph_.rest_sources, turn, problem.count);

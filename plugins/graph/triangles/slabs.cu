@@ -1,13 +1,15 @@
 // Builds the layout of slabs.hpp on the GPU. It moves and indexes lists, and compares none.
 #include "slabs.hpp"
 
+#include <algorithm>
+
 #include "ksweep/graph/device_steps.cuh"
 
 namespace ksweep::graph::triangles {
 namespace {
 
-constexpr unsigned segments_per_task = 1024;
-constexpr unsigned fewest_heavy_segments = 128;
+// A team's four chunks then lie in one cache line.
+constexpr unsigned list_alignment = 4;
 // With fewer look-ups for each edge than this, merging the lists costs less than a slab.
 constexpr std::uint64_t fewest_lookups_per_edge = 8;
 // A head grows by four chunks, one for each lane of a team, while they replace this many ids.
@@ -54,7 +56,7 @@ bool deserves_slab(Run& run, const Remaining& lists) {
 Offsets chunk_offsets(Run& run, const Remaining& lists) {
   return offsets_from_sizes(run, lists.earlier.vertex_count, [=] __device__(Vertex v) {
     const Segment sizes = lists.chunk_counts(v);
-    return sizes.bit_chunks + sizes.id_chunks;
+    return chunks_for(sizes.bit_chunks + sizes.id_chunks, list_alignment) * list_alignment;
   });
 }
 
@@ -116,18 +118,53 @@ DeviceArray<Segment> find_segments(Run& run, const Csr& later, Vertex base, cons
   return segments;
 }
 
-DeviceArray<Task> make_tasks(Run& run, const Csr& later, const Segment* wholes, bool heavy) {
-  const Offsets offsets = offsets_from_sizes(run, later.vertex_count, [=] __device__(Vertex v) {
-    const Vertex segments = later.degree(v);
-    const bool is_wanted = wholes[v].bit_chunks + wholes[v].id_chunks > 0 &&
-                           (segments >= fewest_heavy_segments) == heavy;
-    return is_wanted ? (segments + segments_per_task - 1) / segments_per_task : 0;
+// How the vertices' segments are dealt out. A small graph needs small tasks to fill the GPU, and
+// has too few pairs to pay for their launch.
+struct Dealing {
+  Csr later;
+  const Segment* wholes;
+  Vertex segments_per_task = std::clamp<EdgeIndex>(later.arc_count / 4096, 64, 1024);
+  Vertex fewest_task_segments = later.arc_count < 1U << 20 ? 0 : 12;
+
+  __device__ Vertex pairs(Vertex v) const {
+    const bool is_paired = wholes[v].bit_chunks == 0 && later.degree(v) < fewest_task_segments;
+    return is_paired && wholes[v].id_chunks > 0 ? later.degree(v) : 0;
+  }
+  __device__ Vertex tasks(Vertex v) const {
+    if (wholes[v].bit_chunks + wholes[v].id_chunks == 0 || pairs(v) > 0) return 0;
+    return (later.degree(v) + segments_per_task - 1) / segments_per_task;
+  }
+};
+
+DeviceArray<Pair> make_pairs(Run& run, const Dealing& dealing, const Segment* segments) {
+  const Offsets offsets = offsets_from_sizes(run, dealing.later.vertex_count,
+                                             [=] __device__(Vertex v) { return dealing.pairs(v); });
+  return tabulate_pieces<Pair>(run, offsets, [=] __device__(Vertex v, Vertex i) {
+    return Pair{dealing.wholes[v], segments[dealing.later.offsets[v] + i]};
   });
-  return tabulate_pieces<Task>(run, offsets, [=] __device__(Vertex v, Vertex task) {
-    const Vertex done = task * segments_per_task;
-    return Task{wholes[v], later.offsets[v] + done,
-                min(later.degree(v) - done, unsigned{segments_per_task})};
+}
+
+// The hubs' tasks come first, by how far along their vertex's segments they are: those that run at
+// the same time then read the same lists, and find them in the L2 cache.
+DeviceArray<Task> make_tasks(Run& run, const Dealing& dealing) {
+  const Offsets offsets = offsets_from_sizes(run, dealing.later.vertex_count,
+                                             [=] __device__(Vertex v) { return dealing.tasks(v); });
+  const auto by_vertex = tabulate_pieces<Task>(run, offsets, [=] __device__(Vertex v, Vertex i) {
+    const Vertex done = i * dealing.segments_per_task;
+    return Task{dealing.wholes[v], dealing.later.offsets[v] + done,
+                min(dealing.later.degree(v) - done, dealing.segments_per_task)};
   });
+  const std::uint64_t* starts = offsets.starts.data();
+  auto keys = tabulate_pieces<std::uint64_t>(run, offsets, [=] __device__(Vertex v, Vertex i) {
+    const std::uint64_t count = dealing.tasks(v);
+    const std::uint64_t along = count > 1 ? (2 * i + 1) * std::uint64_t{0x7FFF} / count : 0xFFFF;
+    return (starts[v] + i) << 16 | along;
+  });
+  sort_by_bits(run, keys, 0, 16);
+  return tabulate<Task>(run, keys.size(),
+                        [task = by_vertex.data(), key = keys.data()] __device__(std::size_t i) {
+                          return task[key[i] >> 16];
+                        });
 }
 
 Slab make_slab(Run& run, const Remaining& lists, const Csr& later, const Offsets& offsets) {
@@ -135,8 +172,9 @@ Slab make_slab(Run& run, const Remaining& lists, const Csr& later, const Offsets
   Slab slab;
   slab.chunks = pack_chunks(run, lists, offsets, wholes.data());
   slab.segments = find_segments(run, later, lists.base, slab.chunks.data(), wholes.data());
-  slab.heavy_tasks = make_tasks(run, later, wholes.data(), true);
-  slab.light_tasks = make_tasks(run, later, wholes.data(), false);
+  const Dealing dealing{later, wholes.data()};
+  slab.tasks = make_tasks(run, dealing);
+  slab.pairs = make_pairs(run, dealing, slab.segments.data());
   return slab;
 }
 

@@ -40,11 +40,17 @@ struct Task {
   unsigned segments;
 };
 
+// A thread's work, for a vertex that has too few segments to pay for marking its list.
+struct alignas(16) Pair {
+  Segment own;  // it has no head
+  Segment other;
+};
+
 struct Slab {
   DeviceArray<Chunk> chunks;
   DeviceArray<Segment> segments;
-  DeviceArray<Task> heavy_tasks;
-  DeviceArray<Task> light_tasks;  // too small to keep a block busy
+  DeviceArray<Task> tasks;
+  DeviceArray<Pair> pairs;
 };
 
 struct SlabbedGraph {

@@ -173,6 +173,7 @@ TEST_ON_CPU_AND_GPU("clique counts allow a degree above 16 bits", wheel);
 TEST_CASE("triangles are counted across slabs on the GPU", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "no GPU");
   // 68,000 vertices fill two slabs, and one clique lies in both. kron:18 is a slab and a rest.
+  // Both have enough edges for their lightest vertices to go in pairs.
   Edges edges;
   for (unsigned v = 0; v < 1700 * 40; ++v) {
     for (unsigned w = v - v % 40; w < v; ++w) edges.emplace_back(v, w);

@@ -25,12 +25,19 @@ KSWEEP_HOST_DEVICE void for_each_common(VertexList a, VertexList b, Visit visit)
     for_each_common(Solo{}, a, b, visit);
     return;
   }
-  for (Vertex i = 0, j = 0; i < a.size && j < b.size;) {
-    const Vertex from_a = a[i];
-    const Vertex from_b = b[j];
+  if (a.size == 0 || b.size == 0) return;
+  // Only the list that moves is read: a warp's loads are scattered, and each lane's costs a cycle.
+  Vertex from_a = a[0];
+  Vertex from_b = b[0];
+  for (Vertex i = 0, j = 0;;) {
     if (from_a == from_b) visit(from_a);
-    i += from_a <= from_b;
-    j += from_b <= from_a;
+    const bool a_moves = from_a <= from_b;
+    const bool b_moves = from_b <= from_a;
+    i += a_moves;
+    j += b_moves;
+    if (i == a.size || j == b.size) return;
+    if (a_moves) from_a = a[i];
+    if (b_moves) from_b = b[j];
   }
 }
 
