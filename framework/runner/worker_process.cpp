@@ -83,6 +83,8 @@ int fatal_signal(int status, bool is_launcher) {
 
 std::string describe_death(int status, bool is_launcher) {
   const int number = fatal_signal(status, is_launcher);
+  // srun passes on the highest status, which is often that of the ranks that it stopped itself.
+  if (is_launcher && number == SIGTERM) return "a rank died, and the launcher stopped the others";
   if (number == 0) {
     return is_launcher ? fmt::format("a rank exited, and the launcher ended with status {}",
                                      WEXITSTATUS(status))
