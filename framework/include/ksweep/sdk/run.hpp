@@ -85,8 +85,9 @@ class Run : public Context {
   // Other numbers or text among the arguments make another T; other objects do not.
   template <class T, class... Arguments>
   T& shared(Arguments&&... arguments) {
-    const std::string key =
-        typeid(T).name() + (key_part(detail::gpu_ordinal(*this)) + ... + key_part(arguments));
+    // Not by its name, which types in the unnamed namespaces of two files may share.
+    const std::string key = detail::concatenate(&typeid(T)) +
+                            (key_part(detail::gpu_ordinal(*this)) + ... + key_part(arguments));
     detail::Cached& cached = state_.shared[key];
     if (cached.value) {
       host()->add_phase(host(), "prepare", cached.ms);
