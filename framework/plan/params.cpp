@@ -52,13 +52,16 @@ Value typed(const Written& given, const ParamInfo& param) {
     if (!std::holds_alternative<TextList>(value)) refuse(given, param, "a list of text");
     return value;
   }
-  if (!std::holds_alternative<std::string>(value)) refuse(given, param, "text in quotes");
+  // A name may be a number, as a vertex's often is.
+  const bool is_name = param.type == ParamType::text && std::holds_alternative<std::int64_t>(value);
+  if (!is_name && !std::holds_alternative<std::string>(value))
+    refuse(given, param, "text in quotes");
   if (param.type == ParamType::text && !param.choices.empty() &&
       std::ranges::count(param.choices, given.text()) == 0) {
     throw InputError(given.line, fmt::format("unknown {} '{}'; {}", param.name, given.text(),
                                              suggest(given.text(), param.choices)));
   }
-  return value;
+  return given.text();
 }
 
 std::string explain_missing(const std::string& name, const fs::path& file, const ParamInfo& param) {

@@ -153,6 +153,14 @@ TEST_CASE("a trial's record tells ranks on two nodes from ranks on one GPU") {
   CHECK(stored_with({"b", "cuda:0", "GPU-2"}) == "model on 2 nodes: ");
 }
 
+TEST_CASE("a whole number may stand for text") {
+  Planned planned("devices = 'cpu'\nparams = { n = [4, '4', { from = 7, to = 8, step = 1 }] }", 0);
+  planned.catalog[0].kernels[0].params[0].type = ParamType::text;
+  const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
+  REQUIRE(plan.trials.size() == 3);
+  CHECK(plan.trials[0].configuration->params_json == R"({"n":"4"})");
+}
+
 // Stored campaigns can be resumed and compared only while these stay as they are.
 TEST_CASE("a trial's stored hashes are stable, and its key follows the device's model") {
   Planned planned("devices = 'gpu'", 1);
