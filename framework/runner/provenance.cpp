@@ -14,6 +14,8 @@ namespace {
 constexpr std::array recorded_variables{"CUDA_VISIBLE_DEVICES",
                                         "CUDA_MODULE_LOADING",
                                         "CUDA_LAUNCH_BLOCKING",
+                                        "KSWEEP_CUDA_AWARE_MPI",
+                                        "KSWEEP_SIMD",
                                         "OMP_PROC_BIND",
                                         "OMP_PLACES",
                                         "OMP_WAIT_POLICY",
