@@ -104,12 +104,19 @@ class EdgeListReader {
            shown(line), line[0]);
   }
 
+  // Splitting at runs of blanks would move the later cells of a tabbed table to the left.
+  bool has_empty_cell(std::string_view line, const Row& row) const {
+    return layout_.separator == ' ' && !layout_.header.empty() && row.size() < layout_.width &&
+           std::ranges::count(line, '\t') + size_t{1} == layout_.width;
+  }
+
   // False for a line that holds no edge.
   bool split_edge(std::string_view line, Row& row) const {
     if (is_comment(line) && !is_hashtag_edge(trimmed(line), row)) return false;
     if (!split_row(line, layout_.separator, row)) {
       refuse(line, "a quote in {} is not closed on its line", shown(line));
     }
+    if (has_empty_cell(line, row)) split_row(line, '\t', row);
     const size_t filled = filled_width(row);
     if (filled == 0) return false;
     const auto [source, target] = std::pair(layout_.source, layout_.target);

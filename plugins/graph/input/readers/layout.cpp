@@ -140,7 +140,10 @@ Top find_top(Rows rows, char separator) {
   const size_t limit = std::min(rows.size(), most_title_rows + 1);
   for (size_t i = 0; i < limit && !starts_with_numbers(rows[i].fields); ++i) {
     const Row& row = rows[i].fields;
-    if ((fits(row) || separator != ' ') && is_sure_header(row, rows.subspan(i + 1)))
+    // Empty cells make the rows of a tabbed table look narrower than its header.
+    const bool tabs_fit = row.size() > width && i + 1 < rows.size() &&
+                          std::ranges::count(rows[i + 1].line, '\t') + size_t{1} == row.size();
+    if ((fits(row) || tabs_fit || separator != ' ') && is_sure_header(row, rows.subspan(i + 1)))
       return {i, true};
   }
   for (size_t i = 0; i < limit; ++i) {

@@ -158,6 +158,8 @@ TEST_CASE("formats with a header keep their declared vertices") {
 TEST_CASE("a faulty edge list is refused at its line") {
   check_refused({
       {"a.el", "1 2\r\n2 3\r\n3\r\n", ":3: an edge needs two vertices"},
+      {"a.tsv", "from\tto\tcost\n\t2\t4\n2\t3\t3\n", ":2: an edge needs two vertices"},
+      {"a.tsv", "from\tto\tcost\n1\t2\t\n2\t\t3\n", ":3: an edge needs two vertices"},
       {"a.el", "1 2\r2 3\rthe end\r3 4\r", ":3: 'the' is no whole number"},
       {"a.el", "1 2\n2 3\n3 -1\n", ":3: '-1' is no whole number"},
       {"a.el", "1 2\n2 3\n3 1.5\n", ":3: '1.5' is no whole number"},
