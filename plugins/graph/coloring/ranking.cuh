@@ -1,8 +1,7 @@
 // Puts the vertices in colouring order on the GPU.
 #pragma once
 
-#include <cstddef>
-#include <ksweep/sdk/run.hpp>
+#include <ksweep/graph/device_steps.cuh>
 
 #include "order.hpp"
 
@@ -16,16 +15,12 @@ struct Order {
 class Ranking {
  public:
   // Only allocates.
-  explicit Ranking(Vertex count);
+  explicit Ranking(Vertex count) : sorter_(count) {}
   // Enqueues the sort, and the marking of each vertex's place in `states`.
   Order rank(Run& run, const Csr& graph, std::uint32_t* states) const;
 
  private:
-  cudaError_t sort(void* workspace, std::size_t& bytes, cudaStream_t stream) const;
-
-  DeviceArray<OrderKey> keys_, sorted_keys_;
-  DeviceArray<Vertex> vertices_, sorted_vertices_;
-  DeviceArray<std::byte> workspace_;
+  VertexSorter sorter_;
 };
 
 }  // namespace ksweep::graph::coloring

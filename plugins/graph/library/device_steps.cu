@@ -38,6 +38,24 @@ void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int
   if (buffers.Current() == spare.data()) keys = std::move(spare);
 }
 
+VertexSorter::VertexSorter(Vertex count)
+    : keys_(count), sorted_keys_(count), vertices_(count), sorted_vertices_(count) {
+  std::size_t bytes = 0;
+  check_cuda(sort(nullptr, bytes, nullptr), "sizing a sort");
+  workspace_ = DeviceArray<std::byte>(bytes);
+}
+
+cudaError_t VertexSorter::sort(void* workspace, std::size_t& bytes, cudaStream_t stream) const {
+  return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys_.data(), sorted_keys_.data(),
+                                         vertices_.data(), sorted_vertices_.data(),
+                                         static_cast<Vertex>(keys_.size()), 0, 32, stream);
+}
+
+void VertexSorter::sort(Run& run) const {
+  std::size_t bytes = workspace_.bytes();
+  check_cuda(sort(workspace_.data(), bytes, run.stream()), "sorting the vertices");
+}
+
 Vertex largest_degree(Run& run, const Csr& graph) {
   const DeviceArray<Vertex> result(1);
   run.zero(result);

@@ -15,6 +15,28 @@ void exclusive_sum(Run& run, const DeviceArray<std::uint64_t>& values);
 // A stable sort by the bits from `first_bit` up to `end_bit`.
 void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int end_bit);
 
+// A stable sort of vertices by their keys. Unlike the other steps, it allocates only when it is
+// made and never waits, so an async run may use it.
+class VertexSorter {
+ public:
+  explicit VertexSorter(Vertex count);
+
+  // The caller fills these before each sort.
+  std::uint32_t* keys() const { return keys_.data(); }
+  Vertex* vertices() const { return vertices_.data(); }
+
+  void sort(Run& run) const;
+  const std::uint32_t* sorted_keys() const { return sorted_keys_.data(); }
+  const Vertex* sorted_vertices() const { return sorted_vertices_.data(); }
+
+ private:
+  cudaError_t sort(void* workspace, std::size_t& bytes, cudaStream_t stream) const;
+
+  DeviceArray<std::uint32_t> keys_, sorted_keys_;
+  DeviceArray<Vertex> vertices_, sorted_vertices_;
+  DeviceArray<std::byte> workspace_;
+};
+
 Vertex largest_degree(Run& run, const Csr& graph);
 // The vertices by falling degree; ties keep their order.
 DeviceArray<Vertex> by_falling_degree(Run& run, const Csr& graph);
