@@ -1,4 +1,5 @@
-# A folder a plugin.
+# A folder a plugin, after what some of them share.
+add_subdirectory(common)
 add_subdirectory(command)
 add_subdirectory(graph)
 add_subdirectory(outer_product)

@@ -2,16 +2,10 @@
 #pragma once
 
 #include <string>
-#include <vector>
+
+#include "spawn.hpp"
 
 namespace ksweep::command {
-
-struct Invocation {
-  std::string program;  // an absolute path
-  std::vector<std::string> arguments;
-  std::vector<std::string> environment;
-  std::string directory;
-};
 
 struct Finished {
   std::string failure;  // as "exited with status 3"; empty after success

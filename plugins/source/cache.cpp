@@ -1,6 +1,8 @@
 // An entry is the hash of the rest, the PTX, a NUL and the cubin.
 #include "cache.hpp"
 
+#include <ksweep/sdk/environment.hpp>
+
 namespace ksweep::source {
 namespace {
 
@@ -8,9 +10,8 @@ constexpr std::size_t hash_digits = 32;
 
 // Empty if there is no place for a cache.
 std::string path_of(const std::string& key) {
-  std::string home = setting("XDG_CACHE_HOME");
-  if (home.empty() && !setting("HOME").empty()) home = setting("HOME") + "/.cache";
-  return home.empty() ? "" : home + "/ksweep/kernels/" + key;
+  const std::string folder = cache_folder("kernels");
+  return folder.empty() ? "" : folder + '/' + key;
 }
 
 }  // namespace

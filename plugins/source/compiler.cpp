@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <ksweep/sdk/environment.hpp>
 #include <ksweep/sdk/failure.hpp>
 #include <thread>
 #include <utility>

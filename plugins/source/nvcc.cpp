@@ -1,46 +1,24 @@
 // nvcc takes whole programs, with a main and host headers, and gives just their device code.
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
-#include <filesystem>
 #include <ksweep/sdk/failure.hpp>
+#include <memory>
 
+#include "spawn.hpp"
+#include "temporary_folder.hpp"
 #include "toolkit.hpp"
 
 namespace ksweep::source {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct Folder {
-  std::string path = fs::temp_directory_path() / "ksweep-nvcc-XXXXXX";
-
-  Folder() {
-    if (mkdtemp(path.data()) == nullptr) fail("cannot make ", path, ": ", std::strerror(errno));
-  }
-  ~Folder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-};
-
-bool succeeds(Texts command, const std::string& log) {
-  std::vector<char*> words(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) words[i] = command[i].data();
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t pid = 0;
-  const int error = posix_spawn(&pid, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail("cannot start ", command[0], ": ", std::strerror(error));
+bool succeeds(const Texts& command, const std::string& log) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(log.c_str(), "we"),
+                                                             std::fclose);
+  if (!file) fail("cannot write ", log, ": ", std::strerror(errno));
+  const pid_t pid = spawn({.program = command[0], .arguments = command}, fileno(file.get()));
   int status = -1;
   while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
   }
@@ -51,11 +29,11 @@ bool succeeds(Texts command, const std::string& log) {
 
 Compiled run_nvcc(const Toolkit& toolkit, const std::string& text, const Texts& options) {
   if (toolkit.nvcc.empty()) return {.log = "nvcc was not found; set CUDA_HOME to a CUDA toolkit"};
-  const Folder folder;
-  const std::string stem = folder.path + "/ksweep-source";
-  if (!write_file(stem + ".cu", text)) fail("cannot write to ", folder.path);
-  Texts command{toolkit.nvcc, "-cubin",     "--keep", "--keep-dir",
-                folder.path,  stem + ".cu", "-o",     stem + ".out"};
+  const TemporaryFolder folder("ksweep-nvcc-", "nvcc");
+  const std::string stem = folder.path() / "ksweep-source";
+  if (!write_file(stem + ".cu", text)) fail("cannot write to ", folder.path().string());
+  Texts command{toolkit.nvcc,  "-cubin",     "--keep", "--keep-dir",
+                folder.path(), stem + ".cu", "-o",     stem + ".out"};
   command.insert(command.end(), options.begin(), options.end());
   Compiled compiled;
   if (succeeds(command, stem + ".log")) {

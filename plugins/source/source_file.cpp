@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ksweep/sdk/environment.hpp>
 #include <ksweep/sdk/failure.hpp>
 #include <set>
 

@@ -92,9 +92,4 @@ bool write_file(const std::string& path, std::string_view bytes) {
   return false;
 }
 
-std::string setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace ksweep::source

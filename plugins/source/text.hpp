@@ -30,7 +30,4 @@ std::optional<std::string> read_file(const std::string& path);
 // The file, in a folder that is made if need be, appears whole or not at all. False on failure.
 bool write_file(const std::string& path, std::string_view bytes);
 
-// An environment variable; empty if it is not set.
-std::string setting(const char* name);
-
 }  // namespace ksweep::source

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <filesystem>
+#include <ksweep/sdk/environment.hpp>
 
 namespace ksweep::source {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <cstring>
+#include <ksweep/sdk/environment.hpp>
 #include <tuple>
 
 #include "atomic_file.hpp"
@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise this when the entries' layout, or the meaning of any input, changes.
-constexpr int cache_version = 1;
+constexpr int cache_version = 2;
 constexpr size_t smallest_cached_file = size_t{4} << 20;
 constexpr uint64_t default_megabytes = 4096;
 constexpr const char* entry_extension = ".ksweep-graph";
@@ -37,21 +37,8 @@ struct Scalars {
   uint64_t directed, first_name, two_sided, self_loops, repeated_edges;
 };
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-fs::path cache_folder() {
-  const std::string_view chosen = setting("KSWEEP_GRAPH_CACHE");
-  if (!chosen.empty()) return chosen == "off" ? fs::path() : chosen;
-  if (!setting("XDG_CACHE_HOME").empty())
-    return fs::path(setting("XDG_CACHE_HOME")) / "ksweep/graphs";
-  return setting("HOME").empty() ? fs::path() : fs::path(setting("HOME")) / ".cache/ksweep/graphs";
-}
-
 uint64_t size_limit() {
-  const std::string_view text = setting("KSWEEP_GRAPH_CACHE_MB");
+  const std::string text = setting("KSWEEP_GRAPH_CACHE_MB");
   const auto megabytes = text.empty() ? default_megabytes : to_integer(text);
   if (!megabytes) throw InputError("KSWEEP_GRAPH_CACHE_MB is not a whole number of megabytes");
   return std::min(*megabytes, UINT64_MAX >> 20) << 20;
@@ -178,7 +165,7 @@ void write_entry(const fs::path& path, const LoadedGraph& loaded) {
 
 CacheEntry::CacheEntry(std::string_view stored, const std::string& path,
                        const LoadOptions& options) {
-  const fs::path folder = cache_folder();
+  const fs::path folder = cache_folder("graphs", "KSWEEP_GRAPH_CACHE");
   if (folder.empty() || stored.size() < smallest_cached_file || starts_as_serialized(stored))
     return;
   const XXH128_hash_t key =

@@ -4,11 +4,11 @@
 #include <xxhash.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <future>
 #include <iostream>
+#include <ksweep/sdk/environment.hpp>
 #include <utility>
 
 namespace ksweep::graph {
@@ -22,21 +22,8 @@ struct Reference {
   fs::path read_from;  // empty if it was computed now
 };
 
-std::string setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-// Empty if there is to be no cache.
-fs::path cache_folder() {
-  const std::string chosen = setting("KSWEEP_REFERENCE_CACHE");
-  if (!chosen.empty()) return chosen == "off" ? "" : chosen;
-  if (!setting("XDG_CACHE_HOME").empty()) return setting("XDG_CACHE_HOME") + "/ksweep/references";
-  return setting("HOME").empty() ? "" : setting("HOME") + "/.cache/ksweep/references";
-}
-
 fs::path cache_file(const Graph& graph, const std::string& question) {
-  const fs::path folder = cache_folder();
+  const fs::path folder = cache_folder("references", "KSWEEP_REFERENCE_CACHE");
   if (folder.empty()) return {};
   const auto hash = [](auto array) { return XXH3_64bits(array.data(), array.size_bytes()); };
   return folder / fmt::format("{:016x}{:016x}.{}", hash(graph.offset_array()),
