@@ -12,6 +12,22 @@
 namespace ksweep::graph::pagerank {
 namespace {
 
+// The lists stream through the caches without evicting the shares. Clang declares these hints only
+// when it compiles for the device.
+#ifdef __CUDA_ARCH__
+__device__ Vertex read_once(const Vertex* source) { return __ldcs(source); }
+template <class Share>
+__device__ Share read_cached(const Share* share) {
+  return __ldca(share);
+}
+#else
+[[maybe_unused]] __device__ Vertex read_once(const Vertex* source) { return *source; }
+template <class Share>
+__device__ Share read_cached(const Share* share) {
+  return *share;
+}
+#endif
+
 template <class Share>
 struct BinnedArcs {
   Csr pieces;
@@ -95,14 +111,14 @@ struct BinnedArcs {
 #pragma unroll
     for (unsigned i = 0; i < batch; ++i) {
       const Vertex arc = first + i * stride;
-      sources[i] = arc < piece.length ? __ldcs(piece.sources + arc) : none;
+      sources[i] = arc < piece.length ? read_once(piece.sources + arc) : none;
     }
 #pragma unroll
     for (unsigned i = 0; i < batch; ++i) {
       const Vertex from = sources[i];
       values[i] = 0;
       if (from < hot_count) values[i] = hot[from];
-      if (from >= hot_count && from != none) values[i] = __ldca(shares + from);
+      if (from >= hot_count && from != none) values[i] = read_cached(shares + from);
     }
 #pragma unroll
     for (unsigned half = batch / 2; half > 0; half /= 2) {

@@ -10,7 +10,7 @@ namespace ksweep::graph::pagerank {
 namespace {
 
 // Returns the change.
-double step(Problem& problem, const Rule& rule, const std::string& fault) {
+double step(Problem& problem, const Rule& rule, std::string_view fault) {
   const Graph& graph = problem.graph;
   const std::span<double> ranks = problem.ranks.host;
   const std::span<double> previous = problem.previous.host;
@@ -28,11 +28,12 @@ double step(Problem& problem, const Rule& rule, const std::string& fault) {
                                [](double a, double b) { return std::abs(a - b); });
 }
 
-void solve(Problem& problem, const Rule& rule, const std::string& fault, std::uint32_t most_steps) {
+void solve(Problem& problem, const Rule& rule, std::string_view fault, std::uint32_t most_steps) {
   std::ranges::fill(problem.ranks.host, 1.0 / rule.vertex_count);
   std::uint32_t& steps = problem.iterations.host[0] = 0;
-  while (!rule.stops(++steps, step(problem, rule, fault)) && steps < most_steps) {
-  }
+  do {
+    ++steps;
+  } while (!rule.stops(steps, step(problem, rule, fault)) && steps < most_steps);
 }
 
 }  // namespace
@@ -41,9 +42,9 @@ void add_binned(Kernel<Problem>& /*kernel*/) {}
 void add_simple(Kernel<Problem>& /*kernel*/) {}
 
 void add_openmp(Kernel<Problem>& kernel) {
-  for (const std::string fault : {"right", "one_rank_off", "unshared", "one_step_early",
-                                  "two_steps_only", "unwritten", "uncounted"}) {
-    kernel.cpu(fault, [=](Problem& problem, Run& run) {
+  for (const std::string_view fault : {"right", "one_rank_off", "unshared", "one_step_early",
+                                       "two_steps_only", "unwritten", "uncounted"}) {
+    kernel.cpu(std::string(fault), [=](Problem& problem, Run& run) {
       const Rule rule(run, problem.graph);
       const double poison = problem.ranks.host[1];
       std::uint32_t& steps = problem.iterations.host[0];
