@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 #include "cli/common.hpp"
@@ -14,6 +15,11 @@
 namespace ksweep {
 namespace {
 
+bool is_gzipped(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return file.get() == 0x1F && file.get() == 0x8B;
+}
+
 int merge_all(const Arguments& arguments) {
   const std::string target_path = database_path(arguments);
   TextList sources;
@@ -23,7 +29,14 @@ int merge_all(const Arguments& arguments) {
     if (!std::filesystem::exists(path, ignored)) {
       throw UsageError(fmt::format("there is no file '{}'; nothing was merged", path));
     }
-    if (std::filesystem::is_regular_file(path, ignored) && is_dump(path)) {
+    if (!std::filesystem::is_regular_file(path, ignored) || is_gzipped(path)) {
+      throw UsageError(
+          fmt::format("{} is not a plain file; unpack or save the database or dump, and name that. "
+                      "Nothing was merged",
+                      path));
+    }
+    const bool is_empty_dump = path.ends_with(".dump") && std::filesystem::is_empty(path, ignored);
+    if (is_dump(path) || is_empty_dump) {
       dumps.emplace(path, read_dump(path));
       sources.push_back(path);
       continue;

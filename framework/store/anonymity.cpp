@@ -40,8 +40,11 @@ std::size_t path_length(std::string_view before, std::string_view rest) {
   const bool starts_word = path_ends.find(previous) != npos || previous == '=' ||
                            before.ends_with("-I") || before.ends_with("-L") ||
                            before.ends_with("\\n");
-  if (!starts_word || rest.starts_with("//") || rest.starts_with("/*")) return 0;
-  const bool is_quoted = previous == '"' || previous == '\'';
+  // As in "graph=/home/Jane Doe/g.txt".
+  const std::size_t opening = before.find_last_of(path_ends);
+  const bool is_quoted = opening != npos && (before[opening] == '"' || before[opening] == '\'');
+  const bool is_comment_or_url = rest.starts_with("/*") || (rest.starts_with("//") && !is_quoted);
+  if (!starts_word || is_comment_or_url) return 0;
   const std::string_view path =
       rest.substr(0, rest.find_first_of(is_quoted ? "\"'\\\n" : path_ends));
   return path.find('/', 1) != npos ? path.size() : 0;
@@ -88,7 +91,8 @@ void Anonymizer::learn_name(std::string_view kind, const std::string& name) {
   if (name.empty()) return;
   std::string& alias = aliases_.try_emplace(name, "user").first->second;
   if (kind == "user" || alias != "user") return;
-  alias = fmt::format("{}-{}", kind, hash_of({salt_, std::to_string(numbered_++)}).substr(0, 6));
+  alias = fmt::format("{}-{}", kind,
+                      hash_of({salt_, kind, std::to_string(numbered_[kind]++)}).substr(0, 6));
   if (kind == "host" && name[0] != '.') aliases_.emplace(name.substr(0, name.find('.')), alias);
 }
 

@@ -25,8 +25,8 @@ class Anonymizer {
   std::string without_names(std::string text) const;
 
   std::string salt_;
-  int numbered_ = 0;
-  std::set<std::string> kept_words_;  // a user named pi must not rename the kernel
+  std::map<std::string_view, int> numbered_;  // of each kind
+  std::set<std::string> kept_words_;          // a user named pi must not rename the kernel
   std::map<std::string, std::string, std::greater<>> aliases_;  // "a.b" comes before "a"
 };
 

@@ -13,6 +13,7 @@
 
 #include "core/errors.hpp"
 #include "core/stopwatch.hpp"
+#include "store/dump_layout.hpp"
 #include "store/schema.hpp"
 
 namespace ksweep {
@@ -124,6 +125,11 @@ bool database_exists(const std::string& path) {
     }
     return number;
   };
+  if (std::string_view(header.data(), header.size()).find(dump::first_line) !=
+      std::string_view::npos) {
+    throw UsageError(fmt::format(
+        "{0} is a dump, not a database; load it with `ksweep merge {0} --db FILE`", path));
+  }
   if (!file || std::string_view(header.data(), 15) != "SQLite format 3") {
     refuse(path, "not a ksweep database, nor any SQLite file");
   }

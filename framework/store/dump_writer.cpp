@@ -52,7 +52,10 @@ class Contents {
   Connection schema_ = dump::empty_database(database_.path(), migrations().size());
 };
 
-Anonymizer study_names(const Connection& database, const Contents& contents) {
+// From every row, so that a host has one alias in all the dumps of a database.
+Anonymizer study_names(const Connection& database) {
+  const std::optional<Condition> everything;
+  const Contents contents(database, everything);
   Anonymizer anonymizer(database);
   for (const std::string& table : dump::tables_of(contents.schema())) {
     Statement rows = contents.rows(table);
@@ -103,7 +106,7 @@ void write_dump(std::FILE* out, const Connection& database, const DumpRequest& r
   const Contents contents(database, request.trials);
   database.execute("BEGIN");  // one snapshot, even if a campaign is still writing to it
   std::optional<Anonymizer> anonymizer;
-  if (request.anonymous) anonymizer = study_names(database, contents);
+  if (request.anonymous) anonymizer = study_names(database);
   Writer writer(out);
   writer.write_line(fmt::format("{}{}", dump::first_line, migrations().size()));
   for (const std::string& table : dump::tables_of(contents.schema())) {

@@ -168,7 +168,12 @@ TEST_CASE("an anonymous dump keeps the measurements, and nothing of the site") {
   archive.invocation.directory = "/home/alice/secret";
   archive.invocation.experiment_path = "/home/alice/secret plans/e.toml";
   archive.invocation.experiment_text = "a = '/secret/top secret/g.txt' # n / 2, edges/s, /home/k";
-  archive.invocation.command = {"run", "--db=/secret/r.db", "-I/secret/include", "~/secret/e.toml"};
+  archive.invocation.command = {"run",
+                                "--db=/secret/r.db",
+                                "-I/secret/include",
+                                "~/secret/e.toml",
+                                "graph=/data/top secret/g.txt",
+                                "//secret/g.txt"};
   archive.invocation.environment = {{"LOADEDMODULES", "secret/1.0"}};
   archive.add("a1", {with(timed(1), [](TrialRecord& trial) {
                 trial.outcome.message = "alice@node7 and carol: /secret/g.txt: no rank on node8";
@@ -194,6 +199,23 @@ TEST_CASE("an anonymous dump keeps the measurements, and nothing of the site") {
   CHECK(copy.value("SELECT experiment_text FROM provenance") == "a = 'g.txt' # n / 2, edges/s, k");
   CHECK(copy.value("SELECT json_extract(command, '$[1]') FROM provenance") == "--db=r.db");
   CHECK(archive.ksweep({"export", "--anonymous"}).status == 2);
+
+  const Session apart;
+  for (const char* id : {"a1", "b1"})
+    REQUIRE(load(apart, dump_of(archive, {id, "--anonymous"})).status == 0);
+  const std::string hosts = "SELECT host FROM results ORDER BY campaign_id";
+  CHECK(apart.column(hosts) == copy.column(hosts));
+}
+
+TEST_CASE("what is no whole dump, or is a dump and no database, is named as such") {
+  Archive archive;
+  archive.add("a1", {timed(1)});
+  archive.write("whole.dump", dump_of(archive));
+  CHECK_THAT(archive.ksweep({"show", "--db", "whole.dump"}).err,
+             contains("ksweep merge whole.dump"));
+  CHECK(archive.ksweep({"merge", archive.write("empty.dump", "")}).status == 2);
+  CHECK_THAT(archive.ksweep({"merge", archive.write("a.dump.gz", "\x1f\x8b")}).err,
+             contains("unpack"));
 }
 
 }  // namespace
