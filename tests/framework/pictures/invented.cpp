@@ -156,7 +156,8 @@ std::vector<InventedTrial> trials_named(const std::string& text) {
       trial.variant = text + trial.variant;
       trial.question = {{text, n}, {"path", text}};
       trial.work = {1e6, text};
-      trial.phases = trial.parts = {{text, 0.5}};
+      trial.phases = {{text, 0.5}};
+      trial.parts = {{text, 0.5}};
       trials.push_back(trial);
     }
   }

@@ -19,7 +19,7 @@ struct InventedTrial {
   bool is_throttled = false;
   Work work;
   std::vector<PhaseTime> phases;
-  std::vector<PhaseTime> parts;
+  std::vector<Part> parts;
 };
 
 // Returns the campaign's id. Giving the same `day` again adds to that day's campaign.
