@@ -15,6 +15,9 @@ constexpr double relative_tolerance = 1e-9;
 bool matches(const Value& answer, const Expectation& expected) {
   const std::optional<double> number = as_number(answer);
   const std::optional<double> wanted = to_real(expected.value);
+  // A name may be written as a number.
+  if (std::holds_alternative<std::string>(answer))
+    return to_text(answer) == to_text(expected.value);
   if (!number || !wanted) return answer == expected.value;
   if (expected.within > 0) return std::abs(*number - *wanted) <= expected.within;
   // Counts are compared as integers, since a double loses the last digits of a large one.

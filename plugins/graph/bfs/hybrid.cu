@@ -28,10 +28,10 @@ struct InStep {
   __device__ static Label offer(Label from, EdgeIndex /*arc*/) { return from + 1; }
   __device__ Label peek(Vertex v) const { return unseen[v / 32]; }
   __device__ Label lower(Vertex /*parent*/, Vertex v, Label /*offer*/) const {
-    return atomicAnd(&unseen[v / 32], ~bit_of(v));
+    return atomicAnd(&unseen[v / 32], ~bitmap_bit(v));
   }
   __device__ static bool improves(Label word, Vertex v, Label /*offer*/) {
-    return (word & bit_of(v)) != 0;
+    return (word & bitmap_bit(v)) != 0;
   }
   __device__ void record(Vertex parent, Vertex v, Label offer) const {
     visits[v] = {parent, offer};
@@ -118,8 +118,8 @@ class Search {
       unsigned unseen = 0;
       for (Vertex v = word * 32; v < min(word * 32 + 32, arrays_.graph.vertex_count); ++v) {
         const Vertex depth = arrays_.visits[v].depth;
-        frontier |= depth == front_.least ? bit_of(v) : 0;
-        unseen |= depth > front_.least ? bit_of(v) : 0;
+        frontier |= depth == front_.least ? bitmap_bit(v) : 0;
+        unseen |= depth > front_.least ? bitmap_bit(v) : 0;
       }
       rounds_.waiting()[word] = frontier;
       arrays_.unseen[word] = unseen;
@@ -134,7 +134,7 @@ class Search {
     is_filled_ = true;
 #pragma unroll 4
     for (const Vertex v : grid_stride(arrays_.graph.vertex_count)) {
-      if ((arrays_.unseen[v / 32] & bit_of(v)) != 0) arrays_.visits[v] = {none, none};
+      if ((arrays_.unseen[v / 32] & bitmap_bit(v)) != 0) arrays_.visits[v] = {none, none};
     }
   }
 
@@ -149,8 +149,8 @@ __global__ void __launch_bounds__(1024)
     search_both_ways(Arrays arrays, RoundMemory::View memory, Vertex source) {
   for (const Vertex word : grid_stride(memory.word_count)) {
     const Vertex rest = arrays.graph.vertex_count - word * 32;
-    const unsigned present = rest < 32 ? bit_of(rest) - 1 : ~0U;
-    arrays.unseen[word] = word == source / 32 ? present ^ bit_of(source) : present;
+    const unsigned present = rest < 32 ? bitmap_bit(rest) - 1 : ~0U;
+    arrays.unseen[word] = word == source / 32 ? present ^ bitmap_bit(source) : present;
   }
   if (thread_in_grid() == 0) arrays.visits[source] = {source, 0};
   Search(arrays, memory, source).run();

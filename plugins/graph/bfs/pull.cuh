@@ -47,7 +47,7 @@ struct Pull {
   };
 
   __device__ static unsigned lane() { return thread_in_block() % 32; }
-  __device__ bool is_in_frontier(Vertex v) const { return (frontier[v / 32] & bit_of(v)) != 0; }
+  __device__ bool is_in_frontier(Vertex v) const { return (frontier[v / 32] & bitmap_bit(v)) != 0; }
 
   __device__ void pull_by_warp(Vertex first_word, Vertex word_count, Tally& tally) const {
     const unsigned wanted = lane() < word_count ? unseen[first_word + lane()] : 0;
@@ -83,7 +83,7 @@ struct Pull {
       }
 #pragma unroll
       for (unsigned i = 0; i < at_once; ++i) {
-        const bool is_found = (bits[i] & bit_of(lead[i])) != 0;
+        const bool is_found = (bits[i] & bitmap_bit(lead[i])) != 0;
         if (is_found || (fills && looks[i])) {
           visits[v + i * 32] = is_found ? Visit{lead[i] & ~has_others, depth} : Visit{none, none};
         }
@@ -111,7 +111,7 @@ struct Pull {
           find_parent(has_vertex ? in_arcs.neighbours(first + place) : VertexList{});
       if (parent == none) continue;
       visits[first + place] = {parent, depth};
-      atomicOr(&found[place / 32], bit_of(place));
+      atomicOr(&found[place / 32], bitmap_bit(place));
     }
     __syncwarp();
     return found[lane()];
@@ -184,13 +184,13 @@ struct Pull {
   // For blocks too small to hold a warp.
   __device__ void pull_by_thread(Tally& tally) const {
     for (const Vertex v : grid_stride(in_arcs.vertex_count)) {
-      if ((unseen[v / 32] & bit_of(v)) == 0) continue;
+      if ((unseen[v / 32] & bitmap_bit(v)) == 0) continue;
       const VertexList list = in_arcs.neighbours(v);
       Vertex parent = none;
       for (Vertex i = 0; i < list.size && parent == none; i += 4) parent = try_four(list, i, 1);
       visits[v] = {parent, parent != none ? depth : none};
-      if (parent != none) atomicOr(&next[v / 32], bit_of(v));
-      if (parent != none || list.size == 0) atomicAnd(&unseen[v / 32], ~bit_of(v));
+      if (parent != none) atomicOr(&next[v / 32], bitmap_bit(v));
+      if (parent != none || list.size == 0) atomicAnd(&unseen[v / 32], ~bitmap_bit(v));
       tally.done += parent != none ? 1 : 0;
       tally.waiting += parent == none && list.size > 0 ? 1 : 0;
     }

@@ -72,6 +72,7 @@ __device__ Totals set_ranks(const Iteration<Share>& state, const Arcs& arcs, std
     state.ranks(step)[v] = rank;
     if (degree == 0) {
       own.rank_of_sinks += rank;
+      if (step == 0) state.shares[v] = 0;  // never used, but copied with the hubs'
     } else {
       state.shares[v] = static_cast<Share>(rank / degree);
     }

@@ -20,6 +20,8 @@ using Word = std::uint64_t;
 constexpr double arcs_per_thread = 8192;
 constexpr double weights_per_window = 8;
 constexpr EdgeIndex most_arcs_alone = 16384;  // in one step of a thread that runs on
+// After so many the round ends, so that a window that has grown too wide can narrow.
+constexpr EdgeIndex most_arcs_in_run = 8 * most_arcs_alone;
 constexpr Vertex words_per_task = 32;
 
 Word bit_of(Vertex v) { return Word{1} << v % 64; }
@@ -59,7 +61,9 @@ class Worker {
 
   void run_on() {
     make_offers();
-    while (!near_.empty() && near_arcs_ <= most_arcs_alone) {
+    EdgeIndex arcs = 0;
+    while (!near_.empty() && near_arcs_ <= most_arcs_alone && arcs < most_arcs_in_run) {
+      arcs += near_arcs_;
       step_.swap(near_);
       near_arcs_ = 0;
       follow_step();

@@ -62,6 +62,14 @@ TEST_CASE("an unknown source fails its own trials, and names the remedy") {
                        "'%is not in the graph%from ''0'' to ''8''%leave source out%''4''%'") == 6);
 }
 
+TEST_CASE("a vertex's name may be written as a number") {
+  const Session session;
+  session.run(
+      "[measure]\nsamples = 1\n[[sweep]]\nkernel = 'bfs'\ndevices = 'cpu'\n"
+      "params = { graph = 'grid:3x3', source = [4, 5] }\nexpect = { source_name = 4 }");
+  CHECK(session.column("SELECT status FROM results ORDER BY params") == Arguments{"ok", "wrong"});
+}
+
 TEST_CASE("sssp refuses bad weights before it runs, and bfs ignores them") {
   for (const std::string weight : {"-2", "nan", "inf"}) {
     const Session session;

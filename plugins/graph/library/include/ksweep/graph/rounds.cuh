@@ -12,7 +12,7 @@
 namespace ksweep::graph {
 
 KSWEEP_HOST_DEVICE inline Vertex bitmap_words(Vertex bits) { return (bits + 31) / 32; }
-__device__ inline unsigned bit_of(Vertex v) { return 1U << v % 32; }
+__device__ inline unsigned bitmap_bit(Vertex v) { return 1U << v % 32; }
 
 class RoundMemory {
  public:
@@ -68,7 +68,7 @@ class Rounds {
   // Every thread of the grid must make one, and waits for the others.
   __device__ Rounds(RoundMemory::View memory, Vertex first_waiting) : memory_(memory) {
     for (const std::size_t word : grid_stride(word_count())) {
-      waiting()[word] = word == first_waiting / 32 ? bit_of(first_waiting) : 0;
+      waiting()[word] = word == first_waiting / 32 ? bitmap_bit(first_waiting) : 0;
       next()[word] = 0;
     }
     if (thread_in_grid() == 0) totals(1) = {no_label};

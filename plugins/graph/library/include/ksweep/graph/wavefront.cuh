@@ -201,7 +201,7 @@ class Wavefront {
   }
 
   __device__ void leave_waiting(Vertex v, Label label, Vertex degree) {
-    atomicOr(&rounds_.next()[v / 32], bit_of(v));
+    atomicOr(&rounds_.next()[v / 32], bitmap_bit(v));
     tally_.least = min(tally_.least, label);
     tally_.waiting += degree;
   }
