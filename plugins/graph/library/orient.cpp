@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ksweep/graph/degree_order.hpp"
 #include "orient_device.hpp"
 
 namespace ksweep::graph {
@@ -11,19 +12,9 @@ namespace {
 using detail::Half;
 
 // Each vertex's place in the order of falling degree: a stable counting sort.
-Array<Vertex> rank_by_degree(const Graph& graph) {
-  const Vertex most = graph.max_degree();
-  std::vector<Vertex> next(most + size_t{1}, 0);
-  for (Vertex v = 0; v < graph.vertex_count(); ++v) ++next[most - graph.degree(v)];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), Vertex{0});
-  Array<Vertex> rank(graph.vertex_count());
-  for (Vertex v = 0; v < graph.vertex_count(); ++v) rank[v] = next[most - graph.degree(v)]++;
-  return rank;
-}
-
 Graph orient_on_cpu(const Graph& graph, Half half) {
   const Vertex count = graph.vertex_count();
-  const Array<Vertex> rank = rank_by_degree(graph);
+  const Array<Vertex> rank = places_by_degree(graph);
   const auto keeps = [&](Vertex v, Vertex other) {
     return (rank[other] < rank[v]) == (half == Half::earlier);
   };
