@@ -5,6 +5,11 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/subprocess.hpp"
+#include "core/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -27,6 +32,26 @@ void on_signal(int number) {
   request_stop();
 }
 
+// The fields are NAME=VALUE. A cluster without preemption shows no PreemptTime.
+bool shows_ending(const std::string& job) {
+  const auto has = [&](const char* field) { return job.find(field) != std::string::npos; };
+  return (has(" PreemptTime=") && !has(" PreemptTime=None")) || has(" JobState=COMPLETING");
+}
+
+bool is_job_ending(const std::string& scontrol, const std::string& id) {
+  constexpr int most_tries = 3;
+  for (int tries = 0; tries < most_tries && !stopping; ++tries) {
+    sleep(tries);
+    const Captured answer = capture({scontrol, "--oneliner", "show", "job", id}, Errors::shown);
+    // One job of an array has the array's id, for which all of them are shown.
+    for (const std::string& job : split(answer.output, '\n')) {
+      if (job.starts_with("JobId=" + id + " ")) return shows_ending(job);
+    }
+    if (answer.status == 0) break;
+  }
+  return false;
+}
+
 }  // namespace
 
 void handle_signals() {
@@ -44,6 +69,13 @@ void stop_gently_on_signals() {
   gently = true;
   // A log that nobody reads any more is no reason to lose a campaign.
   std::signal(SIGPIPE, SIG_IGN);
+}
+
+void stop_if_job_is_ending(const std::string& launcher) {
+  const char* id = std::getenv("SLURM_JOB_ID");
+  if (id == nullptr) return;
+  const auto scontrol = find_program("scontrol", {std::filesystem::path(launcher).parent_path()});
+  if (scontrol && is_job_ending(*scontrol, id)) std::raise(SIGTERM);
 }
 
 void request_stop() {

@@ -1,6 +1,8 @@
 // Stopping a campaign: on a signal, or because its results cannot be stored.
 #pragma once
 
+#include <string>
+
 namespace ksweep {
 
 // Thrown out of any wait for a worker once a stop has been asked for.
@@ -10,6 +12,10 @@ struct Stopped {};
 void handle_signals();
 // ...and from here on they first give finished trials a few seconds to be stored.
 void stop_gently_on_signals();
+
+// In a grace time before preemption Slurm signals only what srun started. So when a launcher has
+// ended, this asks Slurm about the job, and if that is ending too it acts as SIGTERM does.
+void stop_if_job_is_ending(const std::string& launcher);
 
 void request_stop();
 bool stop_requested();

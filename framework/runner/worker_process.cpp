@@ -145,6 +145,7 @@ WorkerProcess::WorkerProcess(unsigned ranks, double patience_seconds) : is_launc
       channel_.emplace(socket);
     } else if (is_late || stop_requested() || exits_within(0)) {
       kill_and_reap();
+      stop_if_job_is_ending(command[0]);
       if (stop_requested()) throw Stopped{};
       throw UsageError(
           is_late ? fmt::format("`{}` had not started {} ranks after {}; if it is only slow, raise "
@@ -247,6 +248,7 @@ void WorkerProcess::report_death() {
     pollfd stop{stop_descriptor(), POLLIN, 0};
     poll(&stop, 1, 500);
   }
+  if (is_launcher_) stop_if_job_is_ending(find_launcher()[0]);
   if (stop_requested()) throw Stopped{};
   throw WorkerLost{{Status::crashed, describe_death(status, is_launcher_)}};
 }
