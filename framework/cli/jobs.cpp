@@ -42,8 +42,8 @@ Submission find_submission(const Arguments& arguments) {
 }
 
 // The files of a submission can be looked at anywhere, as on a laptop that they were copied to.
-std::vector<QueuedJob> queue_if_any() {
-  return has_slurm() ? queued_jobs() : std::vector<QueuedJob>{};
+std::vector<QueuedJob> jobs_if_any(const Submission& submission) {
+  return has_slurm() ? jobs_of(submission, queued_jobs(&submission)) : std::vector<QueuedJob>{};
 }
 
 struct Totals {
@@ -52,6 +52,7 @@ struct Totals {
   std::size_t finished = 0;
   std::vector<std::size_t> queued;
   std::vector<std::size_t> missing;
+  std::vector<std::size_t> unreadable;
 };
 
 Totals add_up(const States& states) {
@@ -62,6 +63,7 @@ Totals add_up(const States& states) {
     totals.finished += state.stage == Stage::finished ? 1 : 0;
     if (state.job) totals.queued.push_back(state.shard);
     if (state.is_missing()) totals.missing.push_back(state.shard);
+    if (state.stage == Stage::unreadable) totals.unreadable.push_back(state.shard);
   }
   return totals;
 }
@@ -89,6 +91,10 @@ void advise(const Submission& submission, const Totals& totals) {
     tell(fmt::format("{} did not finish; `{} --resubmit` goes on with what is missing",
                      shards_named(totals.missing), jobs_hint(submission)));
   }
+  if (!totals.unreadable.empty()) {
+    tell(fmt::format("{} could not be read just now; remove the cause, and try again",
+                     shards_named(totals.unreadable)));
+  }
   if (totals.failed > 0) {
     tell(fmt::format("{} failed; `{} --retry-failed` repeats such trials",
                      plural(totals.failed, "trial"), jobs_hint(submission)));
@@ -97,7 +103,8 @@ void advise(const Submission& submission, const Totals& totals) {
 
 int list(const Arguments& arguments) {
   const std::vector<Submission> all = submissions_of(database_path(arguments));
-  const std::vector<QueuedJob> queue = all.empty() ? std::vector<QueuedJob>{} : queue_if_any();
+  const std::vector<QueuedJob> queue =
+      all.empty() || !has_slurm() ? std::vector<QueuedJob>{} : queued_jobs();
   TableWriter table(stdout, chosen_format(arguments),
                     {"campaign_id", "experiment", "submitted_at", "shards", "queued", "finished",
                      "missing", "stored", "failed", "merged"});
@@ -113,7 +120,7 @@ int list(const Arguments& arguments) {
 }
 
 int show_progress(const Submission& submission, Format format) {
-  const std::vector<QueuedJob> jobs = jobs_of(submission, queue_if_any());
+  const std::vector<QueuedJob> jobs = jobs_if_any(submission);
   const States states = shard_states(submission, jobs);
   TableWriter table(stdout, format,
                     {"shard", "state", "stored", "planned", "failed", "job", "node", "note"});
@@ -156,7 +163,7 @@ TextList ids_of(const std::vector<QueuedJob>& jobs, bool of_shards) {
 
 // The merge job is left to save what is done, unless it is all that is left.
 int cancel(const Submission& submission) {
-  const std::vector<QueuedJob> jobs = jobs_of(submission, queued_jobs());
+  const std::vector<QueuedJob> jobs = jobs_of(submission, queued_jobs(&submission));
   const TextList arrays = ids_of(jobs, true);
   cancel_jobs(arrays.empty() ? ids_of(jobs, false) : arrays);
   if (arrays.empty()) {
@@ -180,26 +187,45 @@ std::vector<QueuedJob> settled_jobs(const Submission& submission) {
   };
   for (const Stopwatch waiting; waiting.seconds() < settling_seconds;
        std::this_thread::sleep_for(std::chrono::seconds(1))) {
-    std::vector<QueuedJob> jobs = jobs_of(submission, queued_jobs());
+    std::vector<QueuedJob> jobs = jobs_of(submission, queued_jobs(&submission));
     if (std::ranges::none_of(jobs, is_busy)) return jobs;
   }
   throw UsageError("a job of this campaign is still ending or merging; try again when it is done");
 }
 
+// A waiting merge job has to be replaced, and only its owner can cancel it.
+void require_own_merge(const std::vector<QueuedJob>& jobs) {
+  for (const QueuedJob& job : jobs) {
+    if (job.shard || job.is_ours) continue;
+    throw UsageError(fmt::format(
+        "the merge job {} is another user's; let them resubmit, or wait until it has run",
+        job.array));
+  }
+}
+
+// Under a name that no earlier copy has.
+void set_aside(const Submission& submission, const ShardState& state) {
+  const TextList parts{"-wal", "-shm", "-journal", ""};
+  const std::string database = submission.shard_file(state.shard, "db");
+  const std::string first = submission.shard_file(state.shard, "damaged");
+  std::string copy = first;
+  const auto is_taken = [&](const std::string& part) { return fs::exists(copy + part); };
+  for (int number = 2; std::ranges::any_of(parts, is_taken); ++number) {
+    copy = fmt::format("{}-{}", first, number);
+  }
+  for (const std::string& part : parts) {
+    if (fs::exists(database + part)) fs::rename(database + part, copy + part);
+  }
+  tell(fmt::format("{}, so shard {} begins again", state.fault, state.shard));
+}
+
 void reopen(const Submission& submission, const ShardState& state, bool retries) {
-  const auto file = [&](const std::string& kind) {
-    return submission.shard_file(state.shard, kind.c_str());
-  };
+  const auto file = [&](const char* kind) { return submission.shard_file(state.shard, kind); };
   for (const char* kind : {"done", "requeues"}) fs::remove(file(kind));
   if (state.stage != Stage::damaged && !retries) return;
   fs::remove(file("progress"));
-  if (state.stage != Stage::damaged)
-    return retire_failures(open_for_writing(file("db")), submission.id);
-  for (const std::string part : {"", "-wal", "-shm", "-journal"}) {
-    std::error_code absent;
-    fs::rename(file("db" + part), file("damaged" + part), absent);
-  }
-  tell(fmt::format("{}, so shard {} begins again", state.fault, state.shard));
+  if (state.stage == Stage::damaged) return set_aside(submission, state);
+  retire_failures(open_for_writing(file("db")), submission.id);
 }
 
 int resubmit(const Submission& submission, bool retries_failures) {
@@ -207,15 +233,23 @@ int resubmit(const Submission& submission, bool retries_failures) {
   const States states = shard_states(submission, jobs);
   std::vector<std::size_t> shards;
   for (const ShardState& state : states) {
+    if (state.stage == Stage::unreadable) {
+      tell(fmt::format("shard {} is left as it is until it can be read: {}", state.shard,
+                       state.fault));
+      continue;
+    }
     const bool retries = retries_failures && state.progress && state.progress->failed > 0;
     if (retries && state.job)
       tell(fmt::format("shard {} is in the queue; retry its failures later", state.shard));
     if (state.job || !(state.is_missing() || retries)) continue;
+    require_own_merge(jobs);
     reopen(submission, state, retries);
     shards.push_back(state.shard);
   }
+  const int status = add_up(states).unreadable.empty() ? exit_ok : exit_not_stored;
   TextList arrays = ids_of(jobs, true);
   if (shards.empty()) {
+    if (status != exit_ok) return status;
     fmt::print("No shard of campaign {} is missing\n", submission.id);
     if (awaits_merge(jobs) || is_merged(submission, add_up(states))) return exit_ok;
   } else {
@@ -225,27 +259,27 @@ int resubmit(const Submission& submission, bool retries_failures) {
                arrays.back());
     cancel_jobs(ids_of(jobs, false));  // it would not wait for the new array
   }
-  return follow_with_merge(submission, arrays) ? exit_ok : exit_not_stored;
+  return follow_with_merge(submission, arrays) ? status : exit_not_stored;
 }
 
 int merge_shards(const Submission& submission, const std::string& target_path) {
   // The merge job follows the shards, and its node may have no way to ask Slurm.
   const char* own_name = std::getenv("SLURM_JOB_NAME");
   const bool is_merge_job = own_name != nullptr && own_name == submission.merge_job_name();
-  const States states = shard_states(
-      submission, is_merge_job ? std::vector<QueuedJob>{} : jobs_of(submission, queue_if_any()));
+  const States states =
+      shard_states(submission, is_merge_job ? std::vector<QueuedJob>{} : jobs_if_any(submission));
   const Connection target = open_for_writing(target_path);
   std::size_t added = 0;
   for (const ShardState& state : states) {
     const std::string source = submission.shard_file(state.shard, "db");
-    if (state.stage == Stage::damaged) {
+    if (!state.fault.empty()) {
       tell(fmt::format("shard {} is left out: {}", state.shard, state.fault));
     } else if (!state.job && database_exists(source)) {
       added += merge(open_for_reading(source), target).trials;
     }
   }
   const Totals totals = add_up(states);
-  if (totals.queued.empty())
+  if (totals.queued.empty() && totals.unreadable.empty())
     OutputFile(submission.merged_mark()).write(fmt::format("{}\n", totals.stored));
   fmt::print("Added {}; campaign {} has {} in {}\n", plural(added, "trial"), submission.id,
              plural(tally(target, submission.id).trials, "trial"), printable(target_path));

@@ -1,9 +1,14 @@
 #include "cli/shard_states.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <cerrno>
+#include <cstring>
 #include <fstream>
 
 #include "cli/common.hpp"
@@ -18,6 +23,25 @@ namespace {
 namespace fs = std::filesystem;
 using Stage = ShardState::Stage;
 
+// A full disk or a lock says nothing about what the file holds.
+bool tells_of_corruption(std::string_view message) {
+  return std::ranges::any_of(
+      std::array{"is damaged", "nor any SQLite file", "another program's SQLite file"},
+      [&](const char* words) { return message.find(words) != std::string_view::npos; });
+}
+
+// 0 if the file is absent or can be read to its end. A failing disk can make it look lost or cut.
+int read_error(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return errno == ENOENT ? 0 : errno;
+  std::array<char, 1 << 16> chunk{};
+  ssize_t count = 1;
+  while (count > 0) count = read(file, chunk.data(), chunk.size());
+  const int error = count < 0 ? errno : 0;
+  close(file);
+  return error;
+}
+
 // The database is the truth, since a job that is killed leaves its progress file behind the times.
 void read_database(const Submission& submission, ShardState& state) {
   const std::string path = submission.shard_file(state.shard, "db");
@@ -28,18 +52,22 @@ void read_database(const Submission& submission, ShardState& state) {
       require_intact(database);
       found = tally(database, submission.id);
     }
+    if (state.progress && found.trials < state.progress->stored) {
+      state.stage = Stage::damaged;
+      state.fault = fmt::format("{} is gone, or has lost trials", path);
+    }
   } catch (const UsageError& error) {
     const std::string message = error.what();
-    // These are sound, and must not be run again.
-    for (const char* words : {"by a newer ksweep", "not readable by this user"}) {
-      if (message.find(words) != std::string::npos) throw;
-    }
-    state.fault = message.substr(0, message.find("; "));
+    const std::size_t cause = message.starts_with(path) ? path.size() : 0;
+    if (message.find("by a newer ksweep", cause) != std::string::npos) throw;
+    state.stage = tells_of_corruption(message.substr(cause)) ? Stage::damaged : Stage::unreadable;
+    state.fault = message.substr(0, message.find("; ", cause));
   }
-  if (state.fault.empty() && state.progress && found.trials < state.progress->stored) {
-    state.fault = fmt::format("{} is gone, or has lost trials", path);
+  if (const int error = state.stage == Stage::damaged ? read_error(path) : 0; error != 0) {
+    state.stage = Stage::unreadable;
+    state.fault = fmt::format("{}: {}", path, std::strerror(error));
   }
-  if (!state.fault.empty()) state.stage = Stage::damaged;
+  if (state.stage == Stage::unreadable) return;
   if (!state.progress && found.trials == 0) return;
   if (!state.progress) state.progress.emplace();
   state.progress->stored = found.trials;
@@ -52,7 +80,9 @@ std::string last_words(const std::string& log) {
   std::string from_slurm;
   std::ifstream file(log);
   for (std::string line; std::getline(file, line);) {
-    if (line.starts_with("shard ")) from_slurm.clear();
+    if (line.starts_with("shard ") && line.find("not requeuing") == std::string::npos) {
+      from_slurm.clear();
+    }
     if (line.find("slurmstepd") != std::string::npos) from_slurm = line;
     if (!trim(line).empty()) last = line;
   }
@@ -62,6 +92,7 @@ std::string last_words(const std::string& log) {
 }  // namespace
 
 std::string ShardState::name() const {
+  if (stage == Stage::unreadable) return "unreadable";
   if (!job)
     return stage == Stage::finished ? "finished" : stage == Stage::damaged ? "damaged" : "stopped";
   std::string word = job->state;

@@ -9,13 +9,13 @@
 namespace ksweep {
 
 struct ShardState {
-  enum class Stage { queued, finished, stopped, damaged };
+  enum class Stage { queued, finished, stopped, damaged, unreadable };
 
   std::size_t shard = 0;
   Stage stage = Stage::stopped;
   std::optional<ShardProgress> progress;
   std::optional<QueuedJob> job;
-  std::string fault;  // of a damaged database
+  std::string fault;  // of a damaged or unreadable database
 
   bool is_missing() const { return stage == Stage::stopped || stage == Stage::damaged; }
   // "finished", or for a job in the queue Slurm's word, as "running".

@@ -66,22 +66,26 @@ unsigned Resources::tasks() const {
 
 unsigned Resources::cpus_per_task() const { return final_count(value_of("cpus-per-task")); }
 
+bool Resources::has_line(const std::string& option) const {
+  return std::ranges::count(extra, option, option_of_line) != 0;
+}
+
 bool Resources::leaves_cpus_open() const {
-  return value_of("cpus-per-task").empty() &&
-         std::ranges::any_of(extra, [](const std::string& line) {
-           return option_of_line(line) == "exclusive" || option_of_line(line) == "cpus-per-gpu";
-         });
+  return value_of("cpus-per-task").empty() && (has_line("exclusive") || has_line("cpus-per-gpu"));
 }
 
 double Resources::seconds() const { return parse_slurm_time(value_of("time")).value_or(0); }
 
 std::string option_of_line(const std::string& line) {
   static const std::map<std::string, std::string> long_names{
-      {"-A", "account"},  {"-a", "array"},         {"-C", "constraint"}, {"-D", "chdir"},
-      {"-e", "error"},    {"-G", "gpus"},          {"-J", "job-name"},   {"-M", "clusters"},
-      {"-N", "nodes"},    {"-n", "ntasks"},        {"-o", "output"},     {"-p", "partition"},
-      {"-q", "qos"},      {"-t", "time"},          {"-W", "wait"},       {"-d", "dependency"},
-      {"-w", "nodelist"}, {"-c", "cpus-per-task"},
+      {"-A", "account"},    {"-a", "array"},     {"-C", "constraint"},
+      {"-D", "chdir"},      {"-e", "error"},     {"-G", "gpus"},
+      {"-J", "job-name"},   {"-M", "clusters"},  {"-N", "nodes"},
+      {"-n", "ntasks"},     {"-o", "output"},    {"-p", "partition"},
+      {"-q", "qos"},        {"-t", "time"},      {"-W", "wait"},
+      {"-d", "dependency"}, {"-w", "nodelist"},  {"-c", "cpus-per-task"},
+      {"-i", "input"},      {"-k", "no-kill"},   {"-m", "distribution"},
+      {"-O", "overcommit"}, {"-S", "core-spec"}, {"-s", "oversubscribe"},
   };
   const std::string name = line.substr(0, end_of_option(line));
   if (name.starts_with("--")) return name.substr(2);

@@ -15,6 +15,7 @@ struct Resources {
 
   // From either of the two; empty if it is not given.
   std::string value_of(const std::string& option) const;
+  bool has_line(const std::string& option) const;  // among the extra ones
   unsigned gpus_per_node() const;
   unsigned nodes() const;
   unsigned tasks() const;

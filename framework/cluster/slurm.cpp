@@ -7,21 +7,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cluster/environment.hpp"
 #include "core/numbers.hpp"
 #include "core/subprocess.hpp"
 #include "core/text.hpp"
 
 namespace ksweep {
 namespace {
-
-// A user's defaults for these commands, such as SQUEUE_PARTITION, would hide jobs.
-void forget_variables(std::string_view prefix) {
-  TextList names;
-  for (char** setting = environ; *setting != nullptr; ++setting) {
-    if (std::string_view(*setting).starts_with(prefix)) names.push_back(split(*setting, '=')[0]);
-  }
-  for (const std::string& name : names) unsetenv(name.c_str());
-}
 
 // The lines of its output and its messages.
 TextList ask_slurm(const TextList& command) {
@@ -36,8 +28,8 @@ TextList ask_slurm(const TextList& command) {
 
 // With --parsable the answer is ID or ID;CLUSTER, but sites add notices around it.
 std::string submit(const TextList& command) {
-  // A job inherits the environment, and these would be this machine's GPUs.
-  unsetenv("CUDA_VISIBLE_DEVICES");
+  forget_allocation();
+  forget_overrides(text_of_file(command.back()));
   const TextList lines = ask_slurm(command);
   for (const std::string& line : lines) {
     std::string id = split(line, ';').front();
@@ -150,21 +142,26 @@ std::string submit_shards(const Submission& submission, const std::vector<std::s
 }
 
 std::string submit_merge(const Submission& submission, const TextList& arrays) {
+  // What the profile sets for the shards and leaves out for the merge stays out.
+  forget_overrides(text_of_file(submission.folder / "shard.sh"));
   TextList command = merge_options(submission);
   if (!arrays.empty()) command.push_back("--dependency=afterany:" + join(arrays, ":"));
   command.push_back(submission.folder / "merge.sh");
   return submit(command);
 }
 
-std::vector<QueuedJob> queued_jobs() {
+std::vector<QueuedJob> queued_jobs(const Submission* of) {
   forget_variables("SQUEUE_");
+  TextList command{"squeue", "--noheader", "--all", "--array", "--format=%F|%K|%T|%R|%j|%U"};
+  if (of != nullptr) {
+    command.push_back(fmt::format("--name={},{}", of->shard_job_name(), of->merge_job_name()));
+  }
   std::vector<QueuedJob> jobs;
-  for (const std::string& line :
-       ask_slurm({"squeue", "--noheader", "--all", "--array", fmt::format("--user={}", getuid()),
-                  "--format=%F|%K|%T|%R|%j"})) {
+  for (const std::string& line : ask_slurm(command)) {
     const TextList fields = split(line, '|');
-    if (fields.size() != 5) continue;
-    jobs.push_back({fields[0], to_integer(fields[1]), fields[2], fields[3], fields[4]});
+    if (fields.size() != 6) continue;
+    jobs.push_back({fields[0], to_integer(fields[1]), fields[2], fields[3], fields[4],
+                    fields[5] == std::to_string(getuid())});
   }
   return jobs;
 }

@@ -44,10 +44,11 @@ struct QueuedJob {
   std::string state;                 // as RUNNING
   std::string place;                 // its nodes, or why it waits
   std::string name;
+  bool is_ours = true;  // and not another user's
 };
 
-// The user's jobs that wait, run or are ending.
-std::vector<QueuedJob> queued_jobs();
+// The jobs that wait, run or are ending, whoever owns them; perhaps only those named as `of`'s.
+std::vector<QueuedJob> queued_jobs(const Submission* of = nullptr);
 void cancel_jobs(const TextList& ids);
 
 }  // namespace ksweep
