@@ -4,7 +4,10 @@
 
 #include <cstdlib>
 
+#include "cli/common.hpp"
 #include "cli/output_file.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "plan/identity.hpp"
 #include "store/tally.hpp"
 
@@ -52,17 +55,44 @@ ShardJob::ShardJob(const std::string& folder, Shard shard)
                                submission_.shards));
 }
 
-void ShardJob::adopt(Experiment& experiment, const Machine& machine) const {
+void ShardJob::adopt(Experiment& experiment, Machine& machine) const {
   // Going on without them would look like a finished shard.
   if (submission_.needs_gpu && machine.gpus.empty()) {
     throw UsageError(fmt::format("the campaign has GPU trials, but {} has no GPU for this job: {}",
                                  machine.host, machine.why_no_gpu));
+  }
+  keep_first_cpu_count(machine);
+  if (const std::string limit = variable(setup_timeout_variable); !limit.empty()) {
+    experiment.measure.setup_timeout_seconds = parse_duration(limit).value_or(0);
+    if (experiment.measure.setup_timeout_seconds <= 0) {
+      throw UsageError(
+          fmt::format("{} must be as 90s or 5m, not '{}'", setup_timeout_variable, limit));
+    }
   }
   experiment.directory = fs::path(submission_.original).parent_path();
   experiment.frozen = submission_.frozen_file();
   // A budget is for the shard, however often it is requeued. 0 would mean no limit.
   double& budget = experiment.search.seconds;
   if (budget > 0) budget = std::max(budget - at_start_.seconds, 1e-12);
+}
+
+// With another count, threads = "all" would name other trials.
+void ShardJob::keep_first_cpu_count(Machine& machine) const {
+  const std::int64_t here = machine.cpu.processors;
+  write_unless_present(submission_.cpus_file(), submission_.shard_file(shard_, "cpus"),
+                       fmt::format("{}\n", here));
+  const std::int64_t first =
+      to_integer(std::string(trim(text_of_file(submission_.cpus_file())))).value_or(0);
+  if (first < 1) {
+    throw UsageError(fmt::format("{} holds no count of CPUs; restore it", submission_.cpus_file()));
+  }
+  if (first > here) {
+    tell(
+        fmt::format("warning: all threads means {}, as in the campaign's first job, but this one "
+                    "has {}; set cpus in the profile to get the same everywhere",
+                    first, plural(here, "CPU")));
+  }
+  machine.cpu.processors = first;
 }
 
 void ShardJob::adopt(Plan& plan) const {

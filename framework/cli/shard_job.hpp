@@ -15,7 +15,7 @@ class ShardJob {
   const std::string& campaign_id() const { return submission_.id; }
 
   // These make each what it was when it was submitted, or throw UsageError.
-  void adopt(Experiment& experiment, const Machine& machine) const;
+  void adopt(Experiment& experiment, Machine& machine) const;
   void adopt(Plan& plan) const;
   void adopt(InvocationRecord& invocation) const;
 
@@ -29,6 +29,7 @@ class ShardJob {
   void end(const Progress& progress, bool is_interrupted);
 
  private:
+  void keep_first_cpu_count(Machine& machine) const;
   void save(const Progress& progress);
 
   Submission submission_;

@@ -148,16 +148,21 @@ class Submitter {
     if (!site_.error.empty()) submission_.shard_logs.push_back("--error=" + site_.error);
   }
 
+  // A trial that no job could finish is then recorded, and its shard goes on. Empty if it fits.
+  std::string lowered(const char* setting, double seconds) const {
+    const std::optional<double> cap = timeout_cap(site_, experiment_.measure);
+    if (!cap || seconds <= *cap) return "";
+    tell(fmt::format(
+        "{} is lowered to {}, so that a problem, its reference and a trial fit in one job", setting,
+        format_duration(*cap)));
+    return fmt::format("{:.0f}s", *cap);
+  }
+
   std::vector<TextList> run_options() const {
     tags_json(arguments_);
     Arguments given = arguments_;
-    // A trial that no job could finish is then recorded, and its shard goes on.
-    const double longest = longest_trial_seconds(site_);
-    if (longest > 0 && experiment_.measure.timeout_seconds > longest) {
-      given.options["timeout"] = {fmt::format("{:.0f}s", longest)};
-      tell(fmt::format("a trial's time-out is lowered to {}, to fit the time limit",
-                       format_duration(longest)));
-    }
+    const std::string timeout = lowered("timeout", experiment_.measure.timeout_seconds);
+    if (!timeout.empty()) given.options["timeout"] = {timeout};
     std::vector<Option> options = forwarded_options();
     options.push_back({"plugin-dir", "DIR"});
     std::vector<TextList> rows;
@@ -199,7 +204,8 @@ class Submitter {
     Launch launch{
         .directory = fs::current_path(),
         .program = runs_this_build() ? (program_directory() / "ksweep").string() : site_.program,
-        .options = run_options()};
+        .options = run_options(),
+        .setup_timeout = lowered("setup_timeout", experiment_.measure.setup_limit_seconds())};
     if (site_.container.empty()) return launch;
     launch.binds = bind_in_place(places());
     if (!runs_this_build()) return launch;

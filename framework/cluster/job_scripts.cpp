@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "cluster/container.hpp"
+#include "cluster/environment.hpp"
 #include "cluster/shell.hpp"
 #include "cluster/slurm.hpp"
 #include "core/text.hpp"
@@ -16,8 +17,6 @@ namespace {
 constexpr std::string_view shard_form = R"sh(#!/bin/bash
 # One shard of the campaign @ID@. `ksweep jobs --resubmit` uses this file as it finds it.
 @DIRECTIVES@#SBATCH --signal=B:USR1@@SAVE_SECONDS@
-#SBATCH --requeue
-#SBATCH --open-mode=append
 
 folder=@FOLDER@
 shard=${SLURM_ARRAY_TASK_ID:?submit this with --array}
@@ -32,7 +31,7 @@ stop() {
 trap 'stop USR1' USR1
 trap 'stop TERM' TERM
 
-# Only the GPUs that Slurm gave, whatever the modules set. Unset, it would mean all of them.
+@FIRST_SETTINGS@# Only the GPUs that Slurm gave, whatever the modules set. Unset, it would mean all of them.
 given_gpus=${CUDA_VISIBLE_DEVICES:-}
 @SOFTWARE@export CUDA_VISIBLE_DEVICES=$given_gpus
 @VARIABLES@
@@ -42,8 +41,16 @@ options=(
   --shard "$shard/@SHARDS@" --db "$folder/shard-$shard.db" --resume
 @OPTIONS@)
 
+# One job at a time. Any other status means that the file system has no locks.
+exec 9>>"$folder/shard-$shard.lock"
+flock --nonblock --conflict-exit-code 99 9 2>/dev/null
+if (($? == 99)); then
+  echo "shard $shard: another job is running this shard, so job $SLURM_JOB_ID leaves it alone" >&2
+  exit 2
+fi
+
 # In the background, since bash runs a trap only while it is in `wait`.
-"${ksweep[@]}" run "${options[@]}" &
+"${ksweep[@]}" run "${options[@]}" 9>&- &
 child=$!
 if [[ -n $signal ]]; then stop "$signal"; fi
 while true; do
@@ -51,13 +58,36 @@ while true; do
   status=$?
   kill -0 "$child" 2>/dev/null || break
 done
+exec 9>&-
 
 # A trial that failed is a result, and no fault of the job.
 if [[ -e $folder/shard-$shard.done ]]; then exit 0; fi
 if [[ -z $signal ]] && ((status != 143)); then exit "$status"; fi
-# A job that is no longer running was cancelled, or Slurm requeues it by itself.
+@REQUEUE@exit "$status"
+)sh";
+
+constexpr std::string_view requeue_form = R"sh(
+# Runs one of Slurm's commands as the job found them, and again if the controller is busy.
+slurm() (
+  later_path=$PATH
+  eval "$first_settings"
+  PATH+=:$later_path
+  unset SLURM_CLUSTERS "${!SQUEUE_@}" "${!SCONTROL_@}"
+  for pause in 0 1 2; do
+    sleep "$pause"
+    "$@" && exit
+  done
+  exit 1
+)
+
+# A job that is no longer running was cancelled, or Slurm requeues it by itself. If Slurm does not
+# say, USR1 with no TERM after it shows that it still runs.
 job=${SLURM_ARRAY_JOB_ID}_$shard
-if [[ $(squeue --noheader --jobs="$job" --format=%T) != RUNNING ]]; then exit "$status"; fi
+state=$(slurm squeue --noheader --all --jobs="$job" --format=%T)
+if [[ $state != RUNNING && (-n $state || $signal != USR1) ]]; then
+  echo "shard $shard: saved; not requeuing job $job, which is ${state:-not shown by squeue}" >&2
+  exit "$status"
+fi
 
 # ksweep removes this file whenever it stores a trial.
 echo "$job" >>"$folder/shard-$shard.requeues"
@@ -66,15 +96,24 @@ if (($(wc -l <"$folder/shard-$shard.requeues") > 3)); then
   exit "$status"
 fi
 echo "shard $shard: saved; requeuing job $job"
-scontrol requeue "$job"
-exit "$status"
+signal=''
+if ! slurm scontrol requeue "$job" && [[ -z $signal ]]; then
+  echo "shard $shard: scontrol did not requeue job $job; go on with ksweep jobs --resubmit" >&2
+fi
+)sh";
+
+constexpr std::string_view no_requeue_form =
+    R"sh(echo "shard $shard: saved; with --no-requeue, go on with ksweep jobs --resubmit" >&2
+)sh";
+
+constexpr std::string_view first_settings_form =
+    R"sh(# The modules may take away what Slurm's commands need.
+first_settings=$(declare -p PATH LD_LIBRARY_PATH SLURM_CONF 2>/dev/null)
 )sh";
 
 constexpr std::string_view merge_form = R"sh(#!/bin/bash
 # Merges what the shards of the campaign @ID@ have stored, even if some have failed.
-@DIRECTIVES@#SBATCH --requeue
-#SBATCH --open-mode=append
-
+@DIRECTIVES@
 folder=@FOLDER@
 @LOG@@SOFTWARE@@VARIABLES@
 @COMMAND@
@@ -108,11 +147,19 @@ ksweep+=(sh -c 'export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$0"
 constexpr std::string_view submission_form = R"sh(#!/bin/bash
 # What `ksweep submit` would do. Edit this as you like, and run it with bash.
 set -e
+folder=@FOLDER@
+mkdir -p "${folder%/*}"
+if ! mkdir "$folder"; then
+  echo "a campaign is submitted only once; use ksweep jobs --resubmit, or make a new script" >&2
+  exit 2
+fi
+trap 'rm -r "$folder"' EXIT # until Slurm has taken the shards
 mkdir -p @FOLDERS@
 @FILES@
-unset CUDA_VISIBLE_DEVICES
-array=$(@SHARDS@)
-@MERGE@ --dependency="afterany:${array%%;*}" @MERGE_SCRIPT@
+# Jobs inherit variables, and those of sbatch would override the #SBATCH lines.
+@ALLOCATION@@SHARD_OVERRIDES@array=$(@SHARDS@)
+trap - EXIT
+@MERGE_OVERRIDES@@MERGE@ --dependency="afterany:${array%%;*}" @MERGE_SCRIPT@
 )sh";
 
 // sbatch reads these lines itself, and knows quotes and backslashes but expands nothing.
@@ -127,6 +174,8 @@ std::string directives(const Resources& job, const std::string& name) {
     lines += fmt::format("#SBATCH --{}={}\n", option, directive_value(value));
   }
   for (const std::string& line : job.extra) lines += "#SBATCH " + line + "\n";
+  if (!job.has_line("no-requeue")) lines += "#SBATCH --requeue\n";
+  if (!job.has_line("open-mode")) lines += "#SBATCH --open-mode=append\n";
   return lines;
 }
 
@@ -190,6 +239,11 @@ std::string shard_script(const Submission& submission, const Site& site, const L
         "# srun gives its ranks the job's CPUs and modules only when it is told to.\n"
         "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} SLURM_EXPORT_ENV=ALL\n";
   }
+  if (!launch.setup_timeout.empty()) {
+    exports += fmt::format("# Lowered to fit --time.\nexport {}={}\n", setup_timeout_variable,
+                           launch.setup_timeout);
+  }
+  const bool requeues = !site.shard_job.has_line("no-requeue");
   const std::string frozen = submission.frozen_file().substr(submission.folder.native().size());
   return fill_in(shard_form,
                  {{"ID", submission.id},
@@ -198,6 +252,8 @@ std::string shard_script(const Submission& submission, const Site& site, const L
                   {"FOLDER", bash_word(submission.folder)},
                   {"LOG", has_own_output ? "" : own_log(submission, "shard-$shard")},
                   {"SOFTWARE", software(site, launch)},
+                  {"FIRST_SETTINGS", std::string(requeues ? first_settings_form : "")},
+                  {"REQUEUE", std::string(requeues ? requeue_form : no_requeue_form)},
                   {"VARIABLES", exports},
                   {"COMMAND", command(site, launch, true)},
                   {"FROZEN", "\"$folder\"" + bash_word(frozen)},
@@ -219,8 +275,16 @@ std::string merge_script(const Submission& submission, const Site& site, const L
 std::string submission_script(const Submission& submission, const Layout& layout) {
   std::string files;
   for (const auto& [path, text] : layout.files) files += "\n" + bash_file(path, text);
+  const std::map<std::string, std::string> texts(layout.files.begin(), layout.files.end());
+  const auto overrides = [&](const char* script) {
+    return bash_forgetting_overrides(texts.at(submission.folder / script));
+  };
   return fill_in(submission_form,
-                 {{"FOLDERS", bash_words(layout.folders)},
+                 {{"FOLDER", bash_word(submission.folder)},
+                  {"ALLOCATION", bash_forgetting_allocation()},
+                  {"SHARD_OVERRIDES", overrides("shard.sh")},
+                  {"MERGE_OVERRIDES", overrides("merge.sh")},
+                  {"FOLDERS", bash_words(layout.folders)},
                   {"FILES", files},
                   {"SHARDS", bash_words(shards_command(submission, all_shards(submission)))},
                   {"MERGE", bash_words(merge_options(submission))},

@@ -14,6 +14,7 @@ struct Launch {
   std::string program;            // as the job sees it
   std::vector<TextList> options;  // of `ksweep run`, each with its value
   std::vector<TextList> binds;    // options of the container, likewise
+  std::string setup_timeout;      // empty to keep the experiment's
 };
 
 std::string shard_script(const Submission& submission, const Site& site, const Launch& launch);

@@ -97,10 +97,15 @@ TextList check_fit(const Plan& plan, const Site& site) {
   return warnings;
 }
 
-double longest_trial_seconds(const Site& site) {
-  if (site.shard_job.seconds() == 0) return 0;
-  const double usable = site.shard_job.seconds() - site.save_seconds;
-  return std::floor(std::max(usable - lost_seconds, usable / 4));
+std::optional<double> timeout_cap(const Site& site, const MeasureSettings& measure) {
+  if (site.shard_job.seconds() == 0) return std::nullopt;
+  const double until_warning = site.shard_job.seconds() - site.save_seconds;
+  const double usable = std::max(until_warning - lost_seconds, until_warning / 4);
+  const double trial = measure.timeout_seconds;
+  const double setup = measure.setup_limit_seconds();
+  if (2 * setup + trial <= usable) return std::nullopt;
+  // Each step has a third, and what one does not ask for goes to the others.
+  return std::floor(std::max({usable / 3, usable - 2 * setup, (usable - trial) / 2}));
 }
 
 }  // namespace ksweep

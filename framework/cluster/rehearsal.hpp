@@ -17,7 +17,8 @@ void stand_in_for_gpu_variants(const Experiment& experiment, const Overrides& ov
 // Returns warnings, and throws UsageError for what the jobs could not do.
 TextList check_fit(const Plan& plan, const Site& site);
 
-// The longest that a trial can take in a job that does nothing else; 0 for no limit.
-double longest_trial_seconds(const Site& site);
+// The most that either time-out may be, if one job is to build a problem, find its reference answer
+// and run a trial; nothing if they fit as they are.
+std::optional<double> timeout_cap(const Site& site, const MeasureSettings& measure);
 
 }  // namespace ksweep

@@ -235,6 +235,9 @@ class SiteReader {
       const toml::table& table = table_of(*node, "merge", "[merge]");
       require_known(table, "in [merge]", with_resource_keys({}));
       read_resources(table, site.merge_job);
+      if (site.merge_job.has_line("dependency")) {
+        throw fault("merge", "the merge job depends on the shards; remove its --dependency");
+      }
     }
     if (const toml::node* node = file_.get("shards")) site.shards = read_count(*node, "shards");
     if (const toml::node* node = file_.get("max_running")) {

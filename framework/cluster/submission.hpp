@@ -10,6 +10,9 @@
 
 namespace ksweep {
 
+// Replaces setup_timeout in a shard's job.
+constexpr const char* setup_timeout_variable = "KSWEEP_SETUP_TIMEOUT";
+
 struct Submission {
   std::filesystem::path folder;  // absolute, and named by the id
   std::string id;                // the campaign's
@@ -31,9 +34,10 @@ struct Submission {
 
   std::string record_file() const { return folder / "submission.json"; }
   std::string inputs_file() const { return folder / "inputs.json"; }
+  std::string cpus_file() const { return folder / "cpus"; }
   std::string frozen_file() const;
   std::string merged_mark() const { return folder / "merged"; }
-  // The kinds are "db", "log", "progress", "done" and "requeues".
+  // The kinds are "db", "log", "progress", "done", "lock" and "requeues".
   std::string shard_file(std::size_t shard, const char* kind) const;
 };
 

@@ -30,4 +30,5 @@ struct Step {
 KSWEEP_PLUGIN(ksweep::kernel<Step>("gate")
                   .param("step", 0)
                   .path("file", {.choices = {"none"}}, "none:")
-                  .cpu("pass", [](Step& step, ksweep::Run&) { step.one.host[0] = 1; }));
+                  .cpu("pass", {.splits_over_ranks = true},
+                       [](Step& step, ksweep::Run&) { step.one.host[0] = 1; }));

@@ -62,6 +62,97 @@ TEST_CASE("a job that never stores a trial is not requeued for ever") {
   CHECK_THAT(node.calls("scontrol"), contains("requeue 41_0\n"));
 }
 
+TEST_CASE("a job is requeued whatever the modules and the user have set, or says why not") {
+  const MockCluster node;
+  node.write("init.sh", "module() { PATH=/usr/bin:/bin; unset SLURM_CONF; }");
+  REQUIRE(node.submit(steps(1), "module_init = 'init.sh'\nmodule_purge = true").status == 0);
+  node.hold(0);
+  const auto terminated = [&] {
+    const std::size_t times = node.times_reached(0);
+    const auto job =
+        node.start_shard(0, {"SQUEUE_PARTITION=other", "SLURM_CONF=" + node.write("conf", "")});
+    node.await(0, times + 1);
+    kill(job->pid(), SIGTERM);
+    return job->wait();
+  };
+  node.mock("squeue", R"sh([ "$(wc -l <"$0.calls")" -gt 1 ] || exit 1
+    [ -n "$SQUEUE_PARTITION" ] || [ -z "$SLURM_CONF" ] || echo RUNNING)sh");
+  CHECK_THAT(terminated().out, contains("requeuing"));
+  node.mock("squeue", "echo COMPLETING");
+  CHECK_THAT(terminated().err, contains("not requeuing job 41_0, which is COMPLETING"));
+  node.mock("squeue", "");
+  CHECK_THAT(terminated().err, contains("not shown by squeue"));
+  CHECK(node.calls("scontrol") == "requeue 41_0\n");
+  node.mock("scontrol", "exit 1");
+  CHECK_THAT(run_out_of_time(node, 0).err, contains("scontrol did not requeue"));
+}
+
+TEST_CASE("a profile's --no-requeue is honoured") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(1), "sbatch = '--no-requeue'").status == 0);
+  CHECK_THAT(read_file(node.folder() / "shard.sh"), !contains("#SBATCH --requeue"));
+  node.mock("squeue", "echo RUNNING");
+  node.hold(0);
+  CHECK_THAT(run_out_of_time(node, 0).err, contains("--resubmit"));
+  CHECK(node.calls("scontrol").empty());
+}
+
+TEST_CASE("a launcher that is stopped as it starts is a failure only if the job goes on") {
+  SKIP_UNLESS(fs::exists(program("ksweep-worker-mpi")), "ksweep was built without MPI");
+  const MockCluster node;
+  node.mock("srun", "exit 143");
+  REQUIRE(node.submit(steps(1), "tasks_per_node = 2\nlauncher = 'srun'", {"--ranks", "2"}).status ==
+          0);
+  node.mock("scontrol", "echo 'JobId=42 JobState=RUNNING PreemptTime=2026-01-01T00:00:00'");
+  CHECK(node.run_shard(0).status == 143);
+  CHECK_THAT(node.states(), contains("0,stopped,0,1,0,"));
+  node.mock("scontrol", "printf 'JobId=%s PreemptTime=%s\\n' 421 2026-01-01T00:00:00 42 None");
+  CHECK(node.run_shard(0).status == 0);
+  CHECK_THAT(node.states(), contains("0,finished,1,1,1,"));
+}
+
+TEST_CASE("a shard is not run twice at once, whoever owns its job") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(2), "", {"--shards", "2"}).status == 0);
+  node.hold(0);
+  const auto first = node.start_shard(0);
+  node.await(0);
+  CHECK_THAT(node.run_shard(0).err, contains("another job is running this shard"));
+  node.release(0);
+  CHECK(first->wait().status == 0);
+
+  const std::string name = "experiment-" + node.folder().filename().string().substr(0, 8);
+  const auto queue_of_colleague = [&](const std::string& job) {
+    node.mock("squeue", fmt::format("case $* in *--user*) ;; *) echo '{}|54321';; esac", job));
+    return node.ksweep({"jobs", "--resubmit"});
+  };
+  CHECK_THAT(queue_of_colleague("43|N/A|PENDING||" + name + "-merge").err,
+             contains("another user's"));
+  CHECK_THAT(queue_of_colleague("41|1|RUNNING|n7|" + name).out, contains("No shard"));
+}
+
+TEST_CASE("all threads means the same in every job of a campaign") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(3), "", {"--threads", "all"}).status == 0);
+  node.hold(2);
+  run_out_of_time(node, 2, {"SLURM_CPUS_ON_NODE=1"});
+  node.release(2);
+  CHECK(node.run_shard(0, {"SLURM_CPUS_ON_NODE=2"}).status == 0);
+  CHECK(node.run_merge().status == 0);
+  node.check_each_step_once(3);
+  CHECK(node.column("SELECT DISTINCT threads FROM results") == Texts{"1"});
+}
+
+TEST_CASE("a problem that no job could build is recorded as a time-out") {
+  const MockCluster node;
+  const std::string experiment = "[measure]\nsetup_timeout = '2h'\n[[sweep]]\nkernel = 'gate'";
+  REQUIRE(node.submit(experiment, "time = 1\nsave_before = '30s'").status == 0);
+  node.hold(0);
+  CHECK(node.run_shard(0).status == 0);
+  CHECK(node.run_merge().status == 1);
+  CHECK(node.column("SELECT status FROM results") == Texts{"timeout"});
+}
+
 TEST_CASE("a job that is requeued on another model of CPU repeats nothing") {
   const MockCluster node;
   const Arguments other_node{"unshare",
@@ -131,6 +222,34 @@ TEST_CASE("the merge takes what is sound, and missing or damaged shards are resu
   CHECK_THAT(node.run_merge().out, contains("Added 0 trials"));
   node.check_each_step_once(10);
   CHECK_THAT(node.ksweep({"jobs", "--list", "--format", "csv"}).out, contains(",5,0,5,0,10,0,yes"));
+}
+
+TEST_CASE("a shard that cannot be read is left alone, and no damaged copy is overwritten") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(2), "", {"--shards", "2"}).status == 0);
+  for (const int shard : {0, 1}) CHECK(node.run_shard(shard).status == 0);
+  const fs::path database = node.folder() / "shard-0.db";
+  // SQLite cannot open the first, and the system cannot follow the second.
+  const fs::path obstacle = database.string() + GENERATE("-wal", "");
+  if (obstacle == database) fs::rename(database, node.path("sound.db"));
+  fs::create_symlink(obstacle, obstacle);
+  CHECK_THAT(node.states(), contains("0,unreadable,1,"));
+  const Finished refused = node.ksweep({"jobs", "--resubmit"});
+  CHECK(refused.status == 3);
+  CHECK_THAT(refused.err, contains("shard 0 is left as it is"));
+  CHECK(lines_in(node.calls("sbatch")) == 2);
+  CHECK(node.run_merge().status == 3);
+  fs::remove(obstacle);
+  if (obstacle == database) fs::rename(node.path("sound.db"), database);
+  CHECK(node.run_merge().status == 0);
+  node.check_each_step_once(2);
+
+  for (const char* text : {"first", "second"}) {
+    node.write(database.string(), text);
+    CHECK(node.ksweep({"jobs", "--resubmit"}).status == 0);
+  }
+  CHECK(read_file(node.folder() / "shard-0.damaged") == "first");
+  CHECK(read_file(node.folder() / "shard-0.damaged-2") == "second");
 }
 
 TEST_CASE("a shard refuses to run once an input or a plugin has changed") {

@@ -138,6 +138,28 @@ TEST_CASE("under Slurm, srun starts the ranks of a trial") {
   CHECK(node.recorded("KSWEEP_LAUNCHER") == Texts{"srun --mpi=pmix"});
 }
 
+TEST_CASE(
+    "under Slurm, ranks that are stopped for a grace time have not crashed, but others have") {
+  SKIP_UNLESS(fs::exists(program("ksweep-worker-mpi")), "ksweep was built without MPI");
+  const RealCluster node;
+  SKIP_UNLESS(node.unavailable().empty(), node.unavailable());
+  SKIP_UNLESS(node.shell({"sh", "-c", "srun --mpi=list 2>&1 | grep pmix"}).status == 0,
+              "this Slurm has no PMIx");
+  node.hold(0);
+  REQUIRE(node.submit(steps(1),
+                      "partition = 'graceful'\ntasks_per_node = 2\nlauncher = 'srun --mpi=pmix'",
+                      {"--ranks", "2"})
+              .status == 0);
+  node.await(0, 2);
+  node.succeed({"sbatch", "--partition=urgent", "--cpus-per-task=8", "--wrap", "true"});
+  node.await(0, 4);
+  node.succeed({"scancel", "--signal=TERM", "1_0"});  // the steps alone, as before
+  node.await_empty_queue();
+  INFO(read_file(node.folder() / "shard-0.log"));
+  CHECK(node.column("SELECT status FROM results") == Texts{"crashed"});
+  CHECK(node.times_reached(0) == 4);
+}
+
 TEST_CASE("under Slurm, a job runs and is requeued in an image that has no ksweep") {
   SKIP_UNLESS(is_installed("apptainer"), "apptainer is not installed");
   RealCluster node;

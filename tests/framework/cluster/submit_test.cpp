@@ -39,7 +39,8 @@ TEST_CASE("a dry run prints the shipped profiles' scripts, and leaves no trace")
 TEST_CASE("the generated scripts pass shellcheck") {
   SKIP_UNLESS(is_installed("shellcheck"), "shellcheck is not installed");
   const MockCluster node;
-  const std::string site = GENERATE(shipped("singularity.toml"), shipped("modules-mpi.toml"));
+  const std::string site = GENERATE(shipped("singularity.toml"), shipped("modules-mpi.toml"),
+                                    std::string("sbatch = '--no-requeue'"));
   node.write("submit.sh",
              node.submit(steps(2), site, {"--dry-run", "--tag", "a=$b `c`, \\'\n"}).out);
   REQUIRE(node.shell({"bash", "submit.sh"}).status == 0);
@@ -96,6 +97,7 @@ TEST_CASE("a faulty profile is refused with its line and the remedy") {
       {R"(sbatch = ["--qos=a\ntouch x"])", "holds a line break"},
       {"sbatch = ['#SBATCH -t 5']", "set the key 'time' instead"},
       {"sbatch = ['--array=0-9']", "use --shards"},
+      {"[merge]\nsbatch = '-d after:1'", "remove its --dependency"},
       {"sbatch = ['exclusive']", "sbatch takes options"},
       {"time = '10m'\nsave_before = '9m'", "at most half of time"},
       {"environment = { 'A;B' = 1 }", "cannot name a variable"},
@@ -118,9 +120,59 @@ TEST_CASE("a time limit is read in Slurm's forms and ksweep's, and bounds the ti
   for (const char* limit : {"8", "'8:00'", "'0:08:00'", "'0-0:8'", "00:08:00", "'8m'", "'450s'"}) {
     INFO(limit);
     CHECK_THAT(node.submit(steps(2), fmt::format("time = {}", limit), {"--dry-run"}).out,
-               contains("--timeout 300s\n"));
+               contains("--timeout 100s\n") && contains("KSWEEP_SETUP_TIMEOUT=100s\n"));
   }
-  CHECK_THAT(node.submit(steps(2), "time = '1-0'", {"--dry-run"}).out, !contains("--timeout"));
+  CHECK_THAT(node.submit(steps(2), "time = '1-0'", {"--dry-run"}).out,
+             !contains("--timeout") && !contains("SETUP_TIMEOUT"));
+}
+
+TEST_CASE("building a problem, its reference and a trial share the time of one job") {
+  const MockCluster node;
+  const auto script = [&](const std::string& limits) {
+    const std::string experiment = "[measure]\n" + limits + "\n[[sweep]]\nkernel = 'gate'";
+    return node.submit(experiment, "time = '60m'", {"--dry-run"}).out;  // 3420 s can be used
+  };
+  CHECK_THAT(script("setup_timeout = '2h'"),
+             contains("SETUP_TIMEOUT=1410s\n") && !contains("--timeout"));
+  CHECK_THAT(script("timeout = '2h'\nsetup_timeout = '1m'"),
+             contains("--timeout 3300s\n") && !contains("SETUP_TIMEOUT"));
+}
+
+TEST_CASE("sbatch gets no variable that overrides the profile or describes another job") {
+  MockCluster node;
+  node.mock("sbatch", R"(env | grep -E '^(SBATCH|SLURM|SRUN)_' | sort | xargs >>seen; echo 41)");
+  node.environment.insert(
+      node.environment.end(),
+      {"SBATCH_PARTITION=other", "SBATCH_TIMELIMIT=1", "SBATCH_MEM_PER_CPU=1", "SBATCH_GRES=gpu:4",
+       "SBATCH_NO_REQUEUE=1", "SBATCH_QOS=low", "SBATCH_WCKEY=w", "SBATCH_ACCOUNT=mine",
+       "SLURM_JOB_ID=7", "SLURM_CPU_BIND=none", "SRUN_CPUS_PER_TASK=9", "SLURM_CONF=conf"});
+  const std::string site =
+      "partition = 'a'\ntime = 60\nmemory = '1G'\ngres = 'gpu:1'\nsbatch = '-q high'\n"
+      "[merge]\nsbatch = '--wckey=m'";
+  if (GENERATE(false, true)) {
+    node.write("submit.sh", node.submit(steps(1), site, {"--dry-run"}).out);
+    REQUIRE(node.shell({"bash", "submit.sh"}).status == 0);
+  } else {
+    REQUIRE(node.submit(steps(1), site).status == 0);
+  }
+  REQUIRE(node.ksweep({"jobs", "--resubmit"}).status == 0);
+  const std::string both =
+      "SBATCH_ACCOUNT=mine SBATCH_WCKEY=w SLURM_CONF=conf\nSBATCH_ACCOUNT=mine SLURM_CONF=conf\n";
+  CHECK(read_file(node.path("seen")) == both + both);
+}
+
+TEST_CASE("the dry run's script submits its campaign only once") {
+  const MockCluster node;
+  node.write("submit.sh", node.submit(steps(1), "", {"--dry-run"}).out);
+  node.mock("sbatch", "exit 1");
+  CHECK(node.shell({"bash", "submit.sh"}).status != 0);
+  node.mock("sbatch", "echo 41");
+  CHECK(node.shell({"bash", "submit.sh"}).status == 0);
+  const Finished again = node.shell({"bash", "submit.sh"});
+  CHECK(again.status == 2);
+  CHECK_THAT(again.err, contains("only once"));
+  CHECK(lines_in(node.calls("sbatch")) == 3);
+  CHECK(fs::exists(node.folder() / "shard.sh"));
 }
 
 TEST_CASE("there are never more shards than trials") {
