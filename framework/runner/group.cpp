@@ -7,6 +7,7 @@
 
 #include "core/numbers.hpp"
 #include "core/statistics.hpp"
+#include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "plan/axes.hpp"
 #include "runner/schedule.hpp"
@@ -52,8 +53,11 @@ void Group::admit(Candidate candidate) {
 
   events_.working_on(trial);
   bench_.avoid_damage(trial);
+  const Stopwatch starting;
   reply::Measured measured =
       bench_.start(trial, timer, hopeless_ms(candidate.search), entrant.allowance);
+  // Building the problem must not part the first trial from its rivals; further references count.
+  if (!entrants_.empty()) starting_seconds_ += starting.seconds() - entrant.allowance.charged;
   starting_seconds_ += entrant.allowance.charged;
   if (!absorb(entrant, measured)) return;
   entrant.warmup = std::move(measured.samples);

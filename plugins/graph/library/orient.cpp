@@ -11,7 +11,6 @@ namespace {
 
 using detail::Half;
 
-// Each vertex's place in the order of falling degree: a stable counting sort.
 Graph orient_on_cpu(const Graph& graph, Half half) {
   const Vertex count = graph.vertex_count();
   const Array<Vertex> rank = places_by_degree(graph);
