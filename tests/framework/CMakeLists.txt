@@ -19,4 +19,6 @@ ksweep_add_tests(program_tests
     program/search_test.cpp
   DEPENDS ksweep fixture_plugins pi_plugin vector_add_plugin spin_plugin outer_product_plugin
           triangles_plugin)
-configure_file(fixtures/format_1.sql ${PROJECT_BINARY_DIR}/tests/format_1.sql COPYONLY)
+foreach(fixture format_1.sql format_2.sql)
+  configure_file(fixtures/${fixture} ${PROJECT_BINARY_DIR}/tests/${fixture} COPYONLY)
+endforeach()

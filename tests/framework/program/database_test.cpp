@@ -123,16 +123,18 @@ TEST_CASE("a full disk exits with 3 and loses no committed trial") {
   CHECK(bench.value("SELECT count(*) FROM timings WHERE phase = 'run'") == "60003");
 }
 
-TEST_CASE("a database of the first format opens whole, and takes new campaigns") {
+TEST_CASE("a database of each released format opens whole, and takes new campaigns") {
+  const std::string format = GENERATE("1", "2");
   const Bench bench;
-  const std::filesystem::path fixture = build_directory() / "tests/format_1.sql";
+  const std::filesystem::path fixture = build_directory() / ("tests/format_" + format + ".sql");
   bench.query(read_file(fixture));
   const std::string everything =
       "SELECT * FROM results JOIN timings USING (trial_id) JOIN provenance USING (trial_id) "
-      "WHERE experiment = 'format-1' ORDER BY trial_id, phase, sample";
+      "WHERE experiment LIKE 'format-%' ORDER BY trial_id, phase, sample";
   const std::vector<Record> before = bench.query(everything);
   REQUIRE(before.size() > 10);
-  CHECK_THAT(bench.ksweep({"query", "SELECT experiment FROM best"}).out, contains("format-1"));
+  CHECK_THAT(bench.ksweep({"query", "SELECT experiment FROM best"}).out,
+             contains("format-" + format));
   CHECK(bench.run(one_trial()).status == 0);
   CHECK(bench.ksweep({"merge", "results.db", "--db", "merged.db"}).status == 0);
   const std::vector<Record> after = bench.query(everything);
