@@ -16,6 +16,7 @@ dependencies:
   - xxhash
   - zlib
   - catch2
+  # Add openmpi for ranks, cuda-cupti-dev for the cupti timer, and libcublas-dev for that variant.
   # Leave these out for a build without CUDA.
   - cuda-version 12.8
   - cuda-nvcc

@@ -3,4 +3,5 @@ ksweep_add_tests(history_tests
   LIBRARIES ksweep_report
   DEPENDS ksweep pi_plugin spin_plugin)
 configure_file(${PROJECT_SOURCE_DIR}/docs/queries.md ${PROJECT_BINARY_DIR}/tests/queries.md COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/results/h200.dump ${PROJECT_BINARY_DIR}/tests/h200.dump COPYONLY)
 configure_file(format_1.dump ${PROJECT_BINARY_DIR}/tests/format_1.dump COPYONLY)

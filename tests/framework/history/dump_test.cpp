@@ -161,6 +161,14 @@ TEST_CASE("a dump of the first format still loads") {
   CHECK(session.number("PRAGMA user_version") == static_cast<double>(migrations().size()));
 }
 
+TEST_CASE("the published measurements load, and can be queried and charted") {
+  const Session session;
+  REQUIRE(session.ksweep({"merge", build_directory() / "tests/h200.dump"}).status == 0);
+  CHECK(session.number("SELECT count(*) FROM best WHERE experiment = 'headline'") == 11);
+  CHECK(session.ksweep({"report", "graphs=generated", "--output", "kinds.html"}).status == 0);
+  CHECK_THAT(read_file(session.path("kinds.html")), contains("H200"));
+}
+
 TEST_CASE("an anonymous dump keeps the measurements, and nothing of the site") {
   Archive archive;
   archive.environment.emplace_back("USER=carol");
