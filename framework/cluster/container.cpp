@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // --bind has no way to write a colon or a comma. --mount has, but needs Singularity 3.9.
-TextList bind(const std::string& source, const std::string& target, bool is_read_only) {
+TextList bind_option(const std::string& source, const std::string& target, bool is_read_only) {
   if ((source + target).find_first_of(":,\"\\\n") == std::string::npos) {
     return {"--bind",
             source + (target == source ? "" : ":" + target) + (is_read_only ? ":ro" : "")};
@@ -81,17 +81,17 @@ std::vector<TextList> bind_in_place(const TextList& paths) {
     if (place.empty() || belongs_to_system(place)) continue;
     if (!enclosing.empty() && is_inside(place, enclosing)) continue;
     enclosing = place;
-    options.push_back(bind(place, place, false));
+    options.push_back(bind_option(place, place, false));
   }
   return options;
 }
 
 std::vector<TextList> bind_tree(const fs::path& programs, const Catalog& catalog) {
-  std::vector<TextList> options{bind(programs.parent_path(), tree_in_container, true)};
+  std::vector<TextList> options{bind_option(programs.parent_path(), tree_in_container, true)};
   TextList files{programs / "ksweep", programs / "ksweep-worker"};
   for (const PluginInfo& plugin : catalog) files.push_back(plugin.path);
   for (const auto& [name, path] : linked_libraries(files)) {
-    options.push_back(bind(path, fs::path(libraries_in_container) / name, true));
+    options.push_back(bind_option(path, fs::path(libraries_in_container) / name, true));
   }
   return options;
 }

@@ -1,4 +1,8 @@
+# CMake may find another toolkit's library where this one has no cuBLAS.
 if(TARGET CUDA::cublas)
+  find_path(KSWEEP_CUBLAS_INCLUDE_DIR cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+endif()
+if(TARGET CUDA::cublas AND KSWEEP_CUBLAS_INCLUDE_DIR)
   # A plugin links a vendor's library like this. Usually that is all; but cuBLAS takes 0.2 s to
   # load, and every command loads every plugin. So this part is a module, opened when it is wanted.
   ksweep_add_plugin(outer_product_cublas SOURCES cublas_module.cpp LIBRARIES CUDA::cublas)
