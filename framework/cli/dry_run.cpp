@@ -2,6 +2,7 @@
 
 #include "core/json.hpp"
 #include "plan/axes.hpp"
+#include "report/trial_cells.hpp"
 
 namespace ksweep {
 
@@ -10,7 +11,6 @@ void print_plan(const Plan& plan, const DoneLookup& done, Format format) {
       stdout, format,
       {"kernel", "variant", "device", "block", "grid", "threads", "params", "skipped", "ranks"});
   table.hide_empty_columns();
-  const auto or_null = [](const std::string& text) { return text.empty() ? Cell() : Cell(text); };
   for (const Trial& trial : plan.trials) {
     if (done(trial)) continue;
     const Configuration& configuration = *trial.configuration;

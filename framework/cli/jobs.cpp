@@ -10,6 +10,7 @@
 #include "cli/shard_states.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "report/trial_cells.hpp"
 #include "store/database.hpp"
 #include "store/merge.hpp"
 #include "store/tally.hpp"
@@ -83,7 +84,6 @@ std::string shards_named(const std::vector<std::size_t>& shards) {
 }
 
 Cell count(std::size_t number) { return static_cast<std::int64_t>(number); }
-Cell or_null(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 
 void advise(const Submission& submission, const Totals& totals) {
   std::fflush(stdout);

@@ -57,8 +57,7 @@ void Group::admit(Candidate candidate) {
   reply::Measured measured =
       bench_.start(trial, timer, hopeless_ms(candidate.search), entrant.allowance);
   // Building the problem must not part the first trial from its rivals; further references count.
-  if (!entrants_.empty()) starting_seconds_ += starting.seconds() - entrant.allowance.charged;
-  starting_seconds_ += entrant.allowance.charged;
+  starting_seconds_ += entrants_.empty() ? entrant.allowance.charged : starting.seconds();
   if (!absorb(entrant, measured)) return;
   entrant.warmup = std::move(measured.samples);
   entrant.sampling.cost_seconds = measured.sample_cost_seconds;

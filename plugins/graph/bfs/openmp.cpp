@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <ksweep/graph/bit_matrix.hpp>
 #include <vector>
 
 #include "direction.hpp"
@@ -12,11 +13,8 @@
 namespace ksweep::graph::bfs {
 namespace {
 
-using Word = std::uint64_t;
 constexpr EdgeIndex arcs_worth_threads = 2048;
 constexpr EdgeIndex thin_arcs_per_thread = 4096;
-
-Word bit_of(Vertex v) { return Word{1} << v % 64; }
 
 template <class Each>
 void for_each_bit(Vertex word, Word bits, Each each) {

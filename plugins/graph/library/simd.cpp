@@ -1,8 +1,8 @@
 #include "ksweep/graph/simd.hpp"
 
-#include <cstdlib>
+#include <ksweep/sdk/environment.hpp>
 #include <ksweep/sdk/failure.hpp>
-#include <string_view>
+#include <string>
 
 namespace ksweep::graph {
 namespace {
@@ -17,8 +17,7 @@ Simd level_of_cpu() {
 }
 
 Simd level_allowed() {
-  const char* setting = std::getenv("KSWEEP_SIMD");
-  const std::string_view name = setting != nullptr ? setting : "";
+  const std::string name = setting("KSWEEP_SIMD");
   if (name == "portable") return Simd::portable;
   if (name == "avx2") return Simd::avx2;
   if (name == "avx512" || name.empty()) return Simd::avx512;

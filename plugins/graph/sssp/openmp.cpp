@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <ksweep/graph/bit_matrix.hpp>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -16,15 +17,12 @@
 namespace ksweep::graph::sssp {
 namespace {
 
-using Word = std::uint64_t;
 constexpr double arcs_per_thread = 8192;
 constexpr double weights_per_window = 8;
 constexpr EdgeIndex most_arcs_alone = 16384;  // in one step of a thread that runs on
 // After so many the round ends, so that a window that has grown too wide can narrow.
 constexpr EdgeIndex most_arcs_in_run = 8 * most_arcs_alone;
 constexpr Vertex words_per_task = 32;
-
-Word bit_of(Vertex v) { return Word{1} << v % 64; }
 
 // Length is std::uint32_t or Weight.
 template <class Length>
