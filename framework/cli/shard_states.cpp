@@ -23,11 +23,9 @@ namespace {
 namespace fs = std::filesystem;
 using Stage = ShardState::Stage;
 
-// A full disk or a lock says nothing about what the file holds.
-bool tells_of_corruption(std::string_view message) {
-  return std::ranges::any_of(
-      std::array{"is damaged", "nor any SQLite file", "another program's SQLite file"},
-      [&](const char* words) { return message.find(words) != std::string_view::npos; });
+// The message's remedy is for --db, and does not suit a shard.
+std::string without_remedy(const std::string& message, const std::string& path) {
+  return message.substr(0, message.find("; ", message.starts_with(path) ? path.size() : 0));
 }
 
 // 0 if the file is absent or can be read to its end. A failing disk can make it look lost or cut.
@@ -56,12 +54,14 @@ void read_database(const Submission& submission, ShardState& state) {
       state.stage = Stage::damaged;
       state.fault = fmt::format("{} is gone, or has lost trials", path);
     }
+  } catch (const NewerDatabase&) {
+    throw;
+  } catch (const DamagedDatabase& error) {
+    state.stage = Stage::damaged;
+    state.fault = without_remedy(error.what(), path);
   } catch (const UsageError& error) {
-    const std::string message = error.what();
-    const std::size_t cause = message.starts_with(path) ? path.size() : 0;
-    if (message.find("by a newer ksweep", cause) != std::string::npos) throw;
-    state.stage = tells_of_corruption(message.substr(cause)) ? Stage::damaged : Stage::unreadable;
-    state.fault = message.substr(0, message.find("; ", cause));
+    state.stage = Stage::unreadable;
+    state.fault = without_remedy(error.what(), path);
   }
   if (const int error = state.stage == Stage::damaged ? read_error(path) : 0; error != 0) {
     state.stage = Stage::unreadable;

@@ -12,6 +12,16 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A database's own bytes are at fault, as they are not when the disk is full or the file is locked.
+struct DamagedDatabase : UsageError {
+  using UsageError::UsageError;
+};
+
+// A database that only a later ksweep can read.
+struct NewerDatabase : UsageError {
+  using UsageError::UsageError;
+};
+
 // Results could not be stored.
 struct StoreError : std::runtime_error {
   using std::runtime_error::runtime_error;

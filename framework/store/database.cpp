@@ -21,14 +21,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+template <class Error = UsageError>
 [[noreturn]] void refuse(const std::string& path, const std::string& what) {
-  throw UsageError(
+  throw Error(
       fmt::format("{} is {}; it was left as it is. Name another file with --db", path, what));
 }
 
 void require_known_version(const std::string& path, std::int64_t version) {
   if (version >= 0 && version <= std::ssize(migrations())) return;
-  throw UsageError(
+  throw NewerDatabase(
       fmt::format("{} was written by a newer ksweep (format {}; this one knows up to "
                   "{}); it was left as it is. Upgrade ksweep, or name another file "
                   "with --db",
@@ -131,13 +132,15 @@ bool database_exists(const std::string& path) {
         "{0} is a dump, not a database; load it with `ksweep merge {0} --db FILE`", path));
   }
   if (!file || std::string_view(header.data(), 15) != "SQLite format 3") {
-    refuse(path, "not a ksweep database, nor any SQLite file");
+    refuse<DamagedDatabase>(path, "not a ksweep database, nor any SQLite file");
   }
   const std::uint32_t version = big_endian(60, 4);
   const std::uint32_t owner = big_endian(68, 4);
   const bool has_no_tables = header[100] == 0x0D && big_endian(103, 2) == 0;
   if (owner == 0 && version == 0 && has_no_tables && !has_content(path + "-wal")) return false;
-  if (owner != application_id) refuse(path, "another program's SQLite file, not a ksweep database");
+  if (owner != application_id) {
+    refuse<DamagedDatabase>(path, "another program's SQLite file, not a ksweep database");
+  }
   require_known_version(path, version);
   return true;
 }

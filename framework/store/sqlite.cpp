@@ -79,6 +79,7 @@ void Connection::fail() const {
       fmt::format("{}: {}{}{}", path_, sqlite3_errmsg(handle()),
                   cause != 0 ? fmt::format(" ({})", std::strerror(cause)) : "", remedy_for(code));
   if (purpose_ == Purpose::writing) throw StoreError(message);
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) throw DamagedDatabase(message);
   throw UsageError(message);
 }
 

@@ -42,7 +42,7 @@ void retire_failures(const Connection& database, const std::string& campaign_id)
 void require_intact(const Connection& database) {
   const TextList findings = database.texts("PRAGMA quick_check(1)");
   if (findings == TextList{"ok"}) return;
-  throw UsageError(fmt::format("{} is damaged: {}", database.path(), findings.at(0)));
+  throw DamagedDatabase(fmt::format("{} is damaged: {}", database.path(), findings.at(0)));
 }
 
 }  // namespace ksweep
