@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "cluster/shell.hpp"
@@ -183,11 +182,6 @@ void read_resources(const toml::table& table, Resources& job) {
   }
 }
 
-std::string with_home(const std::string& name) {
-  const char* home = std::getenv("HOME");
-  return name.starts_with("~/") && home != nullptr ? home + name.substr(1) : name;
-}
-
 class SiteReader {
  public:
   SiteReader(const toml::table& file, fs::path folder) : file_(file), folder_(std::move(folder)) {}
@@ -258,9 +252,9 @@ class SiteReader {
   std::string log_pattern(const char* key) const {
     const std::string given = text(key);
     if (given.empty()) return "";
-    const char* home = std::getenv("HOME");
-    const bool is_at_home = given.starts_with("~/") && home != nullptr;
-    const fs::path start = literal_pattern(is_at_home ? home : fs::current_path().string());
+    const bool is_at_home = with_home(given) != given;
+    const fs::path start =
+        literal_pattern(is_at_home ? with_home("~/") : fs::current_path().string());
     std::string pattern = start / given.substr(is_at_home ? 2 : 0);
     if (pattern.find('\\') == std::string::npos) return pattern;
     throw fault(key, fmt::format("Slurm cannot write a log whose path has a backslash ({}); name "

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <ctime>
 #include <numeric>
 
@@ -89,6 +90,11 @@ std::string printable(std::string_view text) {
     }
   }
   return safe;
+}
+
+std::string with_home(const std::string& name) {
+  const char* home = std::getenv("HOME");
+  return name.starts_with("~/") && home != nullptr ? home + name.substr(1) : name;
 }
 
 std::string plural(std::size_t count, std::string_view noun) {

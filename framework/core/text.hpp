@@ -17,6 +17,9 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
 // Safe for a terminal: control characters are written as escapes.
 std::string printable(std::string_view text);
 
+// With $HOME for the ~ of a name that starts with ~/.
+std::string with_home(const std::string& name);
+
 // "1 trial", "2 trials".
 std::string plural(std::size_t count, std::string_view noun);
 

@@ -119,8 +119,7 @@ void ParamChecker::find_file(ParamValue& value, const ParamInfo& param) {
   if (std::ranges::any_of(param.choices, generates)) return;
 
   fs::path file = value.line == on_command_line ? fs::current_path() : fs::path(directory_);
-  const char* home = std::getenv("HOME");
-  file = name.starts_with("~/") && home != nullptr ? fs::path(home) / name.substr(2) : file / name;
+  file /= with_home(name);
   if (!frozen_.empty() && file == directory_ / fs::path(frozen_).filename()) file = frozen_;
   const auto fault = [&](const std::string& reason) {
     return InputError(value.line, fmt::format("{}: {}", param.name, reason));
