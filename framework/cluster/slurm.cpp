@@ -111,7 +111,7 @@ TextList merge_options(const Submission& submission) {
 }
 
 void keep_to_allocation(Machine& machine) {
-  const std::int64_t nodes = std::max<std::int64_t>(slurm_count("SLURM_JOB_NUM_NODES"), 1);
+  const std::int64_t nodes = machine.nodes;
   const std::int64_t tasks = std::max<std::int64_t>(slurm_count("SLURM_NTASKS"), 1);
   // What was asked for is the same on every node; what was given may be rounded up.
   const std::int64_t asked = slurm_count("SLURM_CPUS_PER_TASK") * ((tasks + nodes - 1) / nodes);

@@ -13,6 +13,15 @@ namespace {
 
 constexpr std::size_t most_gpus_in_trial = 64;
 
+// None for "cpu", "gpu" and "all".
+std::vector<int> named_gpus(const std::string& name) {
+  std::vector<int> ordinals;
+  for (const std::string& member : split(name, '+')) {
+    if (member.starts_with("cuda:")) ordinals.push_back(std::stoi(member.substr(5)));
+  }
+  return ordinals;
+}
+
 DeviceChoice::Gpus find_gpus(const Written& given, const Machine& machine) {
   const std::string name = device_name(given);
   if (name != "all" && machine.gpus.empty()) {
@@ -92,14 +101,6 @@ std::string device_name(const Written& given) {
     member = fmt::format("cuda:{}", ordinal);
   }
   return join(members, "+");
-}
-
-std::vector<int> named_gpus(const std::string& name) {
-  std::vector<int> ordinals;
-  for (const std::string& member : split(name, '+')) {
-    if (member.starts_with("cuda:")) ordinals.push_back(std::stoi(member.substr(5)));
-  }
-  return ordinals;
 }
 
 DeviceChoice read_devices(const Axis& devices, const Machine& machine) {

@@ -27,8 +27,6 @@ struct DeviceChoice {
 
 // "cpu", "gpu", "all", "cuda:N" or "cuda:N+cuda:M...".
 std::string device_name(const Written& given);
-// The ordinals in such a name; none for the first three.
-std::vector<int> named_gpus(const std::string& name);
 
 DeviceChoice read_devices(const Axis& devices, const Machine& machine);
 // The most that one node gets, if they are spread evenly.

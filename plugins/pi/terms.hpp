@@ -24,8 +24,7 @@ namespace pi {
 struct Terms {
   std::size_t count;
   double width;
-  double
-      shift;  // where the first one is taken, in widths: 0 for the left rule, 1/2 for the midpoint
+  double shift;  // of the first one, in widths: 0 for the left rule, 1/2 for the midpoint
 
   PI_INLINE double at(std::size_t index) const {
     const double x = (static_cast<double>(index) + shift) * width;

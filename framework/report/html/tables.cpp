@@ -1,7 +1,5 @@
 #include "report/html/tables.hpp"
 
-#include "report/ranking_text.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "report/html/markup.hpp"
+#include "report/ranking_text.hpp"
 
 namespace ksweep::html {
 namespace {
