@@ -97,18 +97,20 @@ std::vector<Activity> collect() {
 }
 
 CUptiResult resume() {
-  CUptiResult result = CUPTI_SUCCESS;
+  if (std::exchange(tracer().is_tracing, true)) return CUPTI_SUCCESS;
   for (const CUpti_ActivityKind kind : traced_kinds) {
-    if (result == CUPTI_SUCCESS && !tracer().is_tracing) {
-      result = CUPTI_CALL(cuptiActivityEnable, kind);
+    if (const CUptiResult result = CUPTI_CALL(cuptiActivityEnable, kind); result != CUPTI_SUCCESS) {
+      pause_cupti();
+      return result;
     }
   }
-  tracer().is_tracing = result == CUPTI_SUCCESS;
-  return result;
+  return CUPTI_SUCCESS;
 }
 
 // "count<4>" for "void graph::(anonymous namespace)::count<4>(int*)".
 std::string short_name(const std::string& mangled) {
+  // A C name such as "f" would pass for a mangled type.
+  if (!mangled.starts_with("_Z")) return mangled;
   char* demangled = abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr);
   if (demangled == nullptr) return mangled;
   std::string whole = demangled;

@@ -1,6 +1,9 @@
 add_subdirectory(fixtures)
 add_subdirectory(authoring)
 add_subdirectory(cluster)
+if(KSWEEP_HAVE_CUDA AND KSWEEP_CUPTI_INCLUDE_DIR)
+  add_subdirectory(cupti)
+endif()
 
 ksweep_add_tests(unit_tests
   SOURCES units/core_test.cpp units/plan_test.cpp units/runner_test.cpp units/store_test.cpp
