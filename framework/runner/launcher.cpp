@@ -12,6 +12,15 @@
 #include "runner/worker_process.hpp"
 
 namespace ksweep {
+namespace {
+
+// As in a container. On one node, mpirun needs nothing of Slurm.
+bool is_lone_node_without_srun() {
+  const char* nodes = std::getenv("SLURM_JOB_NUM_NODES");
+  return nodes != nullptr && std::string_view(nodes) == "1" && !find_program("srun");
+}
+
+}  // namespace
 
 std::string rank_worker_path() { return program_directory() / "ksweep-worker-mpi"; }
 
@@ -52,6 +61,11 @@ TextList launcher_settings(const std::string& program) {
       "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
       // A dead rank should end the others, and soon.
       "OMPI_MCA_odls_base_sigkill_timeout=0", "SLURM_KILL_BAD_EXIT=1"};
+  if (is_lone_node_without_srun()) {
+    // Open MPI would call srun for a node whose name in Slurm is not its host's name.
+    settings.insert(settings.end(), {"OMPI_MCA_ras=^slurm", "OMPI_MCA_plm=^slurm",
+                                     "PRTE_MCA_ras=^slurm", "PRTE_MCA_plm=^slurm"});
+  }
   std::erase_if(settings, [](const std::string& setting) {
     return std::getenv(split(setting, '=').front().c_str()) != nullptr;
   });

@@ -138,6 +138,23 @@ TEST_CASE("under Slurm, srun starts the ranks of a trial") {
   CHECK(node.recorded("KSWEEP_LAUNCHER") == Texts{"srun --mpi=pmix"});
 }
 
+TEST_CASE("under Slurm, mpirun starts the ranks where srun is out of reach, as in a container") {
+  SKIP_UNLESS(fs::exists(program("ksweep-worker-mpi")), "ksweep was built without MPI");
+  const RealCluster node;
+  SKIP_UNLESS(node.unavailable().empty(), node.unavailable());
+  node.succeed({"sh", "-c",
+                "mkdir bin && ln -s /usr/bin/* bin && ln -sf \"$(command -v mpirun)\" bin && "
+                "rm -f bin/srun"});
+  const std::string site = R"(tasks_per_node = 2
+setup = ['PATH=$PWD/bin']
+environment = { OMPI_MCA_oob_tcp_if_include = 'lo' })";
+  REQUIRE(node.submit(pi_on_ranks, site).status == 0);
+  node.await_empty_queue();
+  INFO(read_file(node.folder() / "shard-0.log"));
+  CHECK(node.column("SELECT ranks || ' ' || status FROM results ORDER BY 1") ==
+        Texts{"1 ok", "2 ok"});
+}
+
 TEST_CASE(
     "under Slurm, ranks that are stopped for a grace time have not crashed, but others have") {
   SKIP_UNLESS(fs::exists(program("ksweep-worker-mpi")), "ksweep was built without MPI");
