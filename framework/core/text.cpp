@@ -67,8 +67,11 @@ std::string_view trim(std::string_view text) {
 std::string suggest(std::string_view name, const std::vector<std::string>& known) {
   if (known.empty()) return "there are none";
   name = name.substr(0, 100);
-  const auto nearest = std::ranges::min_element(
-      known, {}, [&](const std::string& other) { return edit_distance(name, other); });
+  // A name that was cut short is likelier than any with two slips.
+  const auto nearest = std::ranges::min_element(known, {}, [&](const std::string& other) {
+    const auto slips = static_cast<double>(edit_distance(name, other));
+    return name.size() > 2 && other.starts_with(name) ? std::min(slips, 1.5) : slips;
+  });
   if (known.size() == 1) return fmt::format("did you mean '{}'?", *nearest);
   return fmt::format("did you mean '{}'? (known: {})", *nearest, join(known, ", "));
 }

@@ -87,6 +87,7 @@ TEST_CASE("a faulty profile is refused with its line and the remedy") {
       {"\npartiton = 'a'",
        "site.toml:2: unknown key 'partiton' in the site profile; did you mean 'partition'?"},
       {"mem = '1G'", "did you mean 'memory'?"},
+      {"tasks = 2", "did you mean 'tasks_per_node'?"},
       {"cpus_per_task = 4", "did you mean 'cpus'?"},
       {"[merge]\ntiem = 5", "in [merge]; did you mean 'time'?"},
       {"time = 'soon'", "time must be as"},
