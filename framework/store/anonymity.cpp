@@ -33,6 +33,15 @@ std::string_view file_name(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
+// An apostrophe inside a word, as in O'Brien, ends nothing.
+std::size_t find_end(std::string_view text, std::string_view ends) {
+  std::size_t end = text.find_first_of(ends);
+  while (end != npos && end + 1 < text.size() && text[end] == '\'' && is_in_word(text[end + 1])) {
+    end = text.find_first_of(ends, end + 1);
+  }
+  return end;
+}
+
 // The length of the absolute path that `rest` starts with, or 0. In quotes it may hold spaces.
 std::size_t path_length(std::string_view before, std::string_view rest) {
   if (rest.size() < 2 || (rest[0] != '/' && rest[0] != '~')) return 0;
@@ -45,8 +54,10 @@ std::size_t path_length(std::string_view before, std::string_view rest) {
   const bool is_quoted = opening != npos && (before[opening] == '"' || before[opening] == '\'');
   const bool is_comment_or_url = rest.starts_with("/*") || (rest.starts_with("//") && !is_quoted);
   if (!starts_word || is_comment_or_url) return 0;
-  const std::string_view path =
-      rest.substr(0, rest.find_first_of(is_quoted ? "\"'\\\n" : path_ends));
+  const std::string_view ends = !is_quoted               ? path_ends
+                                : before[opening] == '"' ? "\"\\\n"
+                                                         : "\"'\\\n";
+  const std::string_view path = rest.substr(0, find_end(rest, ends));
   return path.find('/', 1) != npos ? path.size() : 0;
 }
 

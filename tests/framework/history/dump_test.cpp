@@ -181,6 +181,9 @@ TEST_CASE("an anonymous dump keeps the measurements, and nothing of the site") {
                                 "-I/secret/include",
                                 "~/secret/e.toml",
                                 "graph=/data/top secret/g.txt",
+                                "/data/the Jones' (old) secret/g.txt",
+                                "cat /data/O'Brien/secret/g.txt",
+                                "cat '/data/Jo's secret/g.txt'",
                                 "//secret/g.txt"};
   archive.invocation.environment = {{"LOADEDMODULES", "secret/1.0"}};
   archive.add("a1", {with(timed(1), [](TrialRecord& trial) {
