@@ -48,6 +48,7 @@ std::vector<QueuedJob> jobs_if_any(const Submission& submission) {
 }
 
 struct Totals {
+  std::size_t planned = 0;  // by the shards that have started
   std::size_t stored = 0;
   std::size_t failed = 0;
   std::size_t finished = 0;
@@ -59,6 +60,7 @@ struct Totals {
 Totals add_up(const States& states) {
   Totals totals;
   for (const ShardState& state : states) {
+    totals.planned += state.progress ? state.progress->planned : 0;
     totals.stored += state.progress ? state.progress->stored : 0;
     totals.failed += state.progress ? state.progress->failed : 0;
     totals.finished += state.stage == Stage::finished ? 1 : 0;
@@ -138,11 +140,13 @@ int show_progress(const Submission& submission, Format format) {
   table.finish();
   const Totals totals = add_up(states);
   if (format == Format::table) {
+    // A node with more CPUs than were asked for may have made more trials.
+    const std::size_t planned = std::max(submission.trials, totals.planned);
     fmt::print("Campaign {} ({}): {} of {} finished; {}{} stored; {}\nScripts and logs are in {}\n",
                submission.id, printable(submission.experiment), totals.finished,
                plural(submission.shards, "shard"),
                submission.trials != 0 ? fmt::format("{} of ", totals.stored) : "",
-               plural(submission.trials != 0 ? submission.trials : totals.stored, "trial"),
+               plural(submission.trials != 0 ? planned : totals.stored, "trial"),
                awaits_merge(jobs)              ? "the merge job is in the queue"
                : is_merged(submission, totals) ? "merged"
                                                : "not merged (--merge does that)",
@@ -203,6 +207,17 @@ void require_own_merge(const std::vector<QueuedJob>& jobs) {
   }
 }
 
+// Its scripts and its record name the place where it was made.
+void require_unmoved(const Submission& submission) {
+  const fs::path origin = submissions_folder(submission.database) / submission.id;
+  std::error_code ignored;
+  if (fs::equivalent(origin, submission.folder, ignored)) return;
+  throw UsageError(fmt::format(
+      "this campaign was copied or moved from {}, where its jobs would run; resubmit it there, or "
+      "submit it anew. `--merge` works anywhere",
+      origin.string()));
+}
+
 // Under a name that no earlier copy has.
 void set_aside(const Submission& submission, const ShardState& state) {
   const TextList parts{"-wal", "-shm", "-journal", ""};
@@ -229,6 +244,7 @@ void reopen(const Submission& submission, const ShardState& state, bool retries)
 }
 
 int resubmit(const Submission& submission, bool retries_failures) {
+  require_unmoved(submission);
   const std::vector<QueuedJob> jobs = settled_jobs(submission);
   const States states = shard_states(submission, jobs);
   std::vector<std::size_t> shards;

@@ -121,9 +121,12 @@ class Submitter {
     // The same trial on another GPU of the node stays in its shard.
     const auto on_first_device = [](const Trial& trial) { return trial.device->ordinal <= 0; };
     const std::size_t points = std::ranges::count_if(plan_.trials, on_first_device);
-    const std::size_t most = points > 0 ? points : submission_.trials;
-    if (submission_.trials == 0 || asked <= most) return asked;
-    tell(fmt::format("there is only work for {}, not {}", plural(most, "shard"), asked));
+    if (submission_.trials == 0 || asked == 1) return asked;
+    const Shard first{0, std::min(asked, points > 0 ? points : submission_.trials)};
+    const std::size_t most = make_plan(experiment_, catalog_, machine_, first).filled_shards;
+    if (most < asked) {
+      tell(fmt::format("there is only work for {}, not {}", plural(most, "shard"), asked));
+    }
     return most;
   }
 
@@ -152,9 +155,10 @@ class Submitter {
   std::string lowered(const char* setting, double seconds) const {
     const std::optional<double> cap = timeout_cap(site_, experiment_.measure);
     if (!cap || seconds <= *cap) return "";
-    tell(fmt::format(
-        "{} is lowered to {}, so that a problem, its reference and a trial fit in one job", setting,
-        format_duration(*cap)));
+    tell(
+        fmt::format("{} is lowered to {}, so that a problem, its reference and a trial fit in one "
+                    "job; the profile's time sets that",
+                    setting, format_duration(*cap)));
     return fmt::format("{:.0f}s", *cap);
   }
 
@@ -215,16 +219,25 @@ class Submitter {
     return launch;
   }
 
+  // A job that cannot open its log fails without a word.
+  void add_log_folder(const std::string& pattern) {
+    if (pattern.empty()) return;
+    const std::string folder = fs::path(pattern).parent_path();
+    if (const auto known = literal_path(folder, submission_.shard_job_name())) {
+      layout_.folders.push_back(*known);
+    } else {
+      tell(fmt::format(
+          "warning: Slurm before 23.02 does not make the folder {}, and its jobs then fail "
+          "with no log; there, keep patterns other than %x and %u to the file's name",
+          folder));
+    }
+  }
+
   void lay_out() {
     const Launch jobs = launch();
     const fs::path& folder = submission_.folder;
     layout_.folders = {folder / "frozen"};
-    // Slurm makes no folder for a log, and a job that cannot open its log fails without a word.
-    for (const std::string& pattern : {site_.output, site_.error}) {
-      if (const auto logs = literal_path(fs::path(pattern).parent_path()); logs && !logs->empty()) {
-        layout_.folders.push_back(*logs);
-      }
-    }
+    for (const std::string& pattern : {site_.output, site_.error}) add_log_folder(pattern);
     layout_.files = {{folder / "shard.sh", shard_script(submission_, site_, jobs)},
                      {folder / "merge.sh", merge_script(submission_, site_, jobs)},
                      {submission_.frozen_file(), with_line_break(experiment_.text)},

@@ -188,17 +188,23 @@ std::string software(const Site& site, const Launch& launch) {
   std::string lines;
   const bool uses_modules = site.module_purge || !site.modules.empty();
   if (!site.module_init.empty()) {
-    lines += fmt::format("# shellcheck source=/dev/null\nsource {}\n", bash_word(site.module_init));
+    lines += fmt::format(
+        "head -c 1 {0} >/dev/null || exit 2\n# shellcheck source=/dev/null\nsource {0}\n",
+        bash_word(site.module_init));
   } else if (uses_modules) {
     lines += "# shellcheck source=/dev/null\ntype module &>/dev/null || source /etc/profile\n";
   }
-  if (site.module_purge) lines += "module purge\n";
+  // It fails where a site has made a module sticky, which is no reason to stop.
+  if (site.module_purge) lines += "module purge || true\n";
   for (const std::string& name : site.modules) {
     lines += fmt::format("module load {} || exit 2\n", bash_word(name));
   }
   lines += fmt::format("cd {} || exit 2\n", bash_word(launch.directory));
   for (const std::string& command : site.setup) {
     lines += fmt::format("{{\n  {}\n}} || exit 2\n", trim(command));
+  }
+  if (uses_modules || !site.module_init.empty() || !site.setup.empty()) {
+    lines += "# A site's script may have set these, and would end the job too soon.\nset +eu\n";
   }
   return lines;
 }

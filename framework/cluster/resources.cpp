@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <set>
 
@@ -75,6 +76,27 @@ bool Resources::leaves_cpus_open() const {
 }
 
 double Resources::seconds() const { return parse_slurm_time(value_of("time")).value_or(0); }
+
+TextList split_options(const std::string& line) {
+  TextList options;
+  std::size_t start = 0;
+  char quote = '\0';
+  for (std::size_t i = 0; i < line.size() && (quote != '\0' || line[i] != '#'); ++i) {
+    if (line[i] == '\\') {
+      ++i;
+    } else if (quote != '\0') {
+      if (line[i] == quote) quote = '\0';
+    } else if (line[i] == '"' || line[i] == '\'') {
+      quote = line[i];
+    } else if (line.compare(i, 2, " -") == 0 &&
+               std::isdigit(static_cast<unsigned char>(line[i + 2])) == 0) {
+      options.emplace_back(trim(line.substr(start, i - start)));
+      start = i + 1;
+    }
+  }
+  options.push_back(line.substr(start));
+  return options;
+}
 
 std::string option_of_line(const std::string& line) {
   static const std::map<std::string, std::string> long_names{

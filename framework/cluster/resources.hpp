@@ -27,6 +27,8 @@ struct Resources {
   double seconds() const;
 };
 
+// sbatch obeys every option of a line: {"-t 5", "--qos='a -b'"} for "-t 5 --qos='a -b'".
+TextList split_options(const std::string& line);
 // The long name of the option that an #SBATCH line sets: "time" for "-t 5".
 std::string option_of_line(const std::string& line);
 

@@ -56,6 +56,8 @@ void require_known(const toml::table& table, const std::string& where, const Tex
   for (const auto& [key, node] : table) {
     std::string option(key.str());
     std::ranges::replace(option, '_', '-');
+    if (option.starts_with("gpu")) option = "gres";
+    if (option == "ntasks") option = "ntasks-per-node";
     for (const ResourceKey& resource : resource_keys) {
       if (option != resource.option || key.str() == resource.key) continue;
       throw InputError(line_of(node), fmt::format("unknown key '{}' {}; did you mean '{}'?",
@@ -152,18 +154,22 @@ std::string objection_to(const std::string& option) {
   return "";
 }
 
-std::string checked_line(std::string_view given, const toml::node& node) {
+TextList checked_options(std::string_view given, const toml::node& node) {
   constexpr std::string_view mark = "#SBATCH";
   given = trim(given);
-  std::string line(trim(given.starts_with(mark) ? given.substr(mark.size()) : given));
+  const std::string line(trim(given.starts_with(mark) ? given.substr(mark.size()) : given));
   require_one_line(line, node, "an item of sbatch");
   if (!line.starts_with('-')) {
     throw InputError(line_of(node),
                      fmt::format(R"(sbatch takes options, as "--mail-type=FAIL"; not '{}')", line));
   }
-  const std::string objection = objection_to(option_of_line(line));
-  if (objection.empty()) return line;
-  throw InputError(line_of(node), fmt::format("sbatch may not hold '{}'; {}", line, objection));
+  TextList options = split_options(line);
+  for (const std::string& option : options) {
+    const std::string objection = objection_to(option_of_line(option));
+    if (objection.empty()) continue;
+    throw InputError(line_of(node), fmt::format("sbatch may not hold '{}'; {}", option, objection));
+  }
+  return options;
 }
 
 void read_resources(const toml::table& table, Resources& job) {
@@ -177,7 +183,8 @@ void read_resources(const toml::table& table, Resources& job) {
   std::erase_if(job.options, [](const auto& entry) { return entry.second.empty(); });
   if (const toml::node* node = table.get("sbatch")) {
     for (const std::string& line : read_texts(*node, "sbatch")) {
-      job.extra.push_back(checked_line(with_plain_spaces(line), *node));
+      const TextList options = checked_options(with_plain_spaces(line), *node);
+      job.extra.insert(job.extra.end(), options.begin(), options.end());
     }
   }
 }
@@ -252,10 +259,18 @@ class SiteReader {
   std::string log_pattern(const char* key) const {
     const std::string given = text(key);
     if (given.empty()) return "";
+    if (given.starts_with('$')) {
+      throw fault(key, fmt::format("Slurm expands no variable in '{}'; write the path out", given));
+    }
     const bool is_at_home = with_home(given) != given;
     const fs::path start =
         literal_pattern(is_at_home ? with_home("~/") : fs::current_path().string());
     std::string pattern = start / given.substr(is_at_home ? 2 : 0);
+    std::error_code ignored;
+    if (pattern.ends_with('/') || fs::is_directory(literal_path(pattern).value_or(""), ignored)) {
+      throw fault(key, fmt::format("{} names a folder; add a file's name, as in '{}'", key,
+                                   (fs::path(given) / "%A_%a.out").string()));
+    }
     if (pattern.find('\\') == std::string::npos) return pattern;
     throw fault(key, fmt::format("Slurm cannot write a log whose path has a backslash ({}); name "
                                  "another, or leave {} out",

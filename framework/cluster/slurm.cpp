@@ -1,6 +1,7 @@
 #include "cluster/slurm.hpp"
 
 #include <fmt/core.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -69,12 +70,17 @@ std::string log_option(const Submission& submission, const char* pattern) {
 
 std::string literal_pattern(const std::string& path) { return join(split(path, '%'), "%%"); }
 
-std::optional<std::string> literal_path(const std::string& pattern) {
+std::optional<std::string> literal_path(const std::string& pattern, const std::string& job_name) {
+  const passwd* user = getpwuid(getuid());
+  const auto meaning_of = [&](char code) -> std::string {
+    if (code == 'u' && user != nullptr) return user->pw_name;
+    return code == 'x' ? job_name : code == '%' ? "%" : "";
+  };
   std::string path;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    path += pattern[i];
-    if (pattern[i] != '%') continue;
-    if (pattern[++i] != '%') return std::nullopt;
+    const std::string part = pattern[i] == '%' ? meaning_of(pattern[++i]) : pattern.substr(i, 1);
+    if (part.empty()) return std::nullopt;
+    path += part;
   }
   return path;
 }

@@ -11,8 +11,9 @@ namespace ksweep {
 
 // A path that Slurm takes as it is, where it expects a log's pattern.
 std::string literal_pattern(const std::string& path);
-// The other way round; nothing if the pattern has a part for Slurm to fill in.
-std::optional<std::string> literal_path(const std::string& pattern);
+// The other way round, with %u and %x filled in; nothing if only Slurm knows a part of it.
+std::optional<std::string> literal_path(const std::string& pattern,
+                                        const std::string& job_name = "");
 // Slurm drops backslashes from a log's path.
 bool slurm_can_log_in(const std::string& folder);
 

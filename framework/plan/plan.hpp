@@ -54,7 +54,8 @@ struct Plan {
   std::deque<Configuration> configurations;
   std::map<std::string, DeviceInfo> gpu_groups;  // by their labels
   std::vector<Trial> trials;
-  TextList notes;  // what was left out, and why
+  TextList notes;                 // what was left out, and why
+  std::size_t filled_shards = 1;  // the split leaves nothing to those after these
 };
 
 }  // namespace ksweep

@@ -222,6 +222,9 @@ class Planner {
 
   void keep_own_shard() {
     const auto shards = assign_shards(points_, shard_.count);
+    for (const std::vector<std::size_t>& of_problem : shards) {
+      plan_.filled_shards = std::max(plan_.filled_shards, std::ranges::max(of_problem) + 1);
+    }
     std::vector<Trial> own;
     // A point that only this machine's devices let through has no place, and goes to shard 0.
     const auto shard_of = [&](const std::optional<Place>& place) {

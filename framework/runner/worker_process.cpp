@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #include "core/errors.hpp"
@@ -95,16 +96,20 @@ std::string describe_death(int status, bool is_launcher) {
                      number == SIGKILL ? ", as when the system runs out of memory" : "");
 }
 
+std::string raise_hint(std::string_view setting) {
+  const bool is_in_shard_job = std::getenv("SLURM_ARRAY_JOB_ID") != nullptr;
+  return fmt::format("raise {} in [measure]{}", setting,
+                     is_in_shard_job ? ", and any site profile's time, which caps it" : "");
+}
+
 std::string describe_lateness(const Allowance& allowance, bool charging) {
   if (!charging) {
-    return fmt::format(
-        "the reference answer was not done after {}; state it with `expect`, or "
-        "raise setup_timeout in [measure]",
-        format_duration(allowance.reference_limit));
+    return fmt::format("the reference answer was not done after {}; state it with `expect`, or {}",
+                       format_duration(allowance.reference_limit), raise_hint("setup_timeout"));
   }
   std::string late = "not done after " + format_duration(allowance.limit);
   if (allowance.setting.empty()) return late;
-  return fmt::format("{}; if it is only slow, raise {} in [measure]", late, allowance.setting);
+  return fmt::format("{}; if it is only slow, {}", late, raise_hint(allowance.setting));
 }
 
 }  // namespace
@@ -148,9 +153,9 @@ WorkerProcess::WorkerProcess(unsigned ranks, double patience_seconds) : is_launc
       stop_if_job_is_ending(command[0]);
       if (stop_requested()) throw Stopped{};
       throw UsageError(
-          is_late ? fmt::format("`{}` had not started {} ranks after {}; if it is only slow, raise "
-                                "setup_timeout in [measure]",
-                                launcher, ranks, format_duration(patience_seconds))
+          is_late ? fmt::format("`{}` had not started {} ranks after {}; if it is only slow, {}",
+                                launcher, ranks, format_duration(patience_seconds),
+                                raise_hint("setup_timeout"))
                   : fmt::format("`{}` could not start {} ranks; it has printed why, and "
                                 "KSWEEP_LAUNCHER chooses another command",
                                 launcher, ranks));

@@ -48,6 +48,41 @@ TEST_CASE("a module that does not load ends the job, and `jobs` says so") {
   CHECK_THAT(node.states(), contains("0,stopped,0,") && contains("no module cuda"));
 }
 
+TEST_CASE("a missing module_init ends the job") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(1), "module_init = 'absent.sh'").status == 0);
+  const Finished job = node.run_shard(0);
+  CHECK(job.status == 2);
+  CHECK_THAT(job.err, contains("absent.sh"));
+}
+
+TEST_CASE("a site's script that makes the shell strict changes nothing") {
+  const MockCluster node;
+  node.write("strict.sh", "set -euo pipefail");
+  const char* site = GENERATE("module_init = 'strict.sh'", "setup = 'source ./strict.sh'");
+  REQUIRE(node.submit(steps(2), site).status == 0);
+  node.mock("squeue", "echo RUNNING");
+  node.hold(0);
+  CHECK_THAT(run_out_of_time(node, 0).out, contains("requeuing"));
+  node.release(0);
+  node.write("fail-1", "");
+  CHECK(node.run_shard(0).status == 0);
+}
+
+TEST_CASE("a copy of a campaign can be merged, but not resubmitted") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(2), "").status == 0);
+  node.write("fail-1", "");
+  CHECK(node.run_shard(0).status == 0);
+  fs::copy(node.path("jobs"), node.path("copy"), fs::copy_options::recursive);
+  const std::string copy = node.root() / "copy" / node.folder().filename();
+  const Finished refused = node.ksweep({"jobs", copy, "--retry-failed"});
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.err, contains("copied or moved from " + node.path("jobs")));
+  CHECK(lines_in(node.calls("sbatch")) == 2);
+  CHECK_THAT(node.ksweep({"jobs", copy, "--merge"}).out, contains("Added 2 trials"));
+}
+
 TEST_CASE("a job that never stores a trial is not requeued for ever") {
   const MockCluster node;
   REQUIRE(node.submit(steps(2), "").status == 0);
@@ -143,6 +178,14 @@ TEST_CASE("all threads means the same in every job of a campaign") {
   CHECK(node.column("SELECT DISTINCT threads FROM results") == Texts{"1"});
 }
 
+TEST_CASE("the trials that a node's further CPUs make are counted") {
+  SKIP_UNLESS(Process({"sh", "-c", "[ $(nproc) -gt 1 ]"}).wait().status == 0, "only one CPU");
+  const MockCluster node;
+  REQUIRE(node.submit(steps(2), "sbatch = '--exclusive'", {"--threads", "1,all"}).status == 0);
+  CHECK(node.run_shard(0, {"SLURM_CPUS_ON_NODE=2"}).status == 0);
+  CHECK_THAT(node.ksweep({"jobs"}).out, contains("4 of 4 trials stored"));
+}
+
 TEST_CASE("a problem that no job could build is recorded as a time-out") {
   const MockCluster node;
   const std::string experiment = "[measure]\nsetup_timeout = '2h'\n[[sweep]]\nkernel = 'gate'";
@@ -151,6 +194,7 @@ TEST_CASE("a problem that no job could build is recorded as a time-out") {
   CHECK(node.run_shard(0).status == 0);
   CHECK(node.run_merge().status == 1);
   CHECK(node.column("SELECT status FROM results") == Texts{"timeout"});
+  CHECK_THAT(node.value("SELECT message FROM results"), contains("site profile's time"));
 }
 
 TEST_CASE("a job that is requeued on another model of CPU repeats nothing") {

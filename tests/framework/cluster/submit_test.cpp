@@ -25,7 +25,7 @@ TEST_CASE("a dry run prints the shipped profiles' scripts, and leaves no trace")
   }
   CHECK_THAT(inside.err, contains("8 trials in 4 shards"));
   const Finished spread = node.submit(steps(8), shipped("modules-mpi.toml"), {"--dry-run"});
-  for (const char* text : {"#SBATCH --constraint=nomig\n", "#SBATCH --nodes=2\n", "module purge\n",
+  for (const char* text : {"#SBATCH --constraint=nomig\n", "#SBATCH --nodes=2\n", "module purge",
                            "export KSWEEP_LAUNCHER='srun --mpi=pmix'\n"}) {
     CHECK_THAT(spread.out, contains(text));
   }
@@ -88,6 +88,8 @@ TEST_CASE("a faulty profile is refused with its line and the remedy") {
        "site.toml:2: unknown key 'partiton' in the site profile; did you mean 'partition'?"},
       {"mem = '1G'", "did you mean 'memory'?"},
       {"tasks = 2", "did you mean 'tasks_per_node'?"},
+      {"ntasks = 2", "did you mean 'tasks_per_node'?"},
+      {"gpus = 1", "did you mean 'gres'?"},
       {"cpus_per_task = 4", "did you mean 'cpus'?"},
       {"[merge]\ntiem = 5", "in [merge]; did you mean 'time'?"},
       {"time = 'soon'", "time must be as"},
@@ -97,6 +99,7 @@ TEST_CASE("a faulty profile is refused with its line and the remedy") {
       {R"(account = "a\ntouch x")", "account holds a line break"},
       {R"(sbatch = ["--qos=a\ntouch x"])", "holds a line break"},
       {"sbatch = ['#SBATCH -t 5']", "set the key 'time' instead"},
+      {"sbatch = ['--mail-type=FAIL --time=5']", "may not hold '--time=5'"},
       {"sbatch = ['--array=0-9']", "use --shards"},
       {"[merge]\nsbatch = '-d after:1'", "remove its --dependency"},
       {"sbatch = ['exclusive']", "sbatch takes options"},
@@ -106,6 +109,9 @@ TEST_CASE("a faulty profile is refused with its line and the remedy") {
       {"gres = 'gpu:1'\nenvironment = { CUDA_VISIBLE_DEVICES = 3 }",
        "Slurm sets CUDA_VISIBLE_DEVICES"},
       {"output = 'a\\b.log'", "backslash"},
+      {"output = 'logs/'", "as in 'logs/%A_%a.out'"},
+      {"error = 'mocks'", "error names a folder"},
+      {"output = '$SCRATCH/%j.out'", "expands no variable"},
       {"container = 'absent.sif'", "there is no container image"},
       {"time = ", "not valid TOML"}};
   for (const auto& [site, words] : faults) {
@@ -114,6 +120,27 @@ TEST_CASE("a faulty profile is refused with its line and the remedy") {
     CHECK_THAT(run.err, contains(words));
   }
   CHECK(node.calls("sbatch").empty());
+}
+
+TEST_CASE("every option in an item of sbatch counts, but for those in quotes or a comment") {
+  const MockCluster node;
+  const std::string site = R"(program = 'ksweep'
+sbatch = '--comment "a -t 5"  --gres=gpu:1 --no-requeue # not -t 5')";
+  REQUIRE(node.submit(on_gpu, site).status == 0);
+  CHECK_THAT(read_file(node.folder() / "shard.sh"),
+             contains("\n#SBATCH --gres=gpu:1\n") && !contains("#SBATCH --requeue"));
+  CHECK_THAT(read_file(node.folder() / "merge.sh"),
+             contains("#SBATCH --comment \"a -t 5\"\n") && !contains("--gres"));
+}
+
+TEST_CASE("a log's folder is made if its name can be known, and otherwise gets a warning") {
+  const MockCluster node;
+  const Finished run = node.submit(steps(1), "output = '%u/%x/%j.out'\nerror = 'logs/%A/%a.err'");
+  REQUIRE(run.status == 0);
+  const std::string user = node.shell({"sh", "-c", "printf %s \"$(id -un)\""}).out;
+  const std::string name = "experiment-" + node.folder().filename().string().substr(0, 8);
+  CHECK(fs::is_directory(node.root() / user / name));
+  CHECK_THAT(run.err, contains("does not make the folder " + node.path("logs/%A")));
 }
 
 TEST_CASE("a time limit is read in Slurm's forms and ksweep's, and bounds the time-out") {
@@ -182,6 +209,16 @@ TEST_CASE("there are never more shards than trials") {
   CHECK_THAT(run.err, contains("only work for 3 shards"));
   CHECK_THAT(node.calls("sbatch"), contains("--array=0-2%2 ") && contains("afterany:41 "));
   CHECK(node.submit(steps(3), "", {"--shards", "0"}).status == 2);
+}
+
+TEST_CASE("no shard is submitted that the split would leave empty") {
+  const MockCluster node;
+  const Finished run = node.submit(steps(2), "cpus = 4", {"--threads", "1,2,3,4", "--shards", "5"});
+  CHECK_THAT(run.err, contains("only work for 4 shards"));
+  for (const int shard : {0, 1, 2, 3}) {
+    CHECK(node.run_shard(shard).status == 0);
+    CHECK_THAT(node.states(), contains(fmt::format("{},finished,2,2,", shard)));
+  }
 }
 
 TEST_CASE("without sbatch, or when it refuses, nothing is left behind") {
