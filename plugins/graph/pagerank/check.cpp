@@ -82,9 +82,11 @@ void require_written(const Problem& problem, Ranks ranks, const char* what) {
         ", which is not above 0 and up to 1");
 }
 
+double allowed_step_error(const Rule& rule) { return std::min(rule.step_error(), 1e-5); }
+
 void require_last_step(const Problem& problem, const Equations& equations, const Rule& rule) {
   const Array<double> expected = equations.received(problem.previous.host);
-  const double allowed = std::min(rule.step_error(), 1e-5);
+  const double allowed = allowed_step_error(rule);
   for (Vertex v = 0; v < rule.vertex_count; ++v) {
     const double rank = problem.ranks.host[v];
     if (matches(rank, expected[v], {.relative = allowed + equations.rounding(v)})) continue;
@@ -123,6 +125,20 @@ void require_converged(const Problem& problem, const Equations& equations, const
   }
 }
 
+// With damping near 1, ranks of almost any total leave a small residual.
+void require_unit_sum(Ranks ranks, const Equations& equations, const Rule& rule) {
+  Sum sum;
+  double rounding = 0;
+  for (Vertex v = 0; v < rule.vertex_count; ++v) {
+    sum.add(ranks[v]);
+    rounding = std::max(rounding, equations.rounding(v));
+  }
+  // Each step may add its error to the total, and damps the errors before it.
+  const double drift = (allowed_step_error(rule) + rounding) / (1 - rule.damping);
+  if (std::abs(sum.value() - 1) <= drift) return;
+  wrong("the ranks add up to ", brief(sum.value(), 15), ", not to 1");
+}
+
 // Ranks that differ only as rounding does are tied, so that all variants name the same vertex.
 Vertex top_vertex(Ranks ranks, const Rule& rule) {
   const double tied = std::ranges::max(ranks) * (1 - (rule.allows_floats() ? 1e-6 : 1e-10));
@@ -156,6 +172,7 @@ void Problem::check(Check& check) const {
   const Equations equations(graph, graph.is_directed() ? turned : graph, rule);
   require_last_step(*this, equations, rule);
   require_converged(*this, equations, rule);
+  require_unit_sum(ranks.host, equations, rule);
   output_name(check, "top_vertex", names.name(top_vertex(ranks.host, rule)));
   check.passed("residual");
 }

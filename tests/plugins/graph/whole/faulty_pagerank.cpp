@@ -29,7 +29,8 @@ double step(Problem& problem, const Rule& rule, std::string_view fault) {
 }
 
 void solve(Problem& problem, const Rule& rule, std::string_view fault, std::uint32_t most_steps) {
-  std::ranges::fill(problem.ranks.host, 1.0 / rule.vertex_count);
+  const double total = fault == "starts_low" ? 1 - rule.damping : 1;
+  std::ranges::fill(problem.ranks.host, total / rule.vertex_count);
   std::uint32_t& steps = problem.iterations.host[0] = 0;
   do {
     ++steps;
@@ -43,7 +44,7 @@ void add_simple(Kernel<Problem>& /*kernel*/) {}
 
 void add_openmp(Kernel<Problem>& kernel) {
   for (const std::string_view fault : {"right", "one_rank_off", "unshared", "one_step_early",
-                                       "two_steps_only", "unwritten", "uncounted"}) {
+                                       "two_steps_only", "unwritten", "uncounted", "starts_low"}) {
     kernel.cpu(std::string(fault), [=](Problem& problem, Run& run) {
       const Rule rule(run, problem.graph);
       const double poison = problem.ranks.host[1];

@@ -133,16 +133,18 @@ TEST_CASE("the check of pagerank notices each planted fault") {
   std::mt19937 random(3);
   EdgeList graph = path_of(20000);
   for (int i = 0; i < 40000; ++i) graph.edges.emplace_back(random() % 19999, random() % 19999);
-  Record verdicts = run_faulty(session, {"pagerank",
-                                         "cpu",
-                                         {write_matrix(session, "graph", graph)},
-                                         "directed = true",
-                                         "variants = ['right', 'one_*', 'two_*', 'un*']"});
+  Record verdicts =
+      run_faulty(session, {"pagerank",
+                           "cpu",
+                           {write_matrix(session, "graph", graph)},
+                           "directed = true",
+                           "variants = ['right', 'one_*', 'two_*', 'un*', 'starts_low']"});
   CHECK_THAT(verdicts["right"], contains("ok: "));
   CHECK_THAT(verdicts["one_rank_off"], contains("wrong: vertex 2 has the rank"));
   CHECK_THAT(verdicts["unshared"], contains("but the last step gives it"));
   CHECK_THAT(verdicts["one_step_early"], contains("wrong: the last step changed the ranks by"));
   CHECK_THAT(verdicts["two_steps_only"], contains("wrong: the residual is"));
+  CHECK_THAT(verdicts["starts_low"], contains("wrong: the ranks add up to 0.999"));
   CHECK_THAT(verdicts["unwritten"], contains("nan, which is not above 0"));
   CHECK_THAT(verdicts["uncounted"], contains("wrong: the run counted 0 iterations"));
 }
