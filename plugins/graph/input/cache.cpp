@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise this when the entries' layout, or the meaning of any input, changes.
-constexpr int cache_version = 2;
+constexpr int cache_version = 3;
 constexpr size_t smallest_cached_file = size_t{4} << 20;
 constexpr uint64_t default_megabytes = 4096;
 constexpr const char* entry_extension = ".ksweep-graph";

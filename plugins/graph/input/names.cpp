@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "readers/text.hpp"
+#include "readers/fields.hpp"
 
 namespace ksweep::graph {
 namespace {
@@ -17,7 +17,7 @@ std::optional<Vertex> place_in(const Sorted& sorted, const Value& value) {
 std::optional<uint64_t> two_sided_number(std::string_view name) {
   for (const uint64_t side : {0, 1}) {
     if (!name.starts_with(side_prefixes[side])) continue;
-    const auto number = to_integer(name.substr(side_prefixes[side].size()));
+    const auto number = to_id(name.substr(side_prefixes[side].size()));
     if (number && *number <= UINT32_MAX) return 2 * *number + side;
   }
   return std::nullopt;
@@ -34,7 +34,7 @@ std::string VertexNames::name(Vertex v) const {
 
 std::optional<Vertex> VertexNames::find(std::string_view name) const {
   if (!words.empty()) return place_in(words, name);
-  const auto number = two_sided ? two_sided_number(name) : to_integer(name);
+  const auto number = two_sided ? two_sided_number(name) : to_id(name);
   if (!number) return std::nullopt;
   if (!numbers.empty()) return place_in(numbers, *number);
   if (*number < first || *number - first >= count) return std::nullopt;

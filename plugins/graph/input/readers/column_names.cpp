@@ -57,8 +57,20 @@ std::optional<ColumnPair> paired_ends(const Row& header) {
 }
 
 std::optional<size_t> named_weight(const Row& header) {
-  for (const char* name : {"weight", "weights", "edgeweight", "wt", "cost", "length", "distance"}) {
+  for (const std::string_view name : weight_names) {
     if (const auto column = find_role(header, name)) return column;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> attribute_value(std::string_view attributes,
+                                                std::string_view name) {
+  for (const char quote : {'\'', '"'}) {
+    const std::string key = fmt::format("{0}{1}{0}:", quote, name);
+    const size_t start = attributes.find(key);
+    if (start == std::string_view::npos) continue;
+    attributes.remove_prefix(start + key.size());
+    return trimmed(attributes.substr(0, attributes.find_first_of(",}")));
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <tuple>
 
+#include "readers/column_names.hpp"
 #include "readers/layout.hpp"
 #include "readers/numbering.hpp"
 #include "readers/preamble.hpp"
@@ -14,15 +15,6 @@ namespace ksweep::graph {
 namespace {
 
 struct NotSmallNumbers : std::exception {};
-
-// NetworkX writes {'weight': 2.5, ...}, or {} for an edge with no attributes.
-std::string_view weight_in_attributes(std::string_view attributes) {
-  constexpr std::string_view key = "'weight':";
-  const size_t start = attributes.find(key);
-  if (start == std::string_view::npos) return "1";
-  attributes.remove_prefix(start + key.size());
-  return trimmed(attributes.substr(0, attributes.find_first_of(",}")));
-}
 
 bool is_whole_number(const Field& id) {
   return std::ranges::all_of(id.text, is_digit) || to_id(id.text);
@@ -79,8 +71,7 @@ class EdgeListReader {
     if (preamble_.edges > rows)
       check_declared(preamble_.edges_line, *preamble_.edges, rows, "edges");
     if (layout_.header.empty() && !preamble_.edges) check_for_size_line(rows);
-    if (weighted_ && layout_.weight)
-      note(fmt::format("weights from column {}", *layout_.weight + 1));
+    if (weighted_) note_weights();
     if (!preamble_.edges && !is_line_end(layout_.body.back())) {
       note("the last line has no line end, as in a file that was cut off");
     }
@@ -94,6 +85,17 @@ class EdgeListReader {
   }
 
   void note(std::string text) { raw_.report.notes.push_back(std::move(text)); }
+
+  void note_weights() {
+    if (layout_.weight && !layout_.attribute.empty()) {
+      note(fmt::format("weights from the attribute '{}', and 1 without it", layout_.attribute));
+    } else if (layout_.weight) {
+      note(fmt::format("weights from column {}", *layout_.weight + 1));
+    } else if (!layout_.unused_numbers.empty() && !preamble_.unweighted) {
+      note(fmt::format("column {} is not used; if it holds the weights, name it weight",
+                       layout_.unused_numbers));
+    }
+  }
 
   // Among names, "#physics,#maths" is no comment but an edge between hashtags.
   bool is_hashtag_edge(std::string_view line, Row& row) const {
@@ -142,8 +144,18 @@ class EdgeListReader {
     if (!weighted_ || !layout_.weight) return 1;
     if (row.size() <= *layout_.weight) return preamble_.konect ? 1 : to_weight(line.substr(0, 0));
     const std::string_view text = row[*layout_.weight].text;
-    return to_weight(text.starts_with('{') ? weight_in_attributes(text) : text,
-                     layout_.separator == ';');
+    if (text.starts_with('{')) {
+      const std::string_view name = layout_.attribute.empty() ? "weight" : layout_.attribute;
+      return to_weight(attribute_value(text, name).value_or("1"));
+    }
+    if (layout_.has_decimal_commas && may_mark_thousands(text, '.')) {
+      refuse(text,
+             "the point in the weight {} may mark thousands, since other weights have a decimal "
+             "comma; "
+             "use one kind of decimal mark, and none for thousands",
+             shown(text));
+    }
+    return to_weight(text, layout_.separator == ';' && !layout_.has_decimal_points);
   }
 
   void parse_small_numbers(Lines lines, EdgeSink& sink) const {

@@ -176,7 +176,8 @@ void choose_ends(const SampledRow& header, Layout& layout) {
 std::optional<size_t> choose_weight(const Layout& layout, Rows body) {
   if (const auto named = named_weight(layout.header)) return named;
   if (std::max(layout.source, layout.target) != 1) return std::nullopt;
-  if (!layout.header.empty() && (layout.width != 3 || has_own_meaning(layout.header[2]))) {
+  if (!layout.header.empty() &&
+      (filled_width(layout.header) != 3 || has_own_meaning(layout.header[2]))) {
     return std::nullopt;
   }
   const bool has_digits = std::ranges::any_of(body, [](const SampledRow& row) {
@@ -185,6 +186,40 @@ std::optional<size_t> choose_weight(const Layout& layout, Rows body) {
     return text.starts_with('{') || to_real(text.substr(0, text.find(','))).has_value();
   });
   return has_digits ? std::optional<size_t>(2) : std::nullopt;
+}
+
+template <class Test>
+bool any_cell(Rows rows, size_t column, Test test) {
+  return std::ranges::any_of(rows, [&](const SampledRow& row) {
+    return column < row.fields.size() && test(row.fields[column].text);
+  });
+}
+
+void describe_weights(Rows body, size_t column, Layout& layout) {
+  const auto any = [&](auto test) { return any_cell(body, column, test); };
+  if (any([](std::string_view text) { return text.starts_with('{'); })) {
+    const auto* name = std::ranges::find_if(weight_names, [&](std::string_view wanted) {
+      return any([&](std::string_view text) { return attribute_value(text, wanted).has_value(); });
+    });
+    layout.attribute = name != weight_names.end() ? *name : weight_names.front();
+    return;
+  }
+  const auto any_has = [&](char mark) {
+    return any([&](std::string_view text) { return text.find(mark) != std::string_view::npos; });
+  };
+  layout.has_decimal_commas = any_has(',');
+  layout.has_decimal_points = any_has('.');
+}
+
+std::string unused_numbers(Rows body, const Layout& layout) {
+  const auto is_amount = [](std::string_view text) { return !text.empty() && is_digit(text[0]); };
+  // Those before the vertices tend to number the rows.
+  for (size_t column = std::max(layout.source, layout.target) + 1; column < layout.width;
+       ++column) {
+    if (!any_cell(body, column, is_amount)) continue;
+    return layout.header.empty() ? std::to_string(column + 1) : shown(layout.header[column].text);
+  }
+  return "";
 }
 
 // Tables whose first two columns would pass for edges.
@@ -244,6 +279,11 @@ Layout find_layout(std::string_view text) {
     choose_ends(header, layout);
   }
   layout.weight = choose_weight(layout, body);
+  if (layout.weight) {
+    describe_weights(body, *layout.weight, layout);
+  } else {
+    layout.unused_numbers = unused_numbers(body, layout);
+  }
   layout.numbered =
       is_numeric_column(body, layout.source) && is_numeric_column(body, layout.target);
   refuse_lookalikes(body, layout);

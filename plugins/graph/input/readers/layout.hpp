@@ -15,8 +15,11 @@ struct Layout {
   size_t width = 2;  // fields in a row
   size_t source = 0, target = 1;
   std::optional<size_t> weight;
-  Row header;             // empty if there is none
-  bool numbered = false;  // the first rows' ids are numbers
+  std::string_view attribute;  // the weight's name, if that column holds NetworkX's attributes
+  bool has_decimal_commas = false, has_decimal_points = false;  // in the first rows' weights
+  std::string unused_numbers;  // without weights: a column that might have held them
+  Row header;                  // empty if there is none
+  bool numbered = false;       // the first rows' ids are numbers
   std::string_view first_row;
   std::string_view body;  // from the first row of edges on
   std::vector<std::string> notes;

@@ -18,7 +18,7 @@ std::optional<Number> parse_whole(std::string_view text) {
 std::optional<double> with_decimal_comma(std::string_view text, bool comma_is_decimal) {
   const size_t comma = text.find(',');
   if (comma == std::string_view::npos) return std::nullopt;
-  if (!comma_is_decimal && comma <= 3 && text.size() - comma == 4 && text[0] != '0') {
+  if (!comma_is_decimal && may_mark_thousands(text, ',')) {
     refuse(text, "the comma in the weight {} may mark decimals or thousands; use a decimal point",
            shown(text));
   }
@@ -75,6 +75,12 @@ std::optional<uint64_t> to_integer(std::string_view text) { return parse_whole<u
 std::optional<double> to_real(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   return parse_whole<double>(text);
+}
+
+bool may_mark_thousands(std::string_view number, char mark) {
+  const size_t place = number.find(mark);
+  return place >= 1 && place <= 3 && number.size() - place == 4 && number[0] != '0' &&
+         std::ranges::all_of(number.substr(place + 1), is_digit);
 }
 
 Weight to_weight(std::string_view text, bool comma_is_decimal) {

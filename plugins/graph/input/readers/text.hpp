@@ -104,6 +104,9 @@ std::vector<std::string_view> split_into_chunks(std::string_view text);
 std::optional<uint64_t> to_integer(std::string_view text);
 std::optional<double> to_real(std::string_view text);
 
+// As in 1,700 or 1.700, but not 0,700 or 1,7.
+bool may_mark_thousands(std::string_view number, char mark);
+
 // A finite number that is not negative, with a decimal point or comma.
 Weight to_weight(std::string_view text, bool comma_is_decimal = false);
 

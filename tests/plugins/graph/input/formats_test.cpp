@@ -118,6 +118,13 @@ TEST_CASE("tables are read by their headers") {
   });
 }
 
+TEST_CASE("a numbered vertex is found under each spelling of its id") {
+  const Scratch scratch;
+  const graph::LoadedGraph loaded = load_graph(scratch.write("a.txt", "1.0 7.0\n"), {});
+  for (const char* id : {"7", "007", "7.0"}) CHECK(loaded.names.find(id) == 1U);
+  CHECK_FALSE(loaded.names.find("7.5"));
+}
+
 TEST_CASE("weights are the file's, and the least of repeated edges") {
   check_accepted({
       {"a.wel", "1 2 5\n2 1 3\n1 2 4\n", "1-2:3", weighted},
@@ -126,7 +133,14 @@ TEST_CASE("weights are the file's, and the least of repeated edges") {
       {"a.el", "1 2\n", "1-2:1", weighted, "no weights"},
       {"a.txt", "1 2 0,5\n2 3 1e2\n", "1-2:0.5 2-3:100", weighted},
       {"a.csv", "1;2;1,250\n", "1-2:1.25", weighted},
-      {"a.csv", "from,to,time\n1,2,1999\n", "1-2:1", weighted},
+      {"a.csv", "from,to,time\n1,2,1999\n", "1-2:1", weighted, "column 'time' is not used"},
+      {"a.csv", "id,from,to,km\n7,1,2,10\n", "1-2:1", weighted, "column 'km' is not used"},
+      {"a.txt", "1 2 10km\n", "1-2:1", weighted, "column 3 is not used"},
+      {"a.csv", "from,to,km,\n1,2,10,\n", "1-2:10", weighted},
+      {"a.csv", "1;2;0,5\n2;3;1.5\n", "1-2:0.5 2-3:1.5", weighted},
+      {"a.txt", "1 2 {'length': 10}\n2 3 {}\n", "1-2:10 2-3:1", weighted, "attribute 'length'"},
+      {"a.txt", "1 2 {'cost': 9}\n2 3 {\"weight\": 4}\n", "1-2:1 2-3:4", weighted},
+      {"a.txt", "1 2 {'km': 10}\n", "1-2:1", weighted, "'weight', and 1 without it"},
       {"a.txt", "a b {'x': 1, 'weight': 2.5}\nb c {}\n", "a-b:2.5 b-c:1", weighted},
       {"out.a", "% sym positive\n1 2\n2 3 4 1700000000\n", "1-2:1 2-3:4", weighted},
   });
@@ -134,6 +148,8 @@ TEST_CASE("weights are the file's, and the least of repeated edges") {
       {"a.wel", "1 2 1\n2 3 -1\n", ":2: the weight '-1' is negative", weighted},
       {"a.wel", "1 2 1\n2 3 nan\n", ":2: the weight 'nan' is not a finite", weighted},
       {"a.tsv", "1\t2\t1,250\n", ":1: the comma", weighted},
+      {"a.csv", "1;2;570,5\n2;3;1.700\n", ":2: the point", weighted},
+      {"a.csv", "1;2;570.5\n2;3;1,700\n", ":2: the comma", weighted},
       {"a.csv", "from,to,weight\n1,2\n", ":2: the weight is missing", weighted},
       {"a.mtx", matrix("complex general", "2 2 1\n1 2 1 1\n"), ":1: the values", weighted},
       {"a.wsg", serialized({2, 2, 0, 1, 2}, {1, -4, 0, -4}), ": the weight -4", weighted},
