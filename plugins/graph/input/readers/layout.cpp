@@ -213,9 +213,10 @@ void describe_weights(Rows body, size_t column, Layout& layout) {
 
 std::string unused_numbers(Rows body, const Layout& layout) {
   const auto is_amount = [](std::string_view text) { return !text.empty() && is_digit(text[0]); };
-  // Those before the vertices tend to number the rows.
-  for (size_t column = std::max(layout.source, layout.target) + 1; column < layout.width;
-       ++column) {
+  for (size_t column = 0; column < layout.width; ++column) {
+    if (column == layout.source || column == layout.target) continue;
+    const bool is_leading = column < std::max(layout.source, layout.target);
+    if (is_leading && has_own_meaning(layout.header[column])) continue;  // it numbers the rows
     if (!any_cell(body, column, is_amount)) continue;
     return layout.header.empty() ? std::to_string(column + 1) : shown(layout.header[column].text);
   }

@@ -135,6 +135,7 @@ TEST_CASE("weights are the file's, and the least of repeated edges") {
       {"a.csv", "1;2;1,250\n", "1-2:1.25", weighted},
       {"a.csv", "from,to,time\n1,2,1999\n", "1-2:1", weighted, "column 'time' is not used"},
       {"a.csv", "id,from,to,km\n7,1,2,10\n", "1-2:1", weighted, "column 'km' is not used"},
+      {"a.csv", "km,to,from\n10,2,1\n", "1-2:1", weighted, "column 'km' is not used"},
       {"a.txt", "1 2 10km\n", "1-2:1", weighted, "column 3 is not used"},
       {"a.csv", "from,to,km,\n1,2,10,\n", "1-2:10", weighted},
       {"a.csv", "1;2;0,5\n2;3;1.5\n", "1-2:0.5 2-3:1.5", weighted},
