@@ -89,7 +89,8 @@ Weight to_weight(std::string_view text, bool comma_is_decimal) {
   if (!weight) weight = with_decimal_comma(text, comma_is_decimal);
   if (text.empty()) refuse(text, "the weight is missing; fill it in or remove the edge");
   if (!weight || !std::isfinite(*weight)) {
-    refuse(text, "the weight {} is not a finite number", shown(text));
+    refuse(text, "the weight {} is not a finite number that a double holds; correct or scale it",
+           shown(text));
   }
   if (*weight < 0) refuse(text, "the weight {} is negative; weights start at 0", shown(text));
   return std::abs(*weight);  // no -0

@@ -148,6 +148,8 @@ TEST_CASE("weights are the file's, and the least of repeated edges") {
   check_refused({
       {"a.wel", "1 2 1\n2 3 -1\n", ":2: the weight '-1' is negative", weighted},
       {"a.wel", "1 2 1\n2 3 nan\n", ":2: the weight 'nan' is not a finite", weighted},
+      {"a.wel", "1 2 1\n2 3 1e-400\n",
+       ":2: the weight '1e-400' is not a finite number that a double", weighted},
       {"a.tsv", "1\t2\t1,250\n", ":1: the comma", weighted},
       {"a.csv", "1;2;570,5\n2;3;1.700\n", ":2: the point", weighted},
       {"a.csv", "1;2;570.5\n2;3;1,700\n", ":2: the comma", weighted},
