@@ -48,6 +48,10 @@ Overrides read_overrides(const Arguments& arguments) {
     const auto [name, values] = name_and_value("set", setting);
     overrides.params[name].push_back(values);
   }
+  for (const std::string& setting : arguments.all("set-literal")) {
+    const auto [name, text] = name_and_value("set-literal", setting);
+    overrides.literal_params[name].push_back(text);
+  }
   const auto copy = [&](Values& table, const char* key, const char* option) {
     if (const std::optional<std::string> value = arguments.one(option)) table[key] = *value;
   };

@@ -70,6 +70,7 @@ Command rerun_command() {
           .options = with_execution_options(
               {{"device", "D", "run it on another device", true},
                {"set", "NAME=VALUE", "change a parameter, as for a file that has moved", true},
+               {"set-literal", "NAME=VALUE", "the same for one value, commas and all", true},
                {"samples", "N", "take exactly this many samples"},
                {"warmup", "N", "runs before sampling, or auto"},
                {"timer", "TIMER", "auto, gated, events, cupti or wall"},

@@ -27,6 +27,15 @@ std::vector<Written> items_of(const TextList& lists) {
   return items;
 }
 
+std::map<std::string, std::vector<Written>> param_values(const Overrides& overrides) {
+  std::map<std::string, std::vector<Written>> values;
+  for (const auto& [name, lists] : overrides.params) values[name] = items_of(lists);
+  for (const auto& [name, texts] : overrides.literal_params) {
+    for (const std::string& text : texts) values[name].push_back({text});
+  }
+  return values;
+}
+
 bool same_value(const Written& a, const Written& b) {
   const auto number = to_real(a.value);
   return a.text() == b.text() || (number && number == to_real(b.value));
@@ -176,7 +185,7 @@ class Applier {
       if (!overrides.ranks.empty()) replace_axis(sweep, sweep.ranks, items_of(overrides.ranks));
       if (experiment_.measure.seed != seed) forget_expected(sweep, "--seed");
     }
-    for (const auto& [name, lists] : overrides.params) set_param(name, items_of(lists));
+    for (const auto& [name, values] : param_values(overrides)) set_param(name, values);
     return notes_;
   }
 
@@ -256,6 +265,7 @@ std::string fingerprint(const Overrides& overrides) {
              {"search", to_json(overrides.search)}};
   if (!overrides.ranks.empty()) all["ranks"] = overrides.ranks;
   for (const auto& [name, values] : overrides.params) all["set " + name] = values;
+  for (const auto& [name, texts] : overrides.literal_params) all["set-literal " + name] = texts;
   return to_json(all);
 }
 

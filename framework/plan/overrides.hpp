@@ -18,6 +18,7 @@ struct Overrides {
   TextList threads;
   TextList ranks;
   std::map<std::string, TextList> params;
+  std::map<std::string, TextList> literal_params;  // but each of these is one value
   Values measure;
   Values search;
 };

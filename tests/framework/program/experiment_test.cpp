@@ -58,6 +58,18 @@ TEST_CASE("the command line narrows or overrides a file") {
   CHECK(planned(bench, file, "size", {"--variant", "right", "--threads", "1,2"}) == "1 1 2 2");
 }
 
+TEST_CASE("a value on the command line may hold commas") {
+  const Bench bench;
+  bench.write("a,b.csv", "from,to\n\"Snow, Jon\",Arya\nArya,\"x,,\"\nArya,Bran\n");
+  const Finished run = bench.run(sweep("kernel = 'bfs'\ndevices = 'cpu'"),
+                                 {"--set", "graph=a,b.csv", "--set-literal", "source=Snow, Jon",
+                                  "--set", "source=Arya,Bran", "--set-literal", "source=x,,"});
+  INFO(run.err);
+  CHECK(run.status == 0);
+  CHECK(bench.column("SELECT json_extract(outputs, '$.source_name') FROM results ORDER BY 1") ==
+        Texts{"Arya", "Bran", "Snow, Jon", "x,,"});
+}
+
 TEST_CASE("an override that changes the answer sets expect aside") {
   const Bench bench;
   const std::string file = probe("variants = 'right'\nexpect = { sum = 10 }");
