@@ -81,7 +81,7 @@ Activity read_record(const CUpti_Activity* record) {
 
 void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                  std::size_t /*size*/, std::size_t filled) {
-  const std::lock_guard lock(tracer().mutex);
+  const std::scoped_lock lock(tracer().mutex);
   CUpti_Activity* record = nullptr;
   while (CUPTI_CALL(cuptiActivityGetNextRecord, buffer, filled, &record) == CUPTI_SUCCESS) {
     if (std::ranges::count(traced_kinds, record->kind) == 0) continue;
@@ -92,7 +92,7 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
 
 std::vector<Activity> collect() {
   CUPTI_CALL(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  const std::lock_guard lock(tracer().mutex);
+  const std::scoped_lock lock(tracer().mutex);
   return std::exchange(tracer().activities, {});
 }
 

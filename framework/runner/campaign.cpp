@@ -49,15 +49,15 @@ class LaneRunner {
         bench_(experiment, turns, std::move(worker)),
         random_(experiment.measure.seed) {
     events_.working_on = [&mailbox](const Trial& trial) {
-      const std::lock_guard lock(mailbox.mutex);
+      const std::scoped_lock lock(mailbox.mutex);
       mailbox.progress.working_on = &trial;
     };
     events_.advanced = [&mailbox](double trials) {
-      const std::lock_guard lock(mailbox.mutex);
+      const std::scoped_lock lock(mailbox.mutex);
       mailbox.progress.advanced += trials;
     };
     events_.finished = [&mailbox](TrialResult result) {
-      const std::lock_guard lock(mailbox.mutex);
+      const std::scoped_lock lock(mailbox.mutex);
       mailbox.results.push_back(std::move(result));
     };
     events_.seconds_left = [this] { return job_deadline_ - clock_.seconds(); };
@@ -144,7 +144,7 @@ void supervise(Lane& lane, const Experiment& experiment, Turns& turns, Mailbox& 
     error = std::current_exception();
     request_stop();
   }
-  const std::lock_guard lock(mailbox.mutex);
+  const std::scoped_lock lock(mailbox.mutex);
   if (error) mailbox.error = error;
   --mailbox.lanes_running;
   mailbox.lane_ended.notify_one();

@@ -24,7 +24,7 @@ std::set<pid_t> children() {
   if (waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) != 0) return found;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-    const pid_t pid = std::atoi(entry.path().filename().c_str());
+    const pid_t pid = std::strtol(entry.path().filename().c_str(), nullptr, 10);
     // Only a parent may ask, and nothing is collected.
     if (pid > 0 && waitid(P_PID, pid, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) found.insert(pid);
   }

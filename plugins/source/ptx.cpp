@@ -37,8 +37,9 @@ std::string type_of_param(const std::string& param) {
 
 std::size_t bytes_of(const std::string& type) {
   const std::size_t bracket = type.find('[');
-  const std::size_t count = bracket == std::string::npos ? 1 : std::atoi(&type[bracket + 1]);
-  return count * std::atoi(&type[1]) / 8;
+  const std::size_t count =
+      bracket == std::string::npos ? 1 : std::strtoul(&type[bracket + 1], nullptr, 10);
+  return count * std::strtoul(&type[1], nullptr, 10) / 8;
 }
 
 bool fits(const std::string& type, const Argument& argument) {

@@ -122,7 +122,7 @@ std::vector<Vertex> NameTable::tickets(const std::vector<std::string_view>& name
   for (uint32_t turn = 0; turn < shard_count; ++turn) {
     const uint32_t number = (first + turn) % shard_count;
     Shard& shard = shards_[number];
-    const std::lock_guard lock(shard.mutex);
+    const std::scoped_lock lock(shard.mutex);
     for (const auto [hash, index] : requests[number]) {
       __builtin_prefetch(&shard.slot_at(hash));
       __builtin_prefetch(&names[index]);
