@@ -185,6 +185,7 @@ class Applier {
       if (!overrides.ranks.empty()) replace_axis(sweep, sweep.ranks, items_of(overrides.ranks));
       if (experiment_.measure.seed != seed) forget_expected(sweep, "--seed");
     }
+    for (const auto& [name, lists] : overrides.params) note_stray_commas(name, lists);
     for (const auto& [name, values] : param_values(overrides)) set_param(name, values);
     return notes_;
   }
@@ -196,6 +197,18 @@ class Applier {
             ? nullptr
             : find_param(name, offers_of({sweep.alias.kernel, sweep.alias.line}, catalog_));
     return ranked != nullptr ? ranked : find_param(name, offers_of(sweep.kernel, catalog_));
+  }
+
+  // Not an error, because a sweep may well compare some text with none.
+  void note_stray_commas(const std::string& name, const TextList& lists) {
+    for (const std::string& list : lists) {
+      const std::vector<Written> items = items_of({list});
+      if (items.size() == 1 || std::ranges::count(items, std::string(), &Written::text) == 0)
+        continue;
+      notes_.push_back(fmt::format(
+          "--set {}={} includes an empty value; if that is not meant, remove the extra comma", name,
+          list));
+    }
   }
 
   void set_param(const std::string& name, const std::vector<Written>& values) {
