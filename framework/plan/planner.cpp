@@ -234,6 +234,11 @@ class Planner {
       if (shard_of(places_[i]) == shard_.index) own.push_back(plan_.trials[i]);
     }
     plan_.trials = std::move(own);
+    if (plan_.trials.empty() && shard_.index >= plan_.filled_shards) {
+      plan_.notes.push_back(fmt::format("shard {}/{} is empty: the matrix fills only {}",
+                                        shard_.index, shard_.count,
+                                        plural(plan_.filled_shards, "shard")));
+    }
   }
 
   const Experiment& experiment_;

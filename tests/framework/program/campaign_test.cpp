@@ -127,7 +127,17 @@ TEST_CASE("one large problem is split among shards, and a repeated shard starts 
     CHECK_THAT(bench.run(experiment, {"--shard", shard}).err, contains("3 trials to run"));
   }
   CHECK(bench.column("SELECT trials FROM campaigns") == Texts{"6", "6"});
-  CHECK(bench.run(experiment, {"--shard", "7/8"}).status == 0);
+}
+
+TEST_CASE("a shard that the matrix does not reach says so, and succeeds") {
+  const Bench bench;
+  const std::string experiment =
+      probe("variants = 'right'\nparams = { item = { from = 1, to = 9 } }");
+  const Finished empty = bench.run(experiment, {"--shard", "3/4"});
+  CHECK(empty.status == 0);
+  CHECK_THAT(empty.err, contains("shard 3/4 is empty: the matrix fills only 3 shards"));
+  CHECK_THAT(bench.run(experiment, {"--shard", "2/4"}).err,
+             contains("3 trials to run") && !contains("is empty"));
 }
 
 TEST_CASE("rerun repeats a trial with its settings, from any folder") {
