@@ -18,6 +18,7 @@
 #include "core/statistics.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "plan/identity.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
 #include "store/recorder.hpp"
@@ -69,6 +70,8 @@ TrialRecord make_trial(unsigned number, std::mt19937_64& random) {
                    .launches = {launch}},
       .plugin = {"/opt/ksweep/bin/plugins/pi.so", hash_of({"pi"}), "GCC 12", "CUDA 13"},
       .recipe = {{"kernel", "pi"}, {"variant", "variant"}, {"block", to_text(block)}}};
+  trial.contest = contest_of(trial);
+  trial.series = series_of(trial);
   std::normal_distribution<double> noise(1, 0.005);
   for (unsigned i = 0; i < samples_in_trial; ++i) {
     trial.samples.push_back(

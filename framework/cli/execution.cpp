@@ -79,7 +79,7 @@ class Execution {
         top_(count_option(arguments, "top", default_top)),
         path_(database_path(arguments)),
         campaign_{.experiment = experiment_.name,
-                  .fingerprint = hash_of({experiment_.text, fingerprint(overrides)}),
+                  .fingerprint = fingerprint(experiment_, overrides),
                   .tags_json = tags_json(arguments),
                   .shards = shard_.count} {
     if (arguments.has("format") && !arguments.has("dry-run")) {
@@ -183,18 +183,16 @@ class Execution {
     if (job_) {
       campaign_.id = job_->campaign_id();
     } else if (const std::optional<std::string> name = arguments_.one("campaign")) {
-      campaign_.id = hash_of({"named", *name, campaign_.experiment, campaign_.tags_json,
-                              std::to_string(shard_.count)});
+      campaign_.id = named_campaign_id(campaign_, *name);
     } else if (const std::optional<std::string> earlier = campaign_to_go_on_with(database)) {
       campaign_.id = *earlier;
     } else if (shard_.count == 1) {
       campaign_.id = random_id();
     } else {
-      // Shards find the same id without talking. Running one again begins the next campaign.
+      // Running a shard again begins the next campaign.
       for (int repeat = 0; repeat == 0 || has_shard(database, campaign_.id, shard_.index);
            ++repeat) {
-        campaign_.id = hash_of({campaign_.fingerprint, campaign_.tags_json, invocation_.git_commit,
-                                std::to_string(shard_.count), std::to_string(repeat)});
+        campaign_.id = sharded_campaign_id(campaign_, invocation_.git_commit, repeat);
       }
     }
     if (resumes()) stored_ = stored_trials(database, campaign_.id);

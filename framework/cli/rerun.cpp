@@ -6,7 +6,7 @@
 #include "cli/execution.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "plan/identity.hpp"
+#include "plan/expectations.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
 

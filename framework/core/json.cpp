@@ -25,4 +25,11 @@ Values values_from_json(std::string_view text) {
   return values;
 }
 
+std::string speed_params(const std::string& params_json, const std::string& question_json) {
+  if (params_json == question_json) return "{}";
+  Values params = values_from_json(params_json);
+  for (const auto& param : values_from_json(question_json)) params.erase(param.first);
+  return to_json(params);
+}
+
 }  // namespace ksweep

@@ -15,4 +15,7 @@ std::string to_json(const Values& values);
 // Reads what to_json wrote; nulls are left out.
 Values values_from_json(std::string_view text);
 
+// The parameters that are no part of the question.
+std::string speed_params(const std::string& params_json, const std::string& question_json);
+
 }  // namespace ksweep

@@ -2,18 +2,52 @@
 
 #include "core/hash.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
+#include "plan/expectations.hpp"
 
 namespace ksweep {
 namespace {
-
-constexpr std::string_view tolerance_suffix = " within";
 
 // Trials of one rank have the hashes that they had before there were ranks.
 std::string with_ranks(const std::string& text, const Trial& trial) {
   return trial.ranks == 1 ? text : text + " on ranks " + std::to_string(trial.ranks);
 }
 
+std::string cache_of(const TrialRecord& trial) { return trial.cold_cache ? "cold" : "hot"; }
+
+std::string json_of(const Overrides& overrides) {
+  // Shards on two GPUs of one box are still shards of one campaign.
+  TextList device_kinds;
+  for (const Written& device : items_of(overrides.devices)) {
+    TextList members = split(device.text(), '+');
+    for (std::string& member : members) member = member.starts_with("cuda:") ? "gpu" : member;
+    device_kinds.push_back(join(members, "+"));
+  }
+  Values all{{"kernel", overrides.kernels},
+             {"variant", overrides.variants},
+             {"device", device_kinds},
+             {"block", overrides.blocks},
+             {"grid", overrides.grids},
+             {"threads", overrides.threads},
+             {"measure", to_json(overrides.measure)},
+             {"search", to_json(overrides.search)}};
+  if (!overrides.ranks.empty()) all["ranks"] = overrides.ranks;
+  for (const auto& [name, values] : overrides.params) all["set " + name] = values;
+  for (const auto& [name, texts] : overrides.literal_params) all["set-literal " + name] = texts;
+  return to_json(all);
+}
+
 }  // namespace
+
+std::string problem_id(const std::string& kernel, const Values& params, std::uint64_t seed) {
+  return hash_of({kernel, to_json(params), std::to_string(seed)});
+}
+
+std::string params_hash(const Values& params) { return hash_of({to_json(params)}); }
+
+std::string question_id(const Configuration& configuration) {
+  return hash_of({configuration.problem_id, configuration.answer_hash});
+}
 
 std::string slot_of(const Trial& trial) {
   const Configuration& configuration = *trial.configuration;
@@ -38,24 +72,31 @@ std::string rivalry_of(const Trial& trial) {
                   trial.device->label, with_ranks(trial.device->model, trial)});
 }
 
-Values to_values(const std::vector<Expectation>& expected) {
-  Values values;
-  for (const Expectation& stated : expected) {
-    values[stated.name] = stated.value;
-    if (stated.within > 0) values[stated.name + std::string(tolerance_suffix)] = stated.within;
-  }
-  return values;
+std::string contest_of(const TrialRecord& trial) {
+  return hash_of({trial.question_id, trial.device.label, trial.device.model,
+                  std::to_string(trial.ranks), cache_of(trial), name_of(trial.findings.timer)});
 }
 
-std::vector<Expectation> to_expectations(const Values& values) {
-  std::vector<Expectation> expected;
-  for (const auto& [name, value] : values) {
-    if (name.ends_with(tolerance_suffix)) continue;
-    const auto within = values.find(name + std::string(tolerance_suffix));
-    expected.push_back(
-        {name, value, within != values.end() ? as_number(within->second).value_or(0) : 0});
-  }
-  return expected;
+std::string series_of(const TrialRecord& trial) {
+  return hash_of({trial.kernel, trial.variant, trial.question_id,
+                  speed_params(trial.params_json, trial.question_json), trial.device.model,
+                  trial.block_asked(), to_text(trial.grid_asked), std::to_string(trial.threads),
+                  std::to_string(trial.ranks), cache_of(trial), name_of(trial.findings.timer)});
+}
+
+std::string fingerprint(const Experiment& experiment, const Overrides& overrides) {
+  return hash_of({experiment.text, json_of(overrides)});
+}
+
+std::string named_campaign_id(const CampaignRecord& campaign, const std::string& name) {
+  return hash_of(
+      {"named", name, campaign.experiment, campaign.tags_json, std::to_string(campaign.shards)});
+}
+
+std::string sharded_campaign_id(const CampaignRecord& campaign, const std::string& git_commit,
+                                int repeat) {
+  return hash_of({campaign.fingerprint, campaign.tags_json, git_commit,
+                  std::to_string(campaign.shards), std::to_string(repeat)});
 }
 
 }  // namespace ksweep

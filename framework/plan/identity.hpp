@@ -1,11 +1,22 @@
-// When two trials count as the same. The hashes are stored, so their recipes must never change.
+// Every identity: when two problems, trials or campaigns count as the same. The hashes are stored,
+// so their recipes must never change.
 #pragma once
 
 #include <string>
 
+#include "core/records.hpp"
+#include "plan/overrides.hpp"
 #include "plan/plan.hpp"
 
 namespace ksweep {
+
+// In the `params` of these two, a file stands for its content.
+std::string problem_id(const std::string& kernel, const Values& params, std::uint64_t seed);
+// Gives a configuration's answer_hash and inputs_hash.
+std::string params_hash(const Values& params);
+
+// Equal for configurations that must give the same answer.
+std::string question_id(const Configuration& configuration);
 
 // A trial's place in a campaign. A later trial in the same slot supersedes the earlier one.
 std::string slot_of(const Trial& trial);
@@ -16,8 +27,19 @@ std::string resume_key(const Trial& trial, const MeasureSettings& measure);
 // Equal for trials that answer the same question on the same device.
 std::string rivalry_of(const Trial& trial);
 
-// The inverse of each other.
-Values to_values(const std::vector<Expectation>& expected);
-std::vector<Expectation> to_expectations(const Values& values);
+// Equal for the trials of a campaign that compete in the view `best`.
+std::string contest_of(const TrialRecord& trial);
+
+// Equal for trials that measure the same thing, in any campaign.
+std::string series_of(const TrialRecord& trial);
+
+// Equal for campaigns of the same experiment's text, changed in the same way by the command line.
+std::string fingerprint(const Experiment& experiment, const Overrides& overrides);
+
+// Any other campaign's id is random.
+std::string named_campaign_id(const CampaignRecord& campaign, const std::string& name);
+// Shards find this id without talking. `repeat` counts the earlier campaigns of the same kind.
+std::string sharded_campaign_id(const CampaignRecord& campaign, const std::string& git_commit,
+                                int repeat);
 
 }  // namespace ksweep

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <functional>
 
-#include "core/json.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "plan/axes.hpp"
@@ -15,18 +14,6 @@ namespace ksweep {
 namespace {
 
 // A text that names a file is one item, commas and all.
-std::vector<Written> items_of(const TextList& lists) {
-  std::vector<Written> items;
-  for (const std::string& list : lists) {
-    std::error_code ignored;
-    for (const std::string& item :
-         std::filesystem::exists(list, ignored) ? TextList{list} : split(list, ',')) {
-      items.push_back({std::string(trim(item))});
-    }
-  }
-  return items;
-}
-
 std::map<std::string, std::vector<Written>> param_values(const Overrides& overrides) {
   std::map<std::string, std::vector<Written>> values;
   for (const auto& [name, lists] : overrides.params) values[name] = items_of(lists);
@@ -251,6 +238,18 @@ class Applier {
 
 }  // namespace
 
+std::vector<Written> items_of(const TextList& lists) {
+  std::vector<Written> items;
+  for (const std::string& list : lists) {
+    std::error_code ignored;
+    for (const std::string& item :
+         std::filesystem::exists(list, ignored) ? TextList{list} : split(list, ',')) {
+      items.push_back({std::string(trim(item))});
+    }
+  }
+  return items;
+}
+
 TextList apply_overrides(const Overrides& overrides, const Catalog& catalog,
                          Experiment& experiment) {
   try {
@@ -258,28 +257,6 @@ TextList apply_overrides(const Overrides& overrides, const Catalog& catalog,
   } catch (const InputError& error) {
     throw experiment.located(error);
   }
-}
-
-std::string fingerprint(const Overrides& overrides) {
-  // Shards on two GPUs of one box are still shards of one campaign.
-  TextList device_kinds;
-  for (const Written& device : items_of(overrides.devices)) {
-    TextList members = split(device.text(), '+');
-    for (std::string& member : members) member = member.starts_with("cuda:") ? "gpu" : member;
-    device_kinds.push_back(join(members, "+"));
-  }
-  Values all{{"kernel", overrides.kernels},
-             {"variant", overrides.variants},
-             {"device", device_kinds},
-             {"block", overrides.blocks},
-             {"grid", overrides.grids},
-             {"threads", overrides.threads},
-             {"measure", to_json(overrides.measure)},
-             {"search", to_json(overrides.search)}};
-  if (!overrides.ranks.empty()) all["ranks"] = overrides.ranks;
-  for (const auto& [name, values] : overrides.params) all["set " + name] = values;
-  for (const auto& [name, texts] : overrides.literal_params) all["set-literal " + name] = texts;
-  return to_json(all);
 }
 
 }  // namespace ksweep

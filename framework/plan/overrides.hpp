@@ -28,7 +28,7 @@ struct Overrides {
 TextList apply_overrides(const Overrides& overrides, const Catalog& catalog,
                          Experiment& experiment);
 
-// Equal for equal overrides.
-std::string fingerprint(const Overrides& overrides);
+// Splits lists at their commas, unless the whole is the name of a file.
+std::vector<Written> items_of(const TextList& lists);
 
 }  // namespace ksweep

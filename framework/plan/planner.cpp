@@ -134,14 +134,14 @@ class Planner {
     }
   }
 
-  std::string problem_id(const SweepSpace& space) const {
-    return hash_of({stored_kernel(space),
-                    to_json(gather(space, ranked_as(ParamScope::problem), &ParamValue::identity)),
-                    std::to_string(experiment_.measure.seed)});
+  std::string problem_id_at(const SweepSpace& space) const {
+    return problem_id(stored_kernel(space),
+                      gather(space, ranked_as(ParamScope::problem), &ParamValue::identity),
+                      experiment_.measure.seed);
   }
 
   Place count_point(const SweepSpace& space) {
-    const auto [known, is_new] = number_of_id_.try_emplace(problem_id(space), points_.size());
+    const auto [known, is_new] = number_of_id_.try_emplace(problem_id_at(space), points_.size());
     if (is_new) points_.push_back(0);
     return {known->second, points_[known->second]++};
   }
@@ -173,14 +173,14 @@ class Planner {
         .variant = &variant,
         .kernel_name = stored_kernel(space),
         .variant_name = alias.empty() ? variant.name : alias,
-        .problem_id = problem_id(space),
+        .problem_id = problem_id_at(space),
         .trial_params = gather(space, std::not_fn(builds_problem), &ParamValue::resolved),
         .params_json = to_json(gather(space, any, &ParamValue::written)),
         .question_json =
             to_json(gather(space, std::not_fn(ranked_as(ParamScope::speed)), &ParamValue::written)),
         .answer_hash =
-            hash_of({to_json(gather(space, ranked_as(ParamScope::answer), &ParamValue::identity))}),
-        .inputs_hash = hash_of({to_json(gather(space, any, &ParamValue::identity))}),
+            params_hash(gather(space, ranked_as(ParamScope::answer), &ParamValue::identity)),
+        .inputs_hash = params_hash(gather(space, any, &ParamValue::identity)),
     });
   }
 

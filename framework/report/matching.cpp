@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "core/json.hpp"
 #include "report/noise.hpp"
 
 namespace ksweep {

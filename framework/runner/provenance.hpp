@@ -1,8 +1,8 @@
 // Where and from what a campaign is run.
 #pragma once
 
+#include "core/records.hpp"
 #include "plan/experiment.hpp"
-#include "store/records.hpp"
 
 namespace ksweep {
 

@@ -8,6 +8,7 @@
 #include "core/json.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "plan/expectations.hpp"
 #include "plan/identity.hpp"
 
 namespace ksweep {
@@ -75,27 +76,30 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
   const std::size_t hosts = count_distinct(result.findings.places, &Place::host);
   if (hosts > 1) device.model += fmt::format(" on {} nodes", hosts);
   if (result.findings.input_hash.empty()) result.findings.input_hash = configuration.problem_id;
-  return {.id = random_id(),
-          .slot = slot_of(trial),
-          .resume_key = resume_key(trial, measure),
-          .started_at = result.started_at,
-          .kernel = configuration.kernel_name,
-          .variant = configuration.variant_name,
-          .problem_id = configuration.problem_id,
-          .question_id = hash_of({configuration.problem_id, configuration.answer_hash}),
-          .question_json = configuration.question_json,
-          .params_json = configuration.params_json,
-          .device = std::move(device),
-          .launch = main_launch(trial, result.findings.launches),
-          .grid_asked = trial.grid,
-          .threads = trial.threads,
-          .cold_cache = measure.cold_cache,
-          .outcome = std::move(result.outcome),
-          .findings = std::move(result.findings),
-          .samples = std::move(result.samples),
-          .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
-          .recipe = recipe_of(trial),
-          .ranks = trial.ranks};
+  TrialRecord record{.id = random_id(),
+                     .slot = slot_of(trial),
+                     .resume_key = resume_key(trial, measure),
+                     .started_at = result.started_at,
+                     .kernel = configuration.kernel_name,
+                     .variant = configuration.variant_name,
+                     .problem_id = configuration.problem_id,
+                     .question_id = question_id(configuration),
+                     .question_json = configuration.question_json,
+                     .params_json = configuration.params_json,
+                     .device = std::move(device),
+                     .launch = main_launch(trial, result.findings.launches),
+                     .grid_asked = trial.grid,
+                     .threads = trial.threads,
+                     .cold_cache = measure.cold_cache,
+                     .outcome = std::move(result.outcome),
+                     .findings = std::move(result.findings),
+                     .samples = std::move(result.samples),
+                     .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
+                     .recipe = recipe_of(trial),
+                     .ranks = trial.ranks};
+  record.contest = contest_of(record);
+  record.series = series_of(record);
+  return record;
 }
 
 std::string describe(const Trial& trial) {

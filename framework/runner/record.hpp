@@ -1,8 +1,8 @@
 // From a finished trial to what is stored.
 #pragma once
 
+#include "core/records.hpp"
 #include "plan/plan.hpp"
-#include "store/records.hpp"
 
 namespace ksweep {
 

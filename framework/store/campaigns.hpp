@@ -5,8 +5,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "core/records.hpp"
 #include "core/status.hpp"
-#include "store/records.hpp"
 #include "store/sqlite.hpp"
 
 namespace ksweep {

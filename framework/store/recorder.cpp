@@ -7,7 +7,6 @@
 #include "core/json.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
-#include "store/results.hpp"
 
 namespace ksweep {
 namespace {
@@ -59,12 +58,6 @@ Fields fields_of(const InvocationRecord& invocation) {
           {"experiment_text", or_null(invocation.experiment_text)}};
 }
 
-// Empty if the choice was left to the variant, which may choose otherwise tomorrow.
-std::string block_asked(const TrialRecord& trial) {
-  const auto asked = trial.recipe.find("block");
-  return asked != trial.recipe.end() ? to_text(asked->second) : to_text(trial.launch.block);
-}
-
 Cell placement_of(const Findings& findings) {
   TextList places;
   for (const Place& place : findings.places) {
@@ -86,12 +79,8 @@ Fields fields_of(const TrialRecord& trial) {
   return {{"id", trial.id},
           {"slot", trial.slot},
           {"resume_key", trial.resume_key},
-          {"contest", hash_of({trial.question_id, trial.device.label, trial.device.model,
-                               std::to_string(ranks), cache, timer})},
-          {"series", hash_of({trial.kernel, trial.variant, trial.question_id,
-                              speed_params(trial.params_json, trial.question_json),
-                              trial.device.model, block_asked(trial), to_text(trial.grid_asked),
-                              std::to_string(trial.threads), std::to_string(ranks), cache, timer})},
+          {"contest", trial.contest},
+          {"series", trial.series},
           {"started_at", trial.started_at},
           {"kernel", or_null(trial.kernel)},
           {"variant", or_null(trial.variant)},
@@ -108,7 +97,7 @@ Fields fields_of(const TrialRecord& trial) {
           {"grid_x", or_null(launch.grid.x)},
           {"grid_y", or_null(launch.grid.y)},
           {"grid_z", or_null(launch.grid.z)},
-          {"block_asked", or_null(block_asked(trial))},
+          {"block_asked", or_null(trial.block_asked())},
           {"grid_asked", or_null(to_text(trial.grid_asked))},
           {"threads", or_null(trial.threads)},
           {"ranks", number(ranks)},

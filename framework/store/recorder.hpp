@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "store/records.hpp"
+#include "core/records.hpp"
 #include "store/sqlite.hpp"
 
 namespace ksweep {

@@ -1,15 +1,6 @@
 #include "store/results.hpp"
 
-#include "core/json.hpp"
-
 namespace ksweep {
-
-std::string speed_params(const std::string& params_json, const std::string& question_json) {
-  if (params_json == question_json) return "{}";
-  Values params = values_from_json(params_json);
-  for (const auto& param : values_from_json(question_json)) params.erase(param.first);
-  return to_json(params);
-}
 
 Statement prepare_results(const Connection& database, const std::string& clauses) {
   return database.prepare(

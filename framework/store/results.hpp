@@ -49,9 +49,6 @@ struct Result {
   double energy_j = 0;
 };
 
-// The parameters that are no part of the question, as JSON.
-std::string speed_params(const std::string& params_json, const std::string& question_json);
-
 // A query of `results` that ends in WHERE and `clauses`, and the rows that it has left.
 Statement prepare_results(const Connection& database, const std::string& clauses);
 std::vector<Result> read_results(Statement& row);

@@ -6,7 +6,8 @@ if(KSWEEP_HAVE_CUDA AND KSWEEP_CUPTI_INCLUDE_DIR)
 endif()
 
 ksweep_add_tests(unit_tests
-  SOURCES units/core_test.cpp units/plan_test.cpp units/runner_test.cpp units/store_test.cpp
+  SOURCES units/core_test.cpp units/identity_test.cpp units/plan_test.cpp units/runner_test.cpp
+          units/store_test.cpp
   LIBRARIES ksweep_runner ksweep_report)
 
 ksweep_add_tests(program_tests

@@ -1,6 +1,6 @@
 ksweep_add_tests(history_tests
   SOURCES archive.cpp change_test.cpp compare_test.cpp dump_test.cpp query_test.cpp reading_test.cpp
-  LIBRARIES ksweep_report
+  LIBRARIES ksweep_plan ksweep_report
   DEPENDS ksweep pi_plugin spin_plugin)
 configure_file(${PROJECT_SOURCE_DIR}/docs/queries.md ${PROJECT_BINARY_DIR}/tests/queries.md COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/results/h200.dump ${PROJECT_BINARY_DIR}/tests/h200.dump COPYONLY)

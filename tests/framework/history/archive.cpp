@@ -5,6 +5,7 @@
 #include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "plan/identity.hpp"
 #include "store/database.hpp"
 #include "store/recorder.hpp"
 
@@ -39,6 +40,8 @@ void Archive::add(const std::string& id, Trials trials, const Values& tags) {
     ++clock_;
     if (trial.id.empty()) trial.id = fmt::format("7{:015}", clock_);
     if (trial.slot.empty()) trial.slot = trial.id;
+    trial.contest = contest_of(trial);
+    trial.series = series_of(trial);
     trial.started_at = fmt::format("2026-01-01T{:02}:{:02}:00.000Z", clock_ / 60, clock_ % 60);
   }
   Recorder recorder(open_for_writing(database()), {id, "nightly", "", to_json(tags)}, invocation);

@@ -1,7 +1,7 @@
 // A database of made-up times, written as a campaign would write it and read by the real program.
 #pragma once
 
-#include "store/records.hpp"
+#include "core/records.hpp"
 #include "support/session.hpp"
 
 namespace ksweep::test {

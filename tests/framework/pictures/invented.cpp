@@ -7,6 +7,7 @@
 
 #include "core/hash.hpp"
 #include "core/json.hpp"
+#include "plan/identity.hpp"
 #include "store/database.hpp"
 #include "store/recorder.hpp"
 
@@ -33,27 +34,30 @@ TrialRecord record_of(const InventedTrial& trial, const std::string& date, std::
   const bool is_gpu = trial.threads == 0;
   const Status status = trial.outcome.status;
   const bool is_timed = is_sound(status) || status == Status::pruned;
-  return {.id = random_id(),
-          .slot = hash_of({trial.kernel, trial.variant, question, to_text(trial.block),
-                           std::to_string(trial.threads)}),
-          .started_at = date,
-          .kernel = trial.kernel,
-          .variant = trial.variant,
-          .problem_id = hash_of({trial.kernel, question}),
-          .question_id = hash_of({trial.kernel, question}),
-          .question_json = question,
-          .params_json = question,
-          .device = {.label = is_gpu ? "cuda:0" : "cpu",
-                     .model = is_gpu ? "Imaginary GPU" : "Imaginary CPU"},
-          .launch = {.block = is_gpu ? trial.block : Shape{}},
-          .threads = trial.threads,
-          .outcome = trial.outcome,
-          .findings = {.timer = is_gpu ? Timer::gated : Timer::wall,
-                       .verified_by = "reference",
-                       .work = trial.work,
-                       .phases = trial.phases},
-          .samples = is_timed ? samples_for(trial, random) : std::vector<Sample>(),
-          .plugin = {"invented.so", "0123456789abcdef", "GCC 12", "12.8"}};
+  TrialRecord record{.id = random_id(),
+                     .slot = hash_of({trial.kernel, trial.variant, question, to_text(trial.block),
+                                      std::to_string(trial.threads)}),
+                     .started_at = date,
+                     .kernel = trial.kernel,
+                     .variant = trial.variant,
+                     .problem_id = hash_of({trial.kernel, question}),
+                     .question_id = hash_of({trial.kernel, question}),
+                     .question_json = question,
+                     .params_json = question,
+                     .device = {.label = is_gpu ? "cuda:0" : "cpu",
+                                .model = is_gpu ? "Imaginary GPU" : "Imaginary CPU"},
+                     .launch = {.block = is_gpu ? trial.block : Shape{}},
+                     .threads = trial.threads,
+                     .outcome = trial.outcome,
+                     .findings = {.timer = is_gpu ? Timer::gated : Timer::wall,
+                                  .verified_by = "reference",
+                                  .work = trial.work,
+                                  .phases = trial.phases},
+                     .samples = is_timed ? samples_for(trial, random) : std::vector<Sample>(),
+                     .plugin = {"invented.so", "0123456789abcdef", "GCC 12", "12.8"}};
+  record.contest = contest_of(record);
+  record.series = series_of(record);
+  return record;
 }
 
 // Small blocks leave the GPU idle, and narrow ones waste memory bandwidth.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "store/records.hpp"
+#include "core/records.hpp"
 
 namespace ksweep::test {
 

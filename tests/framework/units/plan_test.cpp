@@ -64,8 +64,8 @@ TEST_CASE("naming a device keeps the sweeps that have that device") {
                   2);
   apply_overrides({.devices = {"cuda:1"}}, planned.catalog, planned.experiment);
   CHECK(planned.trials() == TextList{"k n=1 g cuda:1 block 256"});
-  CHECK(fingerprint({.devices = {"cuda:0"}}) == fingerprint({.devices = {"cuda:1"}}));
-  CHECK(fingerprint({.devices = {"cuda:0"}}) != fingerprint({.devices = {"cpu"}}));
+  CHECK(fingerprint({}, {.devices = {"cuda:0"}}) == fingerprint({}, {.devices = {"cuda:1"}}));
+  CHECK(fingerprint({}, {.devices = {"cuda:0"}}) != fingerprint({}, {.devices = {"cpu"}}));
 }
 
 TEST_CASE("shards cover a matrix exactly once, and agree across unlike machines") {

@@ -39,6 +39,8 @@ struct TrialRecord {
   std::string id;
   std::string slot;
   std::string resume_key;
+  std::string contest;
+  std::string series;
   std::string started_at;
   std::string kernel;
   std::string variant;
@@ -57,6 +59,12 @@ struct TrialRecord {
   PluginInfo plugin;  // without its kernels
   Values recipe;
   unsigned ranks = 1;
+
+  // Empty if the choice was left to the variant, which may choose otherwise tomorrow.
+  std::string block_asked() const {
+    const auto asked = recipe.find("block");
+    return asked != recipe.end() ? to_text(asked->second) : to_text(launch.block);
+  }
 };
 
 }  // namespace ksweep
