@@ -13,15 +13,15 @@
 #include <numbers>
 #include <random>
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/statistics.hpp"
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "plan/identity.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
 #include "store/recorder.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -26,9 +26,9 @@ install(DIRECTORY tools/templates/plugin ${PROJECT_BINARY_DIR}/share/ksweep/temp
         DESTINATION share/ksweep/templates)
 
 install(TARGETS ksweep ksweep-worker ksweep-graph RUNTIME DESTINATION bin)
-set_target_properties(ksweep_graph ksweep_graph_io PROPERTIES
+set_target_properties(ksweep_graph ksweep_graph_io ksweep_support PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ksweep)
-install(TARGETS ksweep_graph ksweep_graph_io ARCHIVE DESTINATION lib/ksweep)
+install(TARGETS ksweep_graph ksweep_graph_io ksweep_support ARCHIVE DESTINATION lib/ksweep)
 get_property(bundled_plugins GLOBAL PROPERTY KSWEEP_BUNDLED_PLUGINS)
 install(TARGETS ${bundled_plugins} LIBRARY DESTINATION lib/ksweep/plugins)
 

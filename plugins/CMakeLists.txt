@@ -1,5 +1,4 @@
-# A folder a plugin, after what some of them share.
-add_subdirectory(common)
+# A folder a plugin.
 add_subdirectory(command)
 add_subdirectory(graph)
 add_subdirectory(outer_product)

@@ -13,7 +13,6 @@ ksweep_add_layer(cli
     jobs.cpp
     list.cpp
     merge.cpp
-    output_file.cpp
     new.cpp
     profile.cpp
     progress_display.cpp

@@ -8,7 +8,7 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "runner/discovery.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 

@@ -5,10 +5,10 @@
 #include "cli/common.hpp"
 #include "cli/filters.hpp"
 #include "core/errors.hpp"
-#include "core/text.hpp"
 #include "report/comparison_text.hpp"
 #include "report/trial_cells.hpp"
 #include "store/database.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

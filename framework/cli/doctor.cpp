@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "cli/common.hpp"
-#include "core/text.hpp"
 #include "runner/diagnosis.hpp"
 #include "runner/discovery.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -9,9 +9,7 @@
 #include "cli/progress_display.hpp"
 #include "cli/shard_job.hpp"
 #include "cluster/slurm.hpp"
-#include "core/hash.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "plan/axes.hpp"
 #include "plan/identity.hpp"
 #include "plan/overrides.hpp"
@@ -22,6 +20,8 @@
 #include "runner/launcher.hpp"
 #include "runner/provenance.hpp"
 #include "store/database.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 

@@ -9,10 +9,10 @@
 
 #include "cli/common.hpp"
 #include "cli/filters.hpp"
-#include "cli/output_file.hpp"
 #include "core/errors.hpp"
 #include "store/database.hpp"
 #include "store/dump.hpp"
+#include "store/output_file.hpp"
 
 namespace ksweep {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
 #include "core/shape.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

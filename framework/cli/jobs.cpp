@@ -6,14 +6,15 @@
 #include <thread>
 
 #include "cli/common.hpp"
-#include "cli/output_file.hpp"
 #include "cli/shard_states.hpp"
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "report/trial_cells.hpp"
 #include "store/database.hpp"
 #include "store/merge.hpp"
+#include "store/output_file.hpp"
 #include "store/tally.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -74,7 +75,7 @@ Totals add_up(const States& states) {
 // The mark holds the number of trials that the shards had then.
 bool is_merged(const Submission& submission, const Totals& totals) {
   return totals.queued.empty() &&
-         text_of_file(submission.merged_mark()) == fmt::format("{}\n", totals.stored);
+         read_file(submission.merged_mark()).value_or("") == fmt::format("{}\n", totals.stored);
 }
 
 bool awaits_merge(const std::vector<QueuedJob>& jobs) {

@@ -5,9 +5,9 @@
 
 #include "cli/common.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "plan/offers.hpp"
 #include "runner/discovery.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

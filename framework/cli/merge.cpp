@@ -8,9 +8,9 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
-#include "core/text.hpp"
 #include "store/database.hpp"
 #include "store/dump.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
 #include "runner/discovery.hpp"
+#include "support/programs.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

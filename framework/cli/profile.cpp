@@ -4,12 +4,12 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
-#include "core/temporary_folder.hpp"
-#include "core/text.hpp"
 #include "runner/profiler.hpp"
 #include "runner/worker_process.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
+#include "support/temporary_folder.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -93,7 +93,7 @@ int store_and_print(const Arguments& arguments, const TrialRecipe& trial,
 
 int profile(const Arguments& arguments) {
   chosen_format(arguments);
-  const TemporaryFolder scratch;
+  const TemporaryFolder scratch("profile");
   const ProfilerRequest request = read_request(arguments, scratch);
   const fs::path destination = request.keeps_report ? report_destination(arguments, request) : "";
   const TrialRecipe trial =

@@ -10,8 +10,8 @@
 
 #include "core/numbers.hpp"
 #include "core/statistics.hpp"
-#include "core/text.hpp"
 #include "runner/record.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "cli/common.hpp"
-#include "cli/output_file.hpp"
 #include "core/errors.hpp"
-#include "core/text.hpp"
 #include "report/html/page.hpp"
 #include "store/database.hpp"
+#include "store/output_file.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -5,10 +5,10 @@
 #include "cli/common.hpp"
 #include "cli/execution.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "plan/expectations.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

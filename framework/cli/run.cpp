@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "cli/execution.hpp"
-#include "core/text.hpp"
 #include "plan/experiment_file.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

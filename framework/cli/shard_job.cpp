@@ -2,14 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "cli/common.hpp"
-#include "cli/output_file.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "plan/identity.hpp"
+#include "store/output_file.hpp"
 #include "store/tally.hpp"
+#include "support/atomic_file.hpp"
+#include "support/environment.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -20,20 +21,13 @@ namespace fs = std::filesystem;
 constexpr double saving_interval_seconds = 2;
 constexpr double idle_saving_interval_seconds = 60;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-// Of jobs that start together, only one makes the link.
-void write_unless_present(const std::string& path, const std::string& draft,
-                          const std::string& text) {
-  std::error_code error;
-  if (fs::exists(path, error)) return;
-  OutputFile(draft).write(text);
-  fs::create_hard_link(draft, path, error);
-  if (error && error != std::errc::file_exists) fs::rename(draft, path);
-  fs::remove(draft, error);
+// Of jobs that start together, only one writes it.
+void write_unless_present(const std::string& path, const std::string& text) {
+  if (std::error_code ignored; fs::exists(path, ignored)) return;
+  AtomicFile file(path);
+  file.write(text);
+  file.sync();
+  file.commit_unless_present();
 }
 
 // A frozen .cu file still includes the headers that lay beside it.
@@ -62,7 +56,7 @@ void ShardJob::adopt(Experiment& experiment, Machine& machine) const {
                                  machine.host, machine.why_no_gpu));
   }
   keep_first_cpu_count(machine);
-  if (const std::string limit = variable(setup_timeout_variable); !limit.empty()) {
+  if (const std::string limit = setting(setup_timeout_variable); !limit.empty()) {
     experiment.measure.setup_timeout_seconds = parse_duration(limit).value_or(0);
     if (experiment.measure.setup_timeout_seconds <= 0) {
       throw UsageError(
@@ -79,10 +73,9 @@ void ShardJob::adopt(Experiment& experiment, Machine& machine) const {
 // With another count, threads = "all" would name other trials.
 void ShardJob::keep_first_cpu_count(Machine& machine) const {
   const std::int64_t here = machine.cpu.processors;
-  write_unless_present(submission_.cpus_file(), submission_.shard_file(shard_, "cpus"),
-                       fmt::format("{}\n", here));
+  write_unless_present(submission_.cpus_file(), fmt::format("{}\n", here));
   const std::int64_t first =
-      to_integer(std::string(trim(text_of_file(submission_.cpus_file())))).value_or(0);
+      to_integer(std::string(trim(read_file(submission_.cpus_file()).value_or("")))).value_or(0);
   if (first < 1) {
     throw UsageError(fmt::format("{} holds no count of CPUs; restore it", submission_.cpus_file()));
   }
@@ -96,8 +89,7 @@ void ShardJob::keep_first_cpu_count(Machine& machine) const {
 }
 
 void ShardJob::adopt(Plan& plan) const {
-  write_unless_present(submission_.inputs_file(), submission_.shard_file(shard_, "inputs"),
-                       inputs_text(submission_, plan));
+  write_unless_present(submission_.inputs_file(), inputs_text(submission_, plan));
   require_same_inputs(submission_, plan);
   for (Problem& problem : plan.problems) {
     if (problem.kernel->name != "source" || !problem.files.contains(submission_.frozen_file()))
@@ -138,8 +130,8 @@ void ShardJob::begin(const Schedule& schedule, std::size_t failed) {
                .stored = schedule.already_done,
                .failed = failed,
                .seconds = at_start_.seconds,
-               .job = variable("SLURM_ARRAY_JOB_ID") + "_" + variable("SLURM_ARRAY_TASK_ID"),
-               .node = variable("SLURMD_NODENAME")};
+               .job = setting("SLURM_ARRAY_JOB_ID") + "_" + setting("SLURM_ARRAY_TASK_ID"),
+               .node = setting("SLURMD_NODENAME")};
   since_start_ = {};
   fs::remove(submission_.shard_file(shard_, "done"));
   save({});

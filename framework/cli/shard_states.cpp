@@ -12,10 +12,9 @@
 #include <fstream>
 
 #include "cli/common.hpp"
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
 #include "store/database.hpp"
 #include "store/tally.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -3,10 +3,10 @@
 #include "cli/common.hpp"
 #include "core/errors.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "report/details.hpp"
 #include "report/export.hpp"
 #include "store/database.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

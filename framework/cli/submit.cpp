@@ -5,20 +5,20 @@
 
 #include "cli/common.hpp"
 #include "cli/execution.hpp"
-#include "cli/output_file.hpp"
 #include "cli/shard_states.hpp"
 #include "cluster/container.hpp"
 #include "cluster/job_scripts.hpp"
 #include "cluster/rehearsal.hpp"
-#include "core/hash.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "plan/experiment_file.hpp"
 #include "plan/planner.hpp"
 #include "runner/discovery.hpp"
 #include "runner/launcher.hpp"
 #include "runner/provenance.hpp"
 #include "store/database.hpp"
+#include "store/output_file.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

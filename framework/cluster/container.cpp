@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
+#include "support/capture.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

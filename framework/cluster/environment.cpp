@@ -9,7 +9,7 @@
 
 #include "cluster/resources.hpp"
 #include "cluster/shell.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

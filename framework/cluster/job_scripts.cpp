@@ -9,7 +9,7 @@
 #include "cluster/environment.hpp"
 #include "cluster/shell.hpp"
 #include "cluster/slurm.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

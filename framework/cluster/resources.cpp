@@ -8,7 +8,7 @@
 #include <set>
 
 #include "core/numbers.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

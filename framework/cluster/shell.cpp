@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

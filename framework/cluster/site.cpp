@@ -8,10 +8,10 @@
 #include "cluster/shell.hpp"
 #include "cluster/slurm.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "plan/shard.hpp"
 #include "plan/source_text.hpp"
 #include "plan/toml_axes.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -10,8 +10,10 @@
 
 #include "cluster/environment.hpp"
 #include "core/numbers.hpp"
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
+#include "support/capture.hpp"
+#include "support/files.hpp"
+#include "support/programs.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -30,7 +32,7 @@ TextList ask_slurm(const TextList& command) {
 // With --parsable the answer is ID or ID;CLUSTER, but sites add notices around it.
 std::string submit(const TextList& command) {
   forget_allocation();
-  forget_overrides(text_of_file(command.back()));
+  forget_overrides(read_file(command.back()).value_or(""));
   const TextList lines = ask_slurm(command);
   for (const std::string& line : lines) {
     std::string id = split(line, ';').front();
@@ -149,7 +151,7 @@ std::string submit_shards(const Submission& submission, const std::vector<std::s
 
 std::string submit_merge(const Submission& submission, const TextList& arrays) {
   // What the profile sets for the shards and leaves out for the merge stays out.
-  forget_overrides(text_of_file(submission.folder / "shard.sh"));
+  forget_overrides(read_file(submission.folder / "shard.sh").value_or(""));
   TextList command = merge_options(submission);
   if (!arrays.empty()) command.push_back("--dependency=afterany:" + join(arrays, ":"));
   command.push_back(submission.folder / "merge.sh");

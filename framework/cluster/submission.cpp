@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <fstream>
-#include <sstream>
 
 #include "core/json.hpp"
+#include "support/files.hpp"
 
 namespace ksweep {
 namespace {
@@ -82,7 +81,7 @@ std::string record_text(const Submission& submission) {
 
 Submission read_submission(const fs::path& folder) {
   const std::string file = Submission{.folder = folder}.record_file();
-  const Values record = values_from_json(text_of_file(file));
+  const Values record = values_from_json(read_file(file).value_or(""));
   Submission submission{.folder = fs::weakly_canonical(fs::absolute(folder)),
                         .id = member<std::string>(record, "id"),
                         .experiment = member<std::string>(record, "experiment"),
@@ -109,7 +108,8 @@ std::vector<Submission> submissions_of(const std::string& database) {
   std::vector<Submission> found;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(submissions_folder(database), absent)) {
-    const Values record = values_from_json(text_of_file(Submission{entry.path()}.record_file()));
+    const Values record =
+        values_from_json(read_file(Submission{entry.path()}.record_file()).value_or(""));
     const fs::path target = member<std::string>(record, "database");
     if (target.filename() == fs::path(database).filename()) {
       found.push_back(read_submission(entry.path()));
@@ -130,7 +130,8 @@ std::string progress_text(const ShardProgress& progress) {
 }
 
 std::optional<ShardProgress> read_progress(const Submission& submission, std::size_t shard) {
-  const Values saved = values_from_json(text_of_file(submission.shard_file(shard, "progress")));
+  const Values saved =
+      values_from_json(read_file(submission.shard_file(shard, "progress")).value_or(""));
   if (saved.empty()) return std::nullopt;
   return ShardProgress{count_in(saved, "planned"),        count_in(saved, "stored"),
                        count_in(saved, "failed"),         member<double>(saved, "seconds"),
@@ -142,7 +143,7 @@ std::string inputs_text(const Submission& submission, const Plan& plan) {
 }
 
 void require_same_inputs(const Submission& submission, const Plan& plan) {
-  const Values then = values_from_json(text_of_file(submission.inputs_file()));
+  const Values then = values_from_json(read_file(submission.inputs_file()).value_or(""));
   const Values now = values_from_json(inputs_text(submission, plan));
   const auto [old, current] = std::ranges::mismatch(then, now);
   if (old == then.end() && current == now.end()) return;
@@ -153,12 +154,6 @@ void require_same_inputs(const Submission& submission, const Plan& plan) {
       is_new                     ? "is new to this campaign"
       : now.contains(old->first) ? "has changed since this campaign began"
                                  : "is not found here"));
-}
-
-std::string text_of_file(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
 }
 
 }  // namespace ksweep

@@ -69,7 +69,4 @@ std::string inputs_text(const Submission& submission, const Plan& plan);
 // Throws UsageError, naming what differs from the inputs file.
 void require_same_inputs(const Submission& submission, const Plan& plan);
 
-// Empty if there is no such file.
-std::string text_of_file(const std::string& path);
-
 }  // namespace ksweep

@@ -2,15 +2,11 @@
 #pragma once
 
 #include <stdexcept>
+#include "support/usage_error.hpp"
 
 namespace ksweep {
 
 enum ExitStatus { exit_ok = 0, exit_failed = 1, exit_usage = 2, exit_not_stored = 3 };
-
-// Bad usage or input; nothing has run.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // A database's own bytes are at fault, as they are not when the disk is full or the file is locked.
 struct DamagedDatabase : UsageError {

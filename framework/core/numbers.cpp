@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "core/errors.hpp"
-#include "core/hash.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 

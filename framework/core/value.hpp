@@ -6,11 +6,10 @@
 #include <optional>
 #include <string>
 #include <variant>
-#include <vector>
+#include "support/text.hpp"
 
 namespace ksweep {
 
-using TextList = std::vector<std::string>;
 using Value = std::variant<std::int64_t, double, bool, std::string, TextList>;
 using Values = std::map<std::string, Value>;
 

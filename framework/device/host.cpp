@@ -11,7 +11,7 @@
 #include <fstream>
 #include <thread>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

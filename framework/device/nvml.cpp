@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

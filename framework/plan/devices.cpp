@@ -6,7 +6,7 @@
 #include <climits>
 
 #include "core/numbers.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

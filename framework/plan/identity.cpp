@@ -1,9 +1,9 @@
 #include "plan/identity.hpp"
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "plan/expectations.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

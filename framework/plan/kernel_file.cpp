@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

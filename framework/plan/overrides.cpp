@@ -6,9 +6,9 @@
 #include <functional>
 
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "plan/axes.hpp"
 #include "plan/offers.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -5,11 +5,11 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "plan/identity.hpp"
 #include "plan/sweep_space.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

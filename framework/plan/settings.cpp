@@ -6,8 +6,8 @@
 
 #include "core/json.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "plan/input_error.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

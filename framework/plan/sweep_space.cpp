@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

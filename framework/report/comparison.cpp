@@ -7,8 +7,8 @@
 
 #include "core/errors.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "store/series_reader.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -6,9 +6,9 @@
 #include <functional>
 
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "report/series.hpp"
 #include "report/trial_cells.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

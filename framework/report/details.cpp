@@ -6,9 +6,9 @@
 
 #include "core/json.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "report/ranking_text.hpp"
 #include "report/table.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "report/table.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

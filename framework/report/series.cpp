@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "report/noise.hpp"
 #include "store/series_reader.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

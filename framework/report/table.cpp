@@ -7,7 +7,7 @@
 
 #include "core/errors.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "core/hash.hpp"
 #include "plan/axes.hpp"
 #include "runner/discovery.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep {
 namespace {

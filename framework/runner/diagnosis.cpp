@@ -8,12 +8,12 @@
 #include <filesystem>
 
 #include "core/errors.hpp"
-#include "core/subprocess.hpp"
-#include "core/temporary_folder.hpp"
-#include "core/text.hpp"
 #include "runner/launcher.hpp"
 #include "runner/worker_process.hpp"
 #include "store/database.hpp"
+#include "support/capture.hpp"
+#include "support/temporary_folder.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -70,14 +70,14 @@ Diagnosis diagnose_gpus(const Machine& machine, const TextList& built_for, bool 
   return findings;
 }
 
-Diagnosis diagnose_toolkits(const std::vector<Toolkit>& toolkits, const Machine& machine) {
+Diagnosis diagnose_toolkits(const std::vector<CudaToolkit>& toolkits, const Machine& machine) {
   if (toolkits.empty()) {
     return {{note, "toolkit", "no nvcc was found, so new plugins get only their CPU variants",
              "install CUDA 12 or 13 (conda-forge's cuda-nvcc needs no root), or load its module"}};
   }
   const long driver_major = number_after(machine.driver, "CUDA ");
   Diagnosis findings;
-  for (const Toolkit& toolkit : toolkits) {
+  for (const CudaToolkit& toolkit : toolkits) {
     const bool is_active = findings.empty();
     const long major = number_after(toolkit.version, "");
     const std::string flaw = major == 0   ? "; its nvcc does not run"
@@ -154,7 +154,7 @@ Diagnosis diagnose_database(const std::string& path) {
 }
 
 Finding try_device(const DeviceInfo& device) {
-  const TemporaryFolder scratch;
+  const TemporaryFolder scratch("doctor");
   const Captured run =
       capture({program_directory() / "ksweep", "run", "--kernel", "vector_add", "--variant",
                "default", "--set", "n=1000", "--device", device.label, "--samples", "1",

@@ -6,7 +6,7 @@
 
 #include "core/machine.hpp"
 #include "core/value.hpp"
-#include "runner/toolkits.hpp"
+#include "support/toolkits.hpp"
 
 namespace ksweep {
 
@@ -24,7 +24,7 @@ using Diagnosis = std::vector<Finding>;
 
 // `built_for` lists the architectures of this build, as "75" or "90a-real"; none without CUDA.
 Diagnosis diagnose_gpus(const Machine& machine, const TextList& built_for, bool on_colab);
-Diagnosis diagnose_toolkits(const std::vector<Toolkit>& toolkits, const Machine& machine);
+Diagnosis diagnose_toolkits(const std::vector<CudaToolkit>& toolkits, const Machine& machine);
 Diagnosis diagnose_profilers();
 Diagnosis diagnose_mpi(const Machine& machine);
 Diagnosis diagnose_database(const std::string& path);

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "core/text.hpp"
 #include "runner/launcher.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

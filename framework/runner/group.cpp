@@ -8,9 +8,9 @@
 #include "core/numbers.hpp"
 #include "core/statistics.hpp"
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "plan/axes.hpp"
 #include "runner/schedule.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

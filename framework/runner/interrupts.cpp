@@ -8,8 +8,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
+#include "support/capture.hpp"
+#include "support/programs.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -4,20 +4,19 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <sstream>
 
 #include "core/errors.hpp"
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
 #include "runner/worker_process.hpp"
+#include "support/environment.hpp"
+#include "support/programs.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
 
 // As in a container. On one node, mpirun needs nothing of Slurm.
 bool is_lone_node_without_srun() {
-  const char* nodes = std::getenv("SLURM_JOB_NUM_NODES");
-  return nodes != nullptr && std::string_view(nodes) == "1" && !find_program("srun");
+  return setting("SLURM_JOB_NUM_NODES") == "1" && !find_program("srun");
 }
 
 }  // namespace
@@ -31,15 +30,8 @@ std::string why_no_ranks() {
 }
 
 TextList find_launcher() {
-  const char* chosen = std::getenv("KSWEEP_LAUNCHER");
-  std::istringstream line(chosen != nullptr ? chosen : "");
-  TextList words;
-  for (std::string word; line >> word;) words.push_back(word);
-  if (!words.empty()) {
-    const bool is_path = words[0].find('/') != std::string::npos;
-    if (is_path ? access(words[0].c_str(), X_OK) == 0 : find_program(words[0]).has_value()) {
-      return words;
-    }
+  if (TextList words = split_words(setting("KSWEEP_LAUNCHER")); !words.empty()) {
+    if (find_program(words[0])) return words;
     throw UsageError(fmt::format("KSWEEP_LAUNCHER names '{}', which was not found", words[0]));
   }
   for (const char* name : {"mpirun", "mpiexec"}) {

@@ -7,9 +7,9 @@
 
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
-#include "runner/toolkits.hpp"
+#include "support/capture.hpp"
+#include "support/text.hpp"
+#include "support/toolkits.hpp"
 
 namespace ksweep {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/subprocess.hpp"
-#include "core/text.hpp"
+#include "support/capture.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <set>
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/statistics.hpp"
-#include "core/text.hpp"
 #include "plan/expectations.hpp"
 #include "plan/identity.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

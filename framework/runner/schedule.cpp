@@ -5,9 +5,9 @@
 #include <map>
 #include <numeric>
 
-#include "core/hash.hpp"
 #include "plan/axes.hpp"
 #include "plan/identity.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep {
 namespace {

@@ -1,9 +1,7 @@
 #include "runner/worker_process.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,24 +17,13 @@
 #include "core/numbers.hpp"
 #include "core/rendezvous.hpp"
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "runner/interrupts.hpp"
 #include "runner/launcher.hpp"
+#include "support/spawn.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
-
-TextList with_environment(TextList settings) {
-  const TextList own = settings;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view inherited = *entry;
-    const auto replaces_it = [&](const std::string& setting) {
-      return inherited.starts_with(setting.substr(0, setting.find('=') + 1));
-    };
-    if (std::ranges::none_of(own, replaces_it)) settings.emplace_back(inherited);
-  }
-  return settings;
-}
 
 // Only a launcher can end its ranks, which may be on other nodes, and it may be behind a script.
 // Returns whether it was reaped.
@@ -51,28 +38,11 @@ bool let_launcher_tidy_up(pid_t pid, int& status) {
   return is_reaped;
 }
 
-// Returns 0 or an error number. The worker's output joins the messages, not the results.
-int spawn(TextList command, TextList settings, int socket, pid_t& pid) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  if (socket >= 0) posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  // A group of its own is not reached by Ctrl-C, and can be killed whole.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  settings = with_environment(std::move(settings));
-  const auto pointers = [](TextList& texts) {
-    std::vector<char*> list(texts.size() + 1);
-    std::ranges::transform(texts, list.begin(), [](std::string& text) { return text.data(); });
-    return list;
-  };
-  const int error = posix_spawnp(&pid, command[0].c_str(), &files, &attributes,
-                                 pointers(command).data(), pointers(settings).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
+// The worker's output joins the messages, not the results.
+pid_t spawn_worker(Invocation invocation) {
+  invocation.output = STDERR_FILENO;
+  invocation.leads_group = true;
+  return spawn(invocation);
 }
 
 // 0 if none. A launcher passes a rank's signal on as a shell would.
@@ -126,11 +96,11 @@ WorkerProcess::WorkerProcess() {
     throw UsageError(fmt::format("cannot start a worker: {}", std::strerror(errno)));
   }
   channel_.emplace(sockets[0]);
-  const int error = spawn({path}, {}, sockets[1], pid_);
-  close(sockets[1]);
-  if (error != 0) {
-    throw UsageError(
-        fmt::format("cannot start {}: {}; it belongs beside ksweep", path, std::strerror(error)));
+  const Channel workers_end(sockets[1]);
+  try {
+    pid_ = spawn_worker({.arguments = {path}, .passed = std::pair(sockets[1], worker_socket)});
+  } catch (const std::system_error& error) {
+    throw UsageError(fmt::format("{}; it belongs beside ksweep", error.what()));
   }
 }
 
@@ -140,8 +110,10 @@ WorkerProcess::WorkerProcess(unsigned ranks, double patience_seconds) : is_launc
   const std::string launcher = join(command, " ");
   const std::string count = std::to_string(ranks);
   command.insert(command.end(), {"-n", count, rank_worker_path(), rendezvous.name(), count});
-  if (const int error = spawn(command, launcher_settings(command[0]), -1, pid_); error != 0) {
-    throw UsageError(fmt::format("cannot start `{}`: {}", launcher, std::strerror(error)));
+  try {
+    pid_ = spawn_worker({.arguments = command, .settings = launcher_settings(command[0])});
+  } catch (const std::system_error& error) {
+    throw UsageError(fmt::format("cannot start `{}`: {}", launcher, error.code().message()));
   }
   for (const Stopwatch waiting; !channel_;) {
     const int socket = rendezvous.accept_within(20);
@@ -236,8 +208,7 @@ int WorkerProcess::kill_and_reap() {
   if (!is_launcher_ || !let_launcher_tidy_up(pid_, status)) {
     kill(-pid_, SIGKILL);
     kill(pid_, SIGKILL);  // in case it left its group
-    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
-    }
+    status = wait_for(pid_);
   }
   pid_ = 0;
   return status;

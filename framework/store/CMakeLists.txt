@@ -10,6 +10,7 @@ ksweep_add_layer(store
     evidence.cpp
     lookup.cpp
     merge.cpp
+    output_file.cpp
     profiles.cpp
     recorder.cpp
     results.cpp

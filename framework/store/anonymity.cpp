@@ -6,8 +6,8 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "core/hash.hpp"
 #include "core/numbers.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <charconv>
 
-#include "core/text.hpp"
 #include "store/schema.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::dump {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/hash.hpp"
 #include "core/value.hpp"
 #include "store/sqlite.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep::dump {
 

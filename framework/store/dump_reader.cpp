@@ -6,19 +6,14 @@
 
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "store/dump.hpp"
 #include "store/dump_layout.hpp"
 #include "store/schema.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-std::string_view without_mark(std::string_view start) {
-  return start.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
 
 class Reader {
  public:
@@ -52,7 +47,8 @@ class Reader {
 
   std::size_t read_format() {
     next_line();
-    line_ = std::string(without_mark(line_));
+    std::string storage;
+    line_ = std::string(decode_text(line_, storage).text);
     const bool is_titled = line_.starts_with(dump::first_line);
     const auto format = to_integer(is_titled ? line_.substr(dump::first_line.size()) : "");
     if (!format || *format < 1) refuse("it names no format");
@@ -116,7 +112,8 @@ class Reader {
 bool is_dump(const std::string& path) {
   std::string start(byte_order_mark.size() + dump::first_line.size(), '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return without_mark(start).starts_with(dump::first_line);
+  std::string storage;
+  return decode_text(start, storage).text.starts_with(dump::first_line);
 }
 
 Connection read_dump(const std::string& path) { return Reader(path).read(); }

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "core/text.hpp"
 #include "store/anonymity.hpp"
 #include "store/dump.hpp"
 #include "store/dump_layout.hpp"
 #include "store/schema.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/errors.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

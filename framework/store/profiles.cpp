@@ -1,7 +1,7 @@
 #include "store/profiles.hpp"
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 

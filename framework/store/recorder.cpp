@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/statistics.hpp"
-#include "core/text.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

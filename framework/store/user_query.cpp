@@ -4,8 +4,8 @@
 #include <sqlite3.h>
 
 #include "core/errors.hpp"
-#include "core/text.hpp"
 #include "store/aggregates.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {

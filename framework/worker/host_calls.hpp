@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "core/hash.hpp"
 #include "core/measurement.hpp"
 #include "core/stopwatch.hpp"
 #include "device/device.hpp"
+#include "support/hash.hpp"
 #include "worker/rank_group.hpp"
 
 namespace ksweep {

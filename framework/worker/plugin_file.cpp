@@ -8,7 +8,7 @@
 #include <list>
 #include <map>
 
-#include "core/hash.hpp"
+#include "support/hash.hpp"
 #include "worker/abi_reading.hpp"
 #include "worker/step_failed.hpp"
 

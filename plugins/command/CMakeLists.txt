@@ -1,3 +1,3 @@
 ksweep_add_plugin(command
-  SOURCES command.cpp graph_files.cpp invocation.cpp patterns.cpp process.cpp
-  LIBRARIES ksweep_graph_io ksweep_plugin_common fmt::fmt)
+  SOURCES command.cpp graph_files.cpp invocation.cpp patterns.cpp
+  LIBRARIES ksweep_graph_io ksweep_support)

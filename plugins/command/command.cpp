@@ -2,13 +2,28 @@
 #include <fstream>
 #include <ksweep/plugin.hpp>
 
+#include <cstring>
+#include <system_error>
 #include "graph_files.hpp"
 #include "invocation.hpp"
 #include "patterns.hpp"
-#include "process.hpp"
+#include "support/capture.hpp"
 
 namespace ksweep::command {
 namespace {
+
+// It stays in this process's group, which the host kills on a time-out.
+Captured run_program(const Invocation& invocation) {
+  try {
+    return run_to_end(
+        invocation,
+        {.errors = Errors::captured, .kept_at_each_end = size_t{4} << 20, .kills_orphans = true});
+  } catch (const std::system_error& error) {
+    const bool lacks_interpreter =
+        error.code().value() == ENOEXEC || error.code().value() == ENOENT;
+    fail(error.what(), lacks_interpreter ? "; a script needs a #! line with its interpreter" : "");
+  }
+}
 
 class Command {
  public:
@@ -34,9 +49,14 @@ class Command {
     reading_ = {};
     const Invocation invocation =
         make_invocation(run, [&](const std::string& extension) { return graphs_.path(extension); });
-    const Finished finished = run_program(invocation);
-    if (!finished.failure.empty()) {
-      fail(invocation.arguments[0], ' ', finished.failure, tail_of(finished.output));
+    const Captured finished = run_program(invocation);
+    if (finished.signal != 0) {
+      fail(invocation.arguments[0], " was ended by signal ", finished.signal, " (",
+           strsignal(finished.signal), ")", tail_of(finished.output));
+    }
+    if (finished.status != 0) {
+      fail(invocation.arguments[0], " exited with status ", finished.status,
+           tail_of(finished.output));
     }
     reading_ = patterns_.read(finished.output);
     run.report_time(reading_.ms.value_or(finished.ms));

@@ -38,7 +38,7 @@ std::string GraphFiles::check(const Context& context, const std::string& extensi
 }
 
 std::string GraphFiles::convert(Setup& setup, const std::string& extension) {
-  if (!folder_) folder_.emplace("ksweep-command-graphs-", "the graph");
+  if (!folder_) folder_.emplace("command-graphs");
   if (fs::exists(path(extension))) return path(extension);
   const std::string spec = setup.text("graph");
   try {

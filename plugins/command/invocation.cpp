@@ -1,14 +1,14 @@
 #include "invocation.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include <omp.h>
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
+#include "support/programs.hpp"
 
 namespace ksweep::command {
 namespace {
@@ -97,30 +97,18 @@ class Placeholders {
   const GraphFile& graph_file_;
 };
 
-std::vector<fs::path> places_for(const std::string& name, const fs::path& directory) {
-  const char* home = std::getenv("HOME");
-  if (name.starts_with("~/") && home != nullptr) return {fs::path(home) / name.substr(2)};
+std::string program_named(const std::string& name, const std::string& written,
+                          const fs::path& directory) {
+  const std::string file = with_home(name);
   // A path given with --set is more likely meant from the current folder.
-  if (name.find('/') != std::string::npos) return {directory / name, name};
-  std::vector<fs::path> places;
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    places.push_back(fs::path(folder) / name);
+  const TextList folders = file.find('/') != std::string::npos
+                               ? TextList{directory, fs::current_path()}
+                               : path_folders();
+  if (const auto found = find_executable(file, folders)) return fs::absolute(*found);
+  for (const fs::path folder : folders) {
+    if (std::error_code unreadable; fs::is_regular_file(folder / file, unreadable))
+      fail("the program '", name, "' is not executable; chmod +x it");
   }
-  return places;
-}
-
-std::string find_program(const std::string& name, const std::string& written,
-                         const fs::path& directory) {
-  bool is_present = false;
-  for (const fs::path& place : places_for(name, directory)) {
-    std::error_code unreadable;
-    if (!fs::is_regular_file(place, unreadable)) continue;
-    if (access(place.c_str(), X_OK) == 0) return fs::absolute(place);
-    is_present = true;
-  }
-  if (is_present) fail("the program '", name, "' is not executable; chmod +x it");
   const char* remedy =
       written.find('{') != std::string::npos
           ? "give its place with --set NAME=PATH for the {NAME} in it"
@@ -131,33 +119,25 @@ std::string find_program(const std::string& name, const std::string& written,
        remedy);
 }
 
-std::vector<std::string> environment_with(const std::vector<std::string>& settings) {
-  std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
-  for (const std::string& setting : settings) {
-    const size_t equals = setting.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      fail("write the env setting '", setting, "' as NAME=VALUE");
-    const std::string name = setting.substr(0, equals + 1);
-    std::erase_if(environment, [&](const std::string& entry) { return entry.starts_with(name); });
-    environment.push_back(setting);
-  }
-  return environment;
-}
-
 }  // namespace
 
 Invocation make_invocation(const Context& context, const GraphFile& graph_file) {
   const Placeholders placeholders(context, graph_file);
   const std::vector<std::string> written = context.list("command");
-  Invocation invocation{.directory = context.raw().directory};
+  Invocation invocation{.directory = context.raw().directory,
+                        .resets_signals = true,
+                        .takes_parents_cores = omp_get_proc_bind() != omp_proc_bind_false};
   for (const std::string& text : written) placeholders.append_arguments(text, invocation.arguments);
   if (invocation.arguments.empty()) fail("command is empty; list the program and its arguments");
-  invocation.program = find_program(invocation.arguments[0], written[0], invocation.directory);
+  invocation.program = program_named(invocation.arguments[0], written[0], invocation.directory);
 
-  std::vector<std::string> settings = {fmt::format("OMP_NUM_THREADS={}", context.raw().threads)};
-  for (const std::string& text : context.list("env")) settings.push_back(placeholders.fill(text));
-  invocation.environment = environment_with(settings);
+  invocation.settings = {fmt::format("OMP_NUM_THREADS={}", context.raw().threads)};
+  for (const std::string& text : context.list("env")) {
+    const std::string& setting = invocation.settings.emplace_back(placeholders.fill(text));
+    const size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      fail("write the env setting '", setting, "' as NAME=VALUE");
+  }
   return invocation;
 }
 

@@ -5,7 +5,7 @@
 #include <ksweep/sdk/context.hpp>
 #include <string>
 
-#include "process.hpp"
+#include "support/spawn.hpp"
 
 namespace ksweep::command {
 

@@ -6,11 +6,10 @@ endif()
 
 # All that works without a GPU. NVRTC is large, so it is opened on demand and never linked.
 add_library(ksweep_source STATIC
-  arguments.cpp cache.cpp compiler.cpp declaration.cpp element.cpp expression.cpp npy.cpp nvcc.cpp
+  arguments.cpp compiler.cpp declaration.cpp element.cpp expression.cpp npy.cpp nvcc.cpp
   nvrtc.cpp params.cpp ptx.cpp source_file.cpp text.cpp toolkit.cpp)
 target_include_directories(ksweep_source PUBLIC .)
-target_link_libraries(ksweep_source PRIVATE ksweep::sdk ksweep_plugin_common xxHash::xxhash
-                                            ${CMAKE_DL_LIBS})
+target_link_libraries(ksweep_source PUBLIC ksweep_support PRIVATE ksweep::sdk ${CMAKE_DL_LIBS})
 set_property(SOURCE toolkit.cpp PROPERTY COMPILE_DEFINITIONS
   KSWEEP_NVCC="${CMAKE_CUDA_COMPILER}" KSWEEP_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 

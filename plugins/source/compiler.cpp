@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
-#include <ksweep/sdk/environment.hpp>
 #include <ksweep/sdk/failure.hpp>
 #include <thread>
 #include <utility>
-
-#include "cache.hpp"
+#include "support/atomic_file.hpp"
+#include "support/disk_cache.hpp"
+#include "support/environment.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep::source {
 namespace {
@@ -37,7 +38,7 @@ std::string definitions(const Build& build) {
 void refuse_redefinitions(const Build& build, const std::string& log) {
   for (const auto& macro : build.macros) {
     const std::string& name = macro.first;
-    for (const std::string& line : split(log, "\n")) {
+    for (const std::string& line : split_words(log, "\n")) {
       if (!contains(line, "redefin")) continue;
       if (!contains(line, '"' + name + '"') && !contains(line, '\'' + name + '\'')) continue;
       fail("the file defines ", name, " itself, so sweeping it does nothing; put its #define ",
@@ -101,15 +102,17 @@ Compiled Compiler::compile(const Build& build) const noexcept {
 
 Compiled Compiler::load_or_compile(const Build& build) const {
   const std::string key =
-      hash_of(join({source_.path, source_.hash, choice_, toolkit_.identity, build.key()}, "\n"));
-  if (std::optional<Compiled> cached = load_cached(key)) return std::move(*cached);
+      wide_hash(join({source_.path, source_.hash, choice_, toolkit_.identity, build.key()}, "\n"));
+  const DiskCache cache("kernels");
+  if (const auto entry = cache.load(key, 2))
+    return {std::string(entry->parts[0]), std::string(entry->parts[1])};
   Compiled compiled = run_compilers(build);
   if (compiled.cubin.empty()) {
     fail(message_of(compiled.log, fs::path(source_.path).parent_path().string() + '/'));
   }
   refuse_redefinitions(build, compiled.log);
   if (!source_.is_current()) fail("the file or a header was edited during the campaign; run again");
-  if (source_.is_hash_complete) store_cached(key, compiled);
+  if (source_.is_hash_complete) cache.store(key, {compiled.cubin, compiled.ptx});
   return compiled;
 }
 
@@ -139,9 +142,10 @@ void Compiler::keep_ptx(const Build& build, const std::string& ptx) const {
   for (const auto& [macro, value] : build.macros) name += '-' + join({macro, value}, "=");
   std::ranges::replace_if(
       name, [](char c) { return !is_name_character(c) && !contains("-=.", {&c, 1}); }, '_');
-  const std::string distinct = hash_of(source_.hash + choice_ + build.key()).substr(0, 8);
-  if (!write_file(folder / join({name.substr(0, 180), build.architecture, distinct, "ptx"}, "."),
-                  ptx)) {
+  const std::string distinct = wide_hash(source_.hash + choice_ + build.key()).substr(0, 8);
+  try {
+    write_file(folder / join({name.substr(0, 180), build.architecture, distinct, "ptx"}, "."), ptx);
+  } catch (const std::system_error&) {
     fail("cannot write to ", folder.string(), ", which KSWEEP_KEEP_PTX names");
   }
 }

@@ -25,7 +25,7 @@ struct Tolerances {
 
 Tolerances cut_tolerances(std::string& text) {
   Tolerances given;
-  for (Texts words = split(text); words.size() > 2; words = split(text)) {
+  for (Texts words = split_words(text); words.size() > 2; words = split_words(text)) {
     const std::string& key = words[words.size() - 2];
     if (key != "rtol" && key != "atol") break;
     const auto value = static_cast<double>(evaluate(words.back(), {}));
@@ -38,7 +38,7 @@ Tolerances cut_tolerances(std::string& text) {
 
 void read_role_type_and_name(const std::string& text, bool is_array, Declaration& declared) {
   if (contains(text, "*")) fail("give a pointer as an array with a length, as in float x[n]");
-  Texts words = split(text);
+  Texts words = split_words(text);
   std::erase(words, "const");
   declared.role = is_array ? Role::input : Role::scalar;
   if (!words.empty() && (words[0] == "out" || words[0] == "scratch")) {

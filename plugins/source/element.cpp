@@ -45,20 +45,20 @@ Bits encode_16_bits(Element type, double value) {
 
 Element element_named(std::string_view name) {
   for (const Named& known : known_types) {
-    if (std::ranges::count(split(known.names, ","), name) > 0) return known.type;
+    if (std::ranges::count(split_words(known.names, ","), name) > 0) return known.type;
   }
   fail("'", name, "' is no known type; use float, double, half, bfloat16, bool, int, unsigned, ",
        "size_t or one from int8_t to uint64_t");
 }
 
 std::string name_of(Element type) {
-  return split(std::ranges::find_if(known_types,
-                                    [type](const Named& known) {
-                                      return known.type.kind == type.kind &&
-                                             known.type.bytes == type.bytes;
-                                    })
-                   ->names,
-               ",")
+  return split_words(std::ranges::find_if(known_types,
+                                          [type](const Named& known) {
+                                            return known.type.kind == type.kind &&
+                                                   known.type.bytes == type.bytes;
+                                          })
+                         ->names,
+                     ",")
       .front();
 }
 

@@ -3,6 +3,7 @@
 #include <ksweep/sdk/failure.hpp>
 
 #include "expression.hpp"
+#include "support/files.hpp"
 #include "text.hpp"
 
 namespace ksweep::source {
@@ -33,7 +34,7 @@ std::string elements_of(std::string bytes, Element type) {
   require_type(field(header, "descr", '\'', '\''), type);
   Number count = 1;
   int long_sides = 0;
-  for (const std::string& side : split(field(header, "shape", '(', ')'), ", ")) {
+  for (const std::string& side : split_words(field(header, "shape", '(', ')'), ", ")) {
     count *= evaluate_count(side, {});
     long_sides += side != "1" ? 1 : 0;
   }

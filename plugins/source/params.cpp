@@ -83,7 +83,7 @@ Shape covering_grid(const std::vector<std::uint64_t>& size, Shape block, const T
 }
 
 std::optional<Work> work_of(const Context& context, const Names& names) {
-  Texts words = split(context.text("work"));
+  Texts words = split_words(context.text("work"));
   if (words.empty()) return std::nullopt;
   const std::string unit = words.back();
   words.pop_back();

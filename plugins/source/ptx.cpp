@@ -27,7 +27,7 @@ std::string source_name(const std::string& symbol) {
 // From ".param .u64 .ptr .align 1 k_param_0" or ".param .align 2 .b8 k_param_1[2]".
 std::string type_of_param(const std::string& param) {
   std::string type;
-  for (const std::string& word : split(param)) {
+  for (const std::string& word : split_words(param)) {
     const bool is_type = word.size() > 2 && word[0] == '.' && word[2] >= '1' && word[2] <= '8';
     if (is_type && type.empty()) type = word.substr(1);
     if (word.ends_with(']')) type += word.substr(word.find('['));
@@ -69,7 +69,7 @@ std::vector<Entry> entries_of(const std::string& ptx) {
     entry.symbol = trim(ptx.substr(at, opening - at));
     entry.name = source_name(entry.symbol);
     for (const std::string& param :
-         split(trim(ptx.substr(opening + 1, closing - opening - 1)), ",")) {
+         split_words(trim(ptx.substr(opening + 1, closing - opening - 1)), ",")) {
       entry.params.push_back(type_of_param(param));
     }
     functions += ptx.substr(end, at - end);

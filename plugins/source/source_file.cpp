@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <ksweep/sdk/environment.hpp>
 #include <ksweep/sdk/failure.hpp>
 #include <set>
+#include "support/encoding.hpp"
+#include "support/environment.hpp"
+#include "support/files.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep::source {
 namespace {
@@ -61,9 +64,13 @@ std::string without_comments(std::string_view text) {
   return code;
 }
 
-std::string without_mark(std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
+std::optional<std::string> read_text(const std::string& path) {
+  const std::optional<std::string> bytes = read_file(path);
+  if (!bytes) return std::nullopt;
+  std::string storage;
+  const auto [text, stopped_at] = decode_text(*bytes, storage);
+  if (stopped_at) fail("cannot read ", path, " as UTF-16; save it as UTF-8");
+  return std::string(text);
 }
 
 class Scanner {
@@ -74,24 +81,25 @@ class Scanner {
     for (const std::string& option : source_.options) {
       if (option.starts_with(folder_option))
         folders_.push_back(option.substr(folder_option.size()));
-      hashes_ += hash_of(option);
+      hashes_ += wide_hash(option);
     }
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
-      for (const std::string& folder : split(setting(variable), ":")) folders_.push_back(folder);
+      for (const std::string& folder : split_words(setting(variable), ":"))
+        folders_.push_back(folder);
     }
     for (const std::string& option : source_.options) {
       if (option.starts_with(header_option)) follow(option.substr(header_option.size()), ".");
     }
     scan(source_.path, source_.text);
-    source_.hash = hash_of(hashes_);
+    source_.hash = wide_hash(hashes_);
   }
 
  private:
   void scan(const fs::path& file, const std::string& text) {
-    hashes_ += hash_of(text);
+    hashes_ += wide_hash(text);
     const std::string code = without_comments(text);
     source_.code += code + '\n';
-    for (const std::string& line : split(code, "\r\n")) {
+    for (const std::string& line : split_words(code, "\r\n")) {
       if (!trim(line).starts_with('#')) continue;
       const std::string_view directive = trim(trim(line).substr(1));
       if (!directive.starts_with("include")) continue;
@@ -114,7 +122,7 @@ class Scanner {
     std::error_code missing;
     const fs::path real = fs::canonical(file, missing);
     if (missing || !seen_.insert(real).second) return;
-    if (const std::optional<std::string> text = read_file(real)) scan(file, without_mark(*text));
+    if (const std::optional<std::string> text = read_text(real)) scan(file, *text);
   }
 
   SourceFile& source_;
@@ -124,9 +132,9 @@ class Scanner {
 };
 
 SourceFile scanned(const std::string& path, Texts options) {
-  const std::optional<std::string> text = read_file(path);
+  const std::optional<std::string> text = read_text(path);
   if (!text) fail("cannot read ", path);
-  SourceFile source{path, without_mark(*text), std::move(options)};
+  SourceFile source{path, *text, std::move(options)};
   Scanner(source).scan_all();
   return source;
 }

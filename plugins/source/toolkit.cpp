@@ -3,7 +3,8 @@
 #include <cuda_runtime_api.h>
 
 #include <filesystem>
-#include <ksweep/sdk/environment.hpp>
+#include "support/environment.hpp"
+#include "support/toolkits.hpp"
 
 namespace ksweep::source {
 namespace {
@@ -19,16 +20,6 @@ std::string first_found(const Texts& folders, const std::string& name) {
   return "";
 }
 
-Texts toolkit_roots(const std::string& nvcc_on_path) {
-  Texts roots{setting("CUDA_HOME"), setting("CUDA_PATH")};
-  for (const fs::path nvcc : {std::string(KSWEEP_NVCC), nvcc_on_path}) {
-    roots.push_back(nvcc.parent_path().parent_path());
-  }
-  roots.emplace_back("/usr/local/cuda");
-  std::erase(roots, "");
-  return roots;
-}
-
 std::string identity_of(const std::string& file) {
   std::error_code ignored;
   return join({file, std::to_string(fs::file_size(file, ignored)),
@@ -39,19 +30,21 @@ std::string identity_of(const std::string& file) {
 }  // namespace
 
 Toolkit find_toolkit() {
-  const Texts roots = toolkit_roots(first_found(split(setting("PATH"), ":"), "nvcc"));
+  const Texts folders = toolkit_folders(fs::path(KSWEEP_NVCC).parent_path());
+  Texts roots;
+  for (const fs::path folder : folders) roots.push_back(folder.parent_path());
   Texts libraries;
   for (const std::string& root : roots) {
     libraries.insert(libraries.end(), {root + "/lib64", root + "/lib"});
   }
   libraries.emplace_back(KSWEEP_CUDA_LIBRARIES);
-  for (const std::string& folder : split(setting("LD_LIBRARY_PATH"), ":")) {
+  for (const std::string& folder : split_words(setting("LD_LIBRARY_PATH"), ":")) {
     libraries.push_back(folder);
   }
   // The driver runs this plugin's major version, and perhaps no later one.
   Toolkit toolkit{
       .nvrtc = first_found(libraries, "libnvrtc.so." + std::to_string(CUDART_VERSION / 1000)),
-      .nvcc = first_found(roots, "bin/nvcc")};
+      .nvcc = first_found(folders, "nvcc")};
   Texts homes = roots;
   if (!toolkit.nvrtc.empty())
     homes.insert(homes.begin(), fs::path(toolkit.nvrtc).parent_path() / "..");

@@ -15,8 +15,8 @@ struct Toolkit {
   std::string identity;  // changes when either compiler does
 };
 
-// Looks in $CUDA_HOME, $CUDA_PATH, the toolkit that built this plugin, that of the nvcc on $PATH
-// and /usr/local/cuda, and for NVRTC in $LD_LIBRARY_PATH too. Loads nothing.
+// Looks in $CUDA_HOME, $CUDA_PATH, the toolkit that built this plugin and then the others, and for
+// NVRTC in $LD_LIBRARY_PATH too. Loads nothing.
 Toolkit find_toolkit();
 
 struct Compiled {

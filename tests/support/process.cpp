@@ -1,45 +1,35 @@
 #include "support/process.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <csignal>
-#include <stdexcept>
 #include <thread>
+#include "support/spawn.hpp"
 
 namespace ksweep::test {
 
 Process::Process(const Arguments& command, const std::filesystem::path& directory) {
   Arguments words{"env"};
   words.insert(words.end(), command.begin(), command.end());
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  const int create = O_WRONLY | O_CREAT;
-  posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, 1, streams_.path("out").c_str(), create, 0600);
-  posix_spawn_file_actions_addopen(&actions, 2, streams_.path("err").c_str(), create, 0600);
-  posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
-  const int failed = posix_spawnp(&pid_, "env", &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failed != 0) throw std::runtime_error("cannot start " + command.front());
+  const int create = O_WRONLY | O_CREAT | O_CLOEXEC;
+  const int out = open(streams_.path("out").c_str(), create, 0600);
+  const int err = open(streams_.path("err").c_str(), create, 0600);
+  pid_ = spawn({.arguments = words, .directory = directory, .output = out, .errors = err});
+  close(out);
+  close(err);
 }
 
 Process::~Process() {
   if (pid_ == 0) return;
   kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
+  wait_for(pid_);
 }
 
 Finished Process::wait() {
-  int status = 0;
-  waitpid(pid_, &status, 0);
+  const int status = wait_for(pid_);
   pid_ = 0;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
           read_file(streams_.path("out")), err_so_far()};

@@ -4,23 +4,19 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include "support/temporary_folder.hpp"
 
 namespace ksweep::test {
 
 class Scratch {
  public:
-  Scratch();
-  ~Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  const std::filesystem::path& root() const { return root_; }
-  std::string path(std::string_view name) const { return root_ / name; }
+  const std::filesystem::path& root() const { return folder_.path(); }
+  std::string path(std::string_view name) const { return root() / name; }
   // Creates the file, and its folder, and returns its path.
   std::string write(std::string_view name, std::string_view bytes) const;
 
  private:
-  std::filesystem::path root_;
+  TemporaryFolder folder_{"scratch"};
 };
 
 // The file's bytes; empty if there is no such file.

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
 #include "report/series.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

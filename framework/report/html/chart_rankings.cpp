@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

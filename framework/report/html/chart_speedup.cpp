@@ -7,10 +7,10 @@
 
 #include "core/errors.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
 #include "report/noise.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

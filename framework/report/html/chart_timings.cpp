@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/text.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

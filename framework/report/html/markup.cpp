@@ -6,7 +6,7 @@
 #include <array>
 #include <cctype>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

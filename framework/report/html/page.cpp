@@ -6,12 +6,12 @@
 #include <map>
 
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
 #include "report/html/style.hpp"
 #include "report/html/tables.hpp"
 #include "report/ranking_text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

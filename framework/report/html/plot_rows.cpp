@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "core/statistics.hpp"
-#include "core/text.hpp"
 #include "report/html/markup.hpp"
 #include "report/html/plots.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

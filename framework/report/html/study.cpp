@@ -6,9 +6,9 @@
 #include <map>
 
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "report/html/markup.hpp"
 #include "report/noise.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

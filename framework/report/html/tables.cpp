@@ -8,9 +8,9 @@
 
 #include "core/json.hpp"
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "report/html/markup.hpp"
 #include "report/ranking_text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {

@@ -1,8 +1,8 @@
 add_library(ksweep_graph_io STATIC
-  array.cpp atomic_file.cpp build.cpp cache.cpp content.cpp generate.cpp graph.cpp load.cpp
+  array.cpp build.cpp cache.cpp content.cpp generate.cpp graph.cpp load.cpp
   mapped_file.cpp names.cpp output.cpp read.cpp save.cpp
   readers/choose.cpp readers/column_names.cpp readers/dimacs.cpp readers/edge_list.cpp
   readers/fields.cpp readers/layout.cpp readers/matrix_market.cpp readers/metis.cpp
   readers/numbering.cpp readers/preamble.cpp readers/serialized.cpp readers/text.cpp)
-target_include_directories(ksweep_graph_io PUBLIC include PRIVATE . ${KSWEEP_XXHASH_INCLUDE_DIR})
-target_link_libraries(ksweep_graph_io PRIVATE ksweep::abi OpenMP::OpenMP_CXX fmt::fmt ZLIB::ZLIB)
+target_include_directories(ksweep_graph_io PUBLIC include PRIVATE .)
+target_link_libraries(ksweep_graph_io PRIVATE ksweep::abi ksweep_support OpenMP::OpenMP_CXX ZLIB::ZLIB)

@@ -1,7 +1,6 @@
 // Keeps large graphs in built form, under a hash of their file's content.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +18,7 @@ class CacheEntry {
   void store(LoadedGraph& loaded) const;
 
  private:
-  std::filesystem::path path_;  // empty if this file is not to be cached
+  std::string key_;  // empty if this file is not to be cached
 };
 
 }  // namespace ksweep::graph

@@ -1,6 +1,5 @@
 #include "content.hpp"
 
-#include <iconv.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -9,6 +8,7 @@
 #include <memory>
 
 #include "readers/text.hpp"
+#include "support/encoding.hpp"
 
 namespace ksweep::graph {
 namespace {
@@ -56,39 +56,21 @@ Array<char> gunzip(std::string_view packed, size_t limit) {
   return result;
 }
 
-Array<char> from_utf16(std::string_view text, bool is_excerpt) {
-  Array<char> result(text.size() / 2 * 3);
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) == -1) {
-    refuse({}, "this system cannot convert UTF-16; save the file as UTF-8");
-  }
-  char* from = const_cast<char*>(text.data());
-  char* to = result.data();
-  size_t left = text.size();
-  size_t room = result.size();
-  iconv(converter, &from, &left, &to, &room);
-  iconv_close(converter);
-  if (left > 0 && !is_excerpt) {
-    refuse({}, "the UTF-16 text is cut off or damaged at byte {}", text.size() - left);
-  }
-  result.resize(result.size() - room);
-  return result;
-}
-
 }  // namespace
 
 Content::Content(std::string_view stored, size_t limit) : bytes_(stored) {
-  if (bytes_.starts_with(gzip_mark)) replace(gunzip(bytes_, limit));
-  is_past_limit_ = bytes_.size() > limit;
-  if (bytes_.starts_with("\xff\xfe") || bytes_.starts_with("\xfe\xff")) {
-    replace(from_utf16(bytes_.substr(0, limit), is_past_limit_));
+  if (bytes_.starts_with(gzip_mark)) {
+    unpacked_ = gunzip(bytes_, limit);
+    bytes_ = {unpacked_.data(), unpacked_.size()};
   }
-  while (bytes_.starts_with("\xef\xbb\xbf")) bytes_.remove_prefix(3);
-}
-
-void Content::replace(Array<char> bytes) {
-  owned_ = std::move(bytes);
-  bytes_ = {owned_.data(), owned_.size()};
+  is_past_limit_ = bytes_.size() > limit;
+  const auto [text, stopped_at] = decode_text(bytes_, converted_, limit);
+  if (stopped_at && !is_past_limit_) {
+    refuse({}, "the UTF-16 text is cut off or damaged at byte {}; save the file as UTF-8",
+           *stopped_at);
+  }
+  bytes_ = text;
+  if (!converted_.empty()) unpacked_ = Array<char>();
 }
 
 }  // namespace ksweep::graph

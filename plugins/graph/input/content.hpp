@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <string>
 #include "ksweep/graph/array.hpp"
 
 namespace ksweep::graph {
@@ -19,10 +20,9 @@ class Content {
   bool is_past_limit() const { return is_past_limit_; }
 
  private:
-  void replace(Array<char> bytes);
-
   std::string_view bytes_;
-  Array<char> owned_;
+  Array<char> unpacked_;
+  std::string converted_;
   bool is_past_limit_ = false;
 };
 

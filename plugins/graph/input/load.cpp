@@ -9,13 +9,10 @@
 #include "generate.hpp"
 #include "mapped_file.hpp"
 #include "read.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::graph {
 namespace {
-
-std::string counted(uint64_t count, const char* thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
 
 LoadedGraph load_file(const std::string& path, const LoadOptions& options) {
   std::optional<MappedFile> file(std::in_place, path);
@@ -32,9 +29,9 @@ LoadedGraph load_file(const std::string& path, const LoadOptions& options) {
 
 std::string LoadReport::summary() const {
   std::string text;
-  if (self_loops > 0) text = "dropped " + counted(self_loops, "self loop");
+  if (self_loops > 0) text = "dropped " + plural(self_loops, "self loop");
   if (repeated_edges > 0) {
-    text += (text.empty() ? "dropped " : " and ") + counted(repeated_edges, "repeated edge");
+    text += (text.empty() ? "dropped " : " and ") + plural(repeated_edges, "repeated edge");
   }
   for (const std::string& note : notes) text += (text.empty() ? "" : "; ") + note;
   return text;

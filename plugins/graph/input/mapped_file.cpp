@@ -1,7 +1,6 @@
 #include "mapped_file.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -26,13 +25,8 @@ MappedFile::MappedFile(const std::string& path) {
   if (S_ISDIR(status.st_mode)) fail("this is a folder; name the graph file in it");
   if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) fail("this is not a file or a pipe");
 
-  const auto size = static_cast<size_t>(status.st_size);
-  void* const mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
-  if (mapping != MAP_FAILED) {
-    mapping_ = mapping;
-    bytes_ = {static_cast<const char*>(mapping), size};
-    return;
-  }
+  mapping_ = map_file(fileno(file.get()));
+  if (mapping_) return;
   constexpr size_t step = 1 << 20;
   for (size_t got = step; got == step;) {
     const size_t filled = copy_.size();
@@ -41,11 +35,6 @@ MappedFile::MappedFile(const std::string& path) {
     copy_.resize(filled + got);
   }
   if (std::ferror(file.get()) != 0) fail(std::strerror(errno));
-  bytes_ = {copy_.data(), copy_.size()};
-}
-
-MappedFile::~MappedFile() {
-  if (mapping_ != nullptr) munmap(mapping_, bytes_.size());
 }
 
 }  // namespace ksweep::graph

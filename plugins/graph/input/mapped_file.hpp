@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ksweep/graph/array.hpp"
+#include "support/files.hpp"
 
 namespace ksweep::graph {
 
@@ -12,16 +13,14 @@ namespace ksweep::graph {
 class MappedFile {
  public:
   explicit MappedFile(const std::string& path);
-  ~MappedFile();
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
 
-  std::string_view bytes() const { return bytes_; }
+  std::string_view bytes() const {
+    return mapping_ ? mapping_->bytes : std::string_view(copy_.data(), copy_.size());
+  }
 
  private:
-  std::string_view bytes_;
+  std::optional<Mapping> mapping_;
   Array<char> copy_;
-  void* mapping_ = nullptr;
 };
 
 }  // namespace ksweep::graph

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "atomic_file.hpp"
 #include "ksweep/graph/graph.hpp"
+#include "support/atomic_file.hpp"
 
 namespace ksweep::graph {
 

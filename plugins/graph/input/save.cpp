@@ -7,6 +7,7 @@
 #include "output.hpp"
 #include "readers/readers.hpp"
 #include "readers/text.hpp"
+#include "support/files.hpp"
 
 namespace ksweep::graph {
 namespace {

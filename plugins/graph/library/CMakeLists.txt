@@ -4,7 +4,7 @@ add_library(ksweep_graph STATIC
 add_library(ksweep::graph ALIAS ksweep_graph)
 target_include_directories(ksweep_graph PUBLIC include)
 target_link_libraries(ksweep_graph PUBLIC ksweep::sdk ksweep_graph_io
-                                   PRIVATE fmt::fmt xxHash::xxhash Threads::Threads)
+                                   PRIVATE ksweep_support Threads::Threads)
 if(KSWEEP_HAVE_CUDA)
   target_sources(ksweep_graph PRIVATE
     device_graph.cpp device_steps.cu edge_test.cu orient_device.cu pivot_on_gpu.cu)

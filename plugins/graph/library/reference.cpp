@@ -1,15 +1,12 @@
 #include "ksweep/graph/reference.hpp"
 
-#include <fmt/format.h>
-#include <xxhash.h>
-
 #include <chrono>
+#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <future>
 #include <iostream>
-#include <ksweep/sdk/environment.hpp>
 #include <utility>
+#include "support/disk_cache.hpp"
 
 namespace ksweep::graph {
 namespace {
@@ -21,36 +18,6 @@ struct Reference {
   Counts counts;
   fs::path read_from;  // empty if it was computed now
 };
-
-fs::path cache_file(const Graph& graph, const std::string& question) {
-  const fs::path folder = cache_folder("references", "KSWEEP_REFERENCE_CACHE");
-  if (folder.empty()) return {};
-  const auto hash = [](auto array) { return XXH3_64bits(array.data(), array.size_bytes()); };
-  return folder / fmt::format("{:016x}{:016x}.{}", hash(graph.offset_array()),
-                              hash(graph.neighbour_array()), question);
-}
-
-std::uint64_t checksum(const Counts& counts) {
-  return XXH3_64bits(counts.data(), counts.size() * sizeof(std::uint64_t));
-}
-
-// Empty if the file is missing or damaged.
-Counts read_counts(const fs::path& path, size_t size) {
-  std::ifstream file(path);
-  Counts counts(size);
-  for (std::uint64_t& count : counts) file >> count;
-  std::uint64_t stored_checksum = 0;
-  return file >> stored_checksum && stored_checksum == checksum(counts) ? counts : Counts{};
-}
-
-// A cache that cannot be written costs only time, so failures pass in silence.
-void write_counts(const fs::path& path, const Counts& counts) {
-  std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
-  std::ofstream file(path);
-  for (const std::uint64_t count : counts) file << count << '\n';
-  file << checksum(counts) << '\n';
-}
 
 // A reference can take far longer than its trial, so the user is told what the wait is for.
 Counts compute_with_notice(const std::string& question, const std::function<Counts()>& compute) {
@@ -66,10 +33,20 @@ Counts compute_with_notice(const std::string& question, const std::function<Coun
 
 Reference find_reference(const Graph& graph, const std::string& question, size_t size,
                          const std::function<Counts()>& compute) {
-  const fs::path path = cache_file(graph, question);
-  if (Counts cached = read_counts(path, size); !cached.empty()) return {std::move(cached), path};
-  Counts counts = compute_with_notice(question, compute);
-  if (!path.empty()) write_counts(path, counts);
+  const DiskCache cache("references", "KSWEEP_REFERENCE_CACHE");
+  if (!cache.is_on()) return {compute_with_notice(question, compute), {}};
+  const std::string key =
+      cache.key_of("", {bytes_of(graph.offset_array()), bytes_of(graph.neighbour_array())}) + "." +
+      question;
+  Counts counts(size);
+  const size_t length = size * sizeof(std::uint64_t);
+  if (const auto entry = cache.load(key, 1); entry && entry->parts[0].size() == length) {
+    std::memcpy(counts.data(), entry->parts[0].data(), length);
+    return {std::move(counts), cache.path_of(key)};
+  }
+  counts = compute_with_notice(question, compute);
+  // A cache that cannot be written costs only time, so a failure passes in silence.
+  cache.store(key, {bytes_of<std::uint64_t>(counts)});
   return {std::move(counts), {}};
 }
 

@@ -1,8 +1,8 @@
 #include "ksweep/graph/simd.hpp"
 
-#include <ksweep/sdk/environment.hpp>
 #include <ksweep/sdk/failure.hpp>
 #include <string>
+#include "support/environment.hpp"
 
 namespace ksweep::graph {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
-#include "core/text.hpp"
 #include "plan/identity.hpp"
 #include "store/database.hpp"
 #include "store/recorder.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::test {
 

@@ -5,12 +5,12 @@
 #include <random>
 
 #include "archive.hpp"
-#include "core/text.hpp"
 #include "store/database.hpp"
 #include "store/dump_layout.hpp"
 #include "store/profiles.hpp"
 #include "store/schema.hpp"
 #include "support/catch.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::test {
 namespace {

@@ -1,7 +1,7 @@
 // `ksweep query`: its sources of SQL, its aggregates, and the manual's worked queries.
 #include "archive.hpp"
-#include "core/text.hpp"
 #include "support/catch.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::test {
 namespace {

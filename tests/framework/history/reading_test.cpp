@@ -2,8 +2,8 @@
 #include <random>
 
 #include "archive.hpp"
-#include "core/text.hpp"
 #include "support/catch.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::test {
 namespace {

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <random>
 
-#include "core/hash.hpp"
 #include "core/json.hpp"
 #include "plan/identity.hpp"
 #include "store/database.hpp"
 #include "store/recorder.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep::test {
 namespace {

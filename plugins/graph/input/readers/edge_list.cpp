@@ -10,6 +10,7 @@
 #include "readers/preamble.hpp"
 #include "readers/readers.hpp"
 #include "readers/text.hpp"
+#include "support/encoding.hpp"
 
 namespace ksweep::graph {
 namespace {
@@ -43,7 +44,7 @@ struct Census {
 
 void check_name(std::string_view name) {
   if (std::ranges::any_of(name, [](unsigned char c) { return c < ' ' && c != '\t'; }) ||
-      name.starts_with("\xef\xbb\xbf")) {
+      name.starts_with(byte_order_mark)) {
     refuse(name, "{} holds a control character; the file is damaged or joined from several",
            shown(name));
   }

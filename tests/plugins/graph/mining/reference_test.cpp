@@ -2,7 +2,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include <cstdlib>
 #include "plugins/graph/support/campaigns.hpp"
+#include "support/disk_cache.hpp"
 
 namespace ksweep::test {
 namespace {
@@ -48,7 +50,11 @@ TEST_CASE("a count that differs from its reference is wrong") {
   const GraphSweep sweep{"cliques", "cpu", {"kron:6"}, "k = [4, 5]"};
   run_verified(session, {sweep});
   const fs::path file = cached(session, ".4-cliques");
-  fs::copy_file(cached(session, ".5-cliques"), file, fs::copy_options::overwrite_existing);
+  setenv("TEST_REFERENCES", file.parent_path().c_str(), 1);
+  const DiskCache cache("references", "TEST_REFERENCES");
+  const auto of_five = cache.load(cached(session, ".5-cliques").filename(), 1);
+  REQUIRE(of_five);
+  cache.store(file.filename(), of_five.value_or(DiskCache::Entry{}).parts);
   CHECK(session.run(experiment_of({sweep})).status == 1);
   CHECK_THAT(session.value("SELECT message FROM results WHERE status = 'wrong'"),
              contains(file.string()));

@@ -1,6 +1,5 @@
-#include "cli/output_file.hpp"
+#include "store/output_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -11,7 +10,7 @@
 #include <memory>
 
 #include "core/errors.hpp"
-#include "core/hash.hpp"
+#include "support/atomic_file.hpp"
 
 namespace ksweep {
 namespace {
@@ -36,15 +35,6 @@ bool is_part_of_database(const fs::path& path) {
     if (fs::is_regular_file(database, ignored) && is_sqlite_file(database)) return true;
   }
   return false;
-}
-
-bool write_all(int file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return fsync(file) == 0 || errno == EINVAL;
 }
 
 }  // namespace
@@ -81,20 +71,15 @@ void make_output_folder(const std::string& path) {
 }
 
 void OutputFile::write(std::string_view bytes) const {
-  const fs::path draft = target_.parent_path() / (".ksweep-" + random_id());
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  int error = file >= 0 && write_all(file, bytes) ? 0 : errno;
-  if (file >= 0 && close(file) != 0 && error == 0) error = errno;
-  // A file that was private stays so.
-  std::error_code absent;
-  if (const fs::file_status old = fs::status(target_, absent); fs::exists(old)) {
-    fs::permissions(draft, old.permissions(), absent);
+  try {
+    AtomicFile file(target_);
+    file.write(bytes);
+    file.sync();
+    file.commit();
+  } catch (const std::system_error& error) {
+    throw StoreError(fmt::format("cannot write '{}': {}; free some space, or name another place",
+                                 name_, error.code().message()));
   }
-  if (error == 0 && std::rename(draft.c_str(), target_.c_str()) != 0) error = errno;
-  if (error == 0) return;
-  unlink(draft.c_str());
-  throw StoreError(fmt::format("cannot write '{}': {}; free some space, or name another place",
-                               name_, std::strerror(error)));
 }
 
 }  // namespace ksweep

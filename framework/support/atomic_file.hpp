@@ -2,10 +2,9 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <string_view>
 
-namespace ksweep::graph {
+namespace ksweep {
 
 // Every call throws std::system_error on failure.
 class AtomicFile {
@@ -18,9 +17,15 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   void write(std::string_view bytes);
+  // Waits until the bytes are on the disk, for a file that must outlast a power cut.
+  void sync();
+  // A file that it replaces passes on its permissions.
   void commit();
+  // Of processes that race to make the file, the first wins.
+  void commit_unless_present();
 
  private:
+  void finish_draft();
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
@@ -29,9 +34,7 @@ class AtomicFile {
   bool is_nameless_ = true;
 };
 
-template <class T>
-std::string_view bytes_of(std::span<const T> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
+// Makes its folder too. Throws std::system_error.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-}  // namespace ksweep::graph
+}  // namespace ksweep

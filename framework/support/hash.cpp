@@ -1,4 +1,4 @@
-#include "core/hash.hpp"
+#include "support/hash.hpp"
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -36,6 +36,11 @@ std::uint64_t hash_bits(std::initializer_list<std::string_view> parts) {
 
 std::string hash_of(std::initializer_list<std::string_view> parts) {
   return hexadecimal(hash_bits(parts));
+}
+
+std::string wide_hash(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return hexadecimal(hash.high64) + hexadecimal(hash.low64);
 }
 
 std::optional<std::string> hash_file(const std::string& path) {

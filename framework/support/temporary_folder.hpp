@@ -1,4 +1,4 @@
-// A folder under $TMPDIR that goes when this does.
+// A private folder under $TMPDIR that goes when this does.
 #pragma once
 
 #include <filesystem>
@@ -8,14 +8,15 @@ namespace ksweep {
 
 class TemporaryFolder {
  public:
-  // Also removes the folders with this prefix that killed processes have left. `purpose` is for
-  // error messages.
-  TemporaryFolder(const std::string& prefix, const char* purpose);
+  // Its name starts with "ksweep-PURPOSE-". Also removes such folders that killed processes have
+  // left. Throws UsageError.
+  explicit TemporaryFolder(const std::string& purpose);
   ~TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  std::string file(const std::string& name) const { return path_ / name; }
 
  private:
   std::filesystem::path path_;

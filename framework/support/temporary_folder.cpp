@@ -1,11 +1,11 @@
-#include "temporary_folder.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <ksweep/sdk/failure.hpp>
+#include "support/usage_error.hpp"
 
 namespace ksweep {
 namespace {
@@ -35,13 +35,15 @@ void remove_abandoned_folders(const fs::path& parent, const std::string& prefix)
 
 }  // namespace
 
-TemporaryFolder::TemporaryFolder(const std::string& prefix, const char* purpose) {
-  const fs::path parent = fs::absolute(fs::temp_directory_path());
-  remove_abandoned_folders(parent, prefix);
-  std::string name = parent / (prefix + "XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) {
-    fail("cannot make a folder in ", parent, " for ", purpose, "; set TMPDIR to a writable one");
+TemporaryFolder::TemporaryFolder(const std::string& purpose) {
+  const std::string prefix = "ksweep-" + purpose + "-";
+  std::error_code missing;
+  const fs::path parent = fs::temp_directory_path(missing);
+  std::string name = missing ? "" : fs::absolute(parent) / (prefix + "XXXXXX");
+  if (missing || mkdtemp(name.data()) == nullptr) {
+    throw UsageError("cannot make a temporary folder; set TMPDIR to one that can be written");
   }
+  remove_abandoned_folders(parent, prefix);
   path_ = name;
   lock_ = open_folder(path_);
   flock(lock_, LOCK_EX);

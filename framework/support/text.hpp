@@ -7,15 +7,22 @@
 
 namespace ksweep {
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator);
-std::vector<std::string> split(std::string_view text, char separator);
+using TextList = std::vector<std::string>;
+
+std::string join(const TextList& parts, std::string_view separator);
+TextList split(std::string_view text, char separator);
+// At any of the separators, and without the empty parts.
+TextList split_words(std::string_view text, std::string_view separators = " \t\r\n");
 std::string_view trim(std::string_view text);
 
 // The end of a message about an unknown name: "did you mean 'x'? (known: x, y)".
-std::string suggest(std::string_view name, const std::vector<std::string>& known);
+std::string suggest(std::string_view name, const TextList& known);
 
 // Safe for a terminal: control characters are written as escapes.
 std::string printable(std::string_view text);
+
+// One word for a POSIX shell, quoted only if it has to be.
+std::string shell_word(const std::string& text);
 
 // With $HOME for the ~ of a name that starts with ~/.
 std::string with_home(const std::string& name);

@@ -1,15 +1,16 @@
-#include "atomic_file.hpp"
+#include "support/atomic_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include <cerrno>
 #include <random>
 #include <system_error>
 #include <utility>
 
-namespace ksweep::graph {
+namespace ksweep {
 
 AtomicFile::AtomicFile(const std::filesystem::path& path)
     : path_(std::filesystem::weakly_canonical(std::filesystem::absolute(path))),
@@ -41,14 +42,31 @@ void AtomicFile::write(std::string_view bytes) {
   }
 }
 
+void AtomicFile::sync() {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail();
+}
+
 void AtomicFile::commit() {
+  if (struct stat old{}; stat(path_.c_str(), &old) == 0)
+    fchmod(descriptor_, old.st_mode & ALLPERMS);
+  finish_draft();
+  if (rename(draft_.c_str(), path_.c_str()) != 0) fail();
+}
+
+void AtomicFile::commit_unless_present() {
+  finish_draft();
+  if (link(draft_.c_str(), path_.c_str()) == 0 || errno == EEXIST) return;
+  // Some file systems have no hard links.
+  if (rename(draft_.c_str(), path_.c_str()) != 0) fail();
+}
+
+void AtomicFile::finish_draft() {
   const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
   if (is_nameless_ &&
       linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
     fail();
   }
-  if (close(std::exchange(descriptor_, -1)) != 0 || rename(draft_.c_str(), path_.c_str()) != 0)
-    fail();
+  if (close(std::exchange(descriptor_, -1)) != 0) fail();
 }
 
 void AtomicFile::fail() const {
@@ -56,4 +74,12 @@ void AtomicFile::fail() const {
   throw std::system_error(error, std::generic_category(), "cannot write " + path_.string());
 }
 
-}  // namespace ksweep::graph
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  std::error_code reported_below;
+  std::filesystem::create_directories(path.parent_path(), reported_below);
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+}  // namespace ksweep

@@ -1,4 +1,4 @@
-#include "process.hpp"
+#include "support/capture.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -8,15 +8,18 @@
 
 #include <chrono>
 #include <csignal>
-#include <cstring>
 #include <filesystem>
-#include <ksweep/sdk/failure.hpp>
 #include <set>
+#include <system_error>
 
-namespace ksweep::command {
+namespace ksweep {
 namespace {
 
-constexpr size_t kept_at_each_end = size_t{4} << 20;
+constexpr int not_started = 127;
+
+[[noreturn]] void fail(const char* what) {
+  throw std::system_error(errno, std::generic_category(), what);
+}
 
 std::set<pid_t> children() {
   std::set<pid_t> found;
@@ -32,10 +35,10 @@ std::set<pid_t> children() {
 }
 
 // While it lives, the program's orphans become this process's children; then they are killed.
-class Orphanage {
+class Subreaper {
  public:
-  Orphanage() : earlier_(children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
-  ~Orphanage() {
+  Subreaper() : earlier_(children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+  ~Subreaper() {
     for (bool any = true; any;) {
       any = false;
       for (const pid_t pid : children()) {
@@ -55,7 +58,7 @@ struct Pipe {
   int ends[2];
 
   Pipe() {
-    if (pipe2(ends, O_CLOEXEC) != 0) fail("cannot make a pipe: ", std::strerror(errno));
+    if (pipe2(ends, O_CLOEXEC) != 0) fail("cannot make a pipe");
   }
   ~Pipe() {
     close(ends[0]);
@@ -69,14 +72,14 @@ struct Pipe {
 
 enum class Received { something, nothing, end };
 
-Received receive(int descriptor, int wait_ms, std::string& output) {
+Received receive(int descriptor, int wait_ms, std::size_t kept_at_each_end, std::string& output) {
   pollfd readable{descriptor, POLLIN, 0};
   if (poll(&readable, 1, wait_ms) <= 0) return Received::nothing;
   char block[1 << 16];
   const ssize_t count = read(descriptor, block, sizeof block);
   if (count <= 0) return count == 0 ? Received::end : Received::nothing;
   output.append(block, count);
-  if (output.size() > 3 * kept_at_each_end) {
+  if (kept_at_each_end != 0 && output.size() > 3 * kept_at_each_end) {
     // Whole lines go, so that no new line is made of two halves.
     const size_t from = output.rfind('\n', kept_at_each_end) + 1;
     const size_t to = std::min(output.find('\n', 2 * kept_at_each_end), output.size());
@@ -86,42 +89,49 @@ Received receive(int descriptor, int wait_ms, std::string& output) {
 }
 
 // The pipe's end cannot mark the program's, since a straggler may hold it open.
-int wait_and_receive(pid_t pid, int descriptor, std::string& output) {
+int wait_and_receive(pid_t pid, int descriptor, std::size_t kept_at_each_end, std::string& output) {
   int status = 0;
   for (pid_t ended = 0; ended != pid;) {
-    const bool is_silent = receive(descriptor, 10, output) == Received::end;
+    const bool is_silent = receive(descriptor, 10, kept_at_each_end, output) == Received::end;
     ended = waitpid(pid, &status, is_silent ? 0 : WNOHANG);
-    if (ended < 0 && errno != EINTR) fail("cannot wait for the program: ", std::strerror(errno));
+    if (ended < 0 && errno != EINTR) fail("cannot wait for the program");
   }
   return status;
 }
 
-std::string describe_failure(int status) {
-  if (WIFSIGNALED(status)) {
-    return detail::concatenate("was ended by signal ", WTERMSIG(status), " (",
-                               strsignal(WTERMSIG(status)), ")");
-  }
-  return WEXITSTATUS(status) == 0 ? ""
-                                  : "exited with status " + std::to_string(WEXITSTATUS(status));
-}
-
 }  // namespace
 
-Finished run_program(const Invocation& invocation) {
-  Finished finished;
+Captured run_to_end(Invocation invocation, const CaptureOptions& options) {
+  Captured captured{};
   Pipe pipe;
+  invocation.output = pipe.ends[1];
+  if (options.errors != Errors::shown)
+    invocation.errors = options.errors == Errors::captured ? pipe.ends[1] : null_device;
   {
-    const Orphanage orphanage;
+    std::optional<Subreaper> subreaper;
+    if (options.kills_orphans) subreaper.emplace();
     const auto start = std::chrono::steady_clock::now();
-    const pid_t pid = spawn(invocation, pipe.ends[1]);
+    const pid_t pid = spawn(invocation);
     pipe.close_writing_end();
-    finished.failure = describe_failure(wait_and_receive(pid, pipe.ends[0], finished.output));
-    finished.ms =
+    const int status =
+        wait_and_receive(pid, pipe.ends[0], options.kept_at_each_end, captured.output);
+    captured.ms =
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    captured.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    captured.status = captured.signal != 0 ? 128 + captured.signal : WEXITSTATUS(status);
   }
-  while (receive(pipe.ends[0], 0, finished.output) == Received::something) {
+  while (receive(pipe.ends[0], 0, options.kept_at_each_end, captured.output) ==
+         Received::something) {
   }
-  return finished;
+  return captured;
 }
 
-}  // namespace ksweep::command
+Captured capture(const TextList& command, Errors errors) {
+  try {
+    return run_to_end({.arguments = command}, {.errors = errors});
+  } catch (const std::system_error&) {
+    return {not_started};
+  }
+}
+
+}  // namespace ksweep

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 #include <fmt/core.h>
 
@@ -37,7 +37,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+std::string join(const TextList& parts, std::string_view separator) {
   std::string joined;
   for (const std::string& part : parts) {
     if (&part != parts.data()) joined += separator;
@@ -46,14 +46,24 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return joined;
 }
 
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
+TextList split(std::string_view text, char separator) {
+  TextList parts;
   for (std::size_t end = text.find(separator); end != std::string_view::npos;
        end = text.find(separator)) {
     parts.emplace_back(text.substr(0, end));
     text.remove_prefix(end + 1);
   }
   parts.emplace_back(text);
+  return parts;
+}
+
+TextList split_words(std::string_view text, std::string_view separators) {
+  TextList parts;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
+    if (end > start) parts.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
   return parts;
 }
 
@@ -64,7 +74,7 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
-std::string suggest(std::string_view name, const std::vector<std::string>& known) {
+std::string suggest(std::string_view name, const TextList& known) {
   if (known.empty()) return "there are none";
   name = name.substr(0, 100);
   // A name that was cut short is likelier than any with two slips.
@@ -93,6 +103,14 @@ std::string printable(std::string_view text) {
     }
   }
   return safe;
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 || std::string_view("/._-+=:,").find(byte) != std::string::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  return "'" + join(split(text, '\''), "'\\''") + "'";
 }
 
 std::string with_home(const std::string& name) {

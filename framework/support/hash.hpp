@@ -13,7 +13,7 @@ struct XXH3_state_s;
 
 namespace ksweep {
 
-// Every hash and id is 16 hexadecimal digits.
+// Unless it is wide, a hash or an id is 16 hexadecimal digits.
 class Hasher {
  public:
   Hasher();
@@ -27,6 +27,9 @@ class Hasher {
 // Where one part ends and the next begins counts too.
 std::uint64_t hash_bits(std::initializer_list<std::string_view> parts);
 std::string hash_of(std::initializer_list<std::string_view> parts);
+
+// 32 digits, for a name that stands for content.
+std::string wide_hash(std::string_view bytes);
 
 // Nothing if the file cannot be read; errno says why.
 std::optional<std::string> hash_file(const std::string& path);

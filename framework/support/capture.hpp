@@ -1,0 +1,31 @@
+// Running another program to its end, and keeping what it prints.
+#pragma once
+
+#include <string>
+#include "support/spawn.hpp"
+
+namespace ksweep {
+
+struct Captured {
+  int status;  // the exit status, or 128 + the signal's number
+  std::string output;
+  int signal = 0;  // that ended it
+  double ms = 0;
+};
+
+enum class Errors { discarded, captured, shown };
+
+struct CaptureOptions {
+  Errors errors = Errors::discarded;
+  std::size_t kept_at_each_end = 0;  // in bytes, of a flood of output; 0 keeps it all
+  // Whatever it leaves running. No other thread may start a program meanwhile.
+  bool kills_orphans = false;
+};
+
+// Throws std::system_error.
+Captured run_to_end(Invocation invocation, const CaptureOptions& options);
+
+// As in a shell, the status is 127 if the program could not be started.
+Captured capture(const TextList& command, Errors errors = Errors::discarded);
+
+}  // namespace ksweep
