@@ -10,6 +10,7 @@ ksweep_add_layer(cli
     export.cpp
     filters.cpp
     history.cpp
+    job_advice.cpp
     jobs.cpp
     list.cpp
     merge.cpp
@@ -20,11 +21,9 @@ ksweep_add_layer(cli
     report.cpp
     rerun.cpp
     run.cpp
-    shard_job.cpp
-    shard_states.cpp
     show.cpp
     submit.cpp
-  USES ksweep_runner ksweep_report ksweep_cluster
+  USES ksweep_campaign ksweep_cluster ksweep_inspect ksweep_report
   LIBRARIES Boost::program_options)
 
 if(NOT KSWEEP_CUDA_SUMMARY)

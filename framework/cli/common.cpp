@@ -25,11 +25,8 @@ std::string database_path(const Arguments& arguments) {
   return arguments.one("db").value_or(is_set ? from_environment : "results/results.db");
 }
 
-Catalog load_catalog(const Arguments& arguments, Scout& scout) {
-  TextList warnings;
-  Catalog catalog = scout.find_plugins(arguments.all("plugin-dir"), warnings);
-  for (const std::string& warning : warnings) tell("warning: " + warning);
-  return catalog;
+Catalog load_catalog(const Arguments& arguments) {
+  return PluginInspector().find_plugins(arguments.all("plugin-dir"), tell);
 }
 
 Format chosen_format(const Arguments& arguments) {

@@ -9,8 +9,6 @@
 
 namespace ksweep {
 
-class Scout;
-
 std::string version_and_build();
 // As CMake names them: "75", "90a-real".
 TextList built_architectures();
@@ -20,7 +18,7 @@ void tell(const std::string& message);
 
 std::string database_path(const Arguments& arguments);
 // Tells what is wrong with any plugin.
-Catalog load_catalog(const Arguments& arguments, Scout& scout);
+Catalog load_catalog(const Arguments& arguments);
 
 constexpr Option format_option{"format", "FORMAT", "table (the default), csv, json or markdown"};
 Format chosen_format(const Arguments& arguments);

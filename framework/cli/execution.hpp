@@ -1,4 +1,4 @@
-// From an experiment to a stored campaign and its table; `run` and `rerun` share it.
+// The options and the output that `run` and `rerun` share.
 #pragma once
 
 #include "cli/command.hpp"

@@ -6,7 +6,6 @@
 #include "cli/common.hpp"
 #include "core/json.hpp"
 #include "plan/offers.hpp"
-#include "runner/discovery.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -94,8 +93,7 @@ void add_rows(TableWriter& table, const std::vector<Offer>& offers) {
 
 int list(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
-  Scout scout;
-  const Catalog catalog = load_catalog(arguments, scout);
+  const Catalog catalog = load_catalog(arguments);
   std::set<std::string> names(arguments.operands.begin(), arguments.operands.end());
   for (const PluginInfo& plugin : catalog) {
     for (const KernelInfo& kernel : plugin.kernels) {

@@ -7,7 +7,7 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
-#include "runner/discovery.hpp"
+#include "runner/worker_process.hpp"
 #include "support/programs.hpp"
 #include "support/text.hpp"
 
@@ -99,8 +99,7 @@ int create(const Arguments& arguments) {
   const fs::path prefix = program_directory().parent_path();
   require_plain_name(name);
   const fs::path source = find_template(prefix, like);
-  Scout scout;
-  require_unused_name(name, like, load_catalog(arguments, scout));
+  require_unused_name(name, like, load_catalog(arguments));
   copy_template(source, folder, name);
 
   const std::string program = program_directory() / "ksweep";

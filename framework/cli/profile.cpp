@@ -4,11 +4,10 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
-#include "runner/profiler.hpp"
-#include "runner/worker_process.hpp"
+#include "inspect/profiler.hpp"
+#include "inspect/replay.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
-#include "support/temporary_folder.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -16,9 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ProfilerRequest read_request(const Arguments& arguments, const TemporaryFolder& scratch) {
+ProfilerRequest read_request(const Arguments& arguments) {
   ProfilerRequest request{.tool = arguments.one("tool").value_or("ncu"),
-                          .report = scratch.file("report"),
                           .keeps_report = arguments.has("output"),
                           .flags = {arguments.operands.begin() + 1, arguments.operands.end()}};
   if (request.tool != "ncu" && request.tool != "nsys") {
@@ -33,7 +31,7 @@ ProfilerRequest read_request(const Arguments& arguments, const TemporaryFolder& 
 }
 
 fs::path report_destination(const Arguments& arguments, const ProfilerRequest& request) {
-  const std::string extension = fs::path(report_file(request)).extension();
+  const std::string extension = report_extension(request);
   const std::string output = *arguments.one("output");
   fs::path file = fs::absolute(output.ends_with(extension) ? output : output + extension);
   if (std::error_code ignored; !fs::is_directory(file.parent_path(), ignored)) {
@@ -42,45 +40,16 @@ fs::path report_destination(const Arguments& arguments, const ProfilerRequest& r
   return file;
 }
 
-// One verified run, with no gate, into a database of its own: profiled times are not results.
-TextList replay_command(const Arguments& arguments, const std::string& trial_id,
-                        const std::string& into) {
-  TextList command{program_directory() / "ksweep",
-                   "rerun",
-                   trial_id,
-                   "--db",
-                   database_path(arguments),
-                   "--into",
-                   into,
-                   "--samples",
-                   "1",
-                   "--warmup",
-                   "0",
-                   "--timer",
-                   "wall",
-                   "--timeout",
-                   "24h",
-                   "--quiet"};
-  for (const char* option : {"plugin-dir", "device"}) {
-    for (const std::string& value : arguments.all(option)) {
-      command.push_back(fmt::format("--{}={}", option, value));
-    }
-  }
-  return command;
-}
-
 int store_and_print(const Arguments& arguments, const TrialRecipe& trial,
-                    std::vector<Counter> counters, const std::string& replay_database) {
-  if (counters.empty() || !database_exists(replay_database)) {
+                    std::vector<Counter> counters, const std::optional<Replayed>& replayed) {
+  if (counters.empty() || !replayed) {
     tell(
         "ncu gave no counters. If it says ERR_NVGPUCTRPERM, run as root or ask the administrator "
         "to open the GPU's counters to users");
     return exit_failed;
   }
-  Statement replay =
-      open_for_reading(replay_database).prepare("SELECT plugin_hash, device_name FROM results");
-  replay.step();
-  const ProfileRecord profile{trial.id, replay.text(0), replay.text(1), std::move(counters)};
+  const ProfileRecord profile{trial.id, replayed->plugin_hash, replayed->device_name,
+                              std::move(counters)};
   store_profile(open_for_writing(database_path(arguments)), profile);
   TableWriter table(stdout, chosen_format(arguments),
                     {"launch", "metric", "value", "unit", "function"});
@@ -93,8 +62,7 @@ int store_and_print(const Arguments& arguments, const TrialRecipe& trial,
 
 int profile(const Arguments& arguments) {
   chosen_format(arguments);
-  const TemporaryFolder scratch("profile");
-  const ProfilerRequest request = read_request(arguments, scratch);
+  ProfilerRequest request = read_request(arguments);
   const fs::path destination = request.keeps_report ? report_destination(arguments, request) : "";
   const TrialRecipe trial =
       recipe_of(open_for_reading(database_path(arguments)), arguments.operands[0]);
@@ -103,8 +71,10 @@ int profile(const Arguments& arguments) {
         "trial {} ran on the CPU, and ncu profiles GPU kernels; use --tool nsys", trial.id));
   }
 
-  const std::string replay_database = scratch.file("replay.db");
-  const int status = run_profiler(request, replay_command(arguments, trial.id, replay_database));
+  const Replay replay(
+      {trial.id, database_path(arguments), arguments.all("plugin-dir"), arguments.all("device")});
+  request.report = replay.file("report");
+  const int status = run_profiler(request, replay.command());
   if (request.keeps_report && fs::exists(report_file(request))) {
     fs::copy_file(report_file(request), destination, fs::copy_options::overwrite_existing);
     tell("the report is in " + destination.string());
@@ -115,7 +85,7 @@ int profile(const Arguments& arguments) {
     return status == exit_usage ? exit_usage : exit_failed;
   }
   if (request.tool == "nsys") return exit_ok;
-  return store_and_print(arguments, trial, read_counters(request), replay_database);
+  return store_and_print(arguments, trial, read_counters(request), replay.result());
 }
 
 }  // namespace

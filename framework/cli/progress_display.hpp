@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/stopwatch.hpp"
-#include "runner/campaign.hpp"
+#include "runner/supervisor.hpp"
 
 namespace ksweep {
 

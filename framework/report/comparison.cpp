@@ -105,10 +105,10 @@ bool both_are_timed(const Match& match) {
   return std::ranges::any_of(match.before, is_timed) && std::ranges::any_of(match.after, is_timed);
 }
 
-class Judge {
+class ChangeTester {
  public:
-  Judge(const Connection& database, std::size_t comparisons, std::optional<double> threshold,
-        const std::string& latest_start)
+  ChangeTester(const Connection& database, std::size_t comparisons, std::optional<double> threshold,
+               const std::string& latest_start)
       : samples_(
             database.prepare("SELECT ms, round FROM timings WHERE trial_id = ? AND phase = 'run'")),
         // Later runs are ignored, so that a comparison gives the same answer tomorrow.
@@ -212,8 +212,8 @@ std::vector<Comparison> compare(const Connection& database, const ComparisonRequ
   remove_shared(before, after);
   remove_shared(after, before);
   std::vector<Match> matches = match_trials(std::move(before), std::move(after), request.rules);
-  Judge judge(database, std::ranges::count_if(matches, both_are_timed), request.threshold,
-              latest_start);
+  ChangeTester judge(database, std::ranges::count_if(matches, both_are_timed), request.threshold,
+                     latest_start);
   std::vector<Comparison> comparisons;
   comparisons.reserve(matches.size());
   for (Match& match : matches) comparisons.push_back(judge.judge(std::move(match)));

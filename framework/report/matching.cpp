@@ -19,13 +19,13 @@ template <class T>
 using Sides = std::array<T, 2>;
 
 // What a round of matching overlooks. Every round but the first overlooks timer and cache.
-struct Leniency {
+struct IgnoredFields {
   bool device = false;
   bool input = false;        // goes by the parameters as written
   bool block_asked = false;  // goes by the block that was used
 };
 
-Key key_for(Leniency overlooks, bool only_best) {
+Key key_for(IgnoredFields overlooks, bool only_best) {
   return [=](const Result& trial) {
     TextList key{trial.kernel, overlooks.input ? trial.question_json : trial.question_id,
                  overlooks.device ? "" : trial.device_name};

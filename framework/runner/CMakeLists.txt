@@ -1,7 +1,7 @@
 ksweep_add_layer(runner
-  SOURCES bench.cpp campaign.cpp diagnosis.cpp discovery.cpp group.cpp interrupts.cpp launcher.cpp
-          profiler.cpp
-          provenance.cpp record.cpp sampling.cpp schedule.cpp search.cpp
+  SOURCES bench.cpp discovery.cpp group.cpp interrupts.cpp launcher.cpp
+          record.cpp sampling.cpp schedule.cpp supervisor.cpp
           worker_process.cpp
+          search/adaptive.cpp search/exhaustive.cpp search/random.cpp search/search.cpp
   USES ksweep_plan ksweep_store
-  LIBRARIES Boost::headers Threads::Threads)
+  LIBRARIES Threads::Threads)

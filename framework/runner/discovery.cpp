@@ -76,11 +76,11 @@ void drop_repeated_variants(Catalog& catalog, TextList& warnings) {
 
 }  // namespace
 
-Scout::~Scout() {
+PluginInspector::~PluginInspector() {
   if (worker_) worker_->dismiss();
 }
 
-Catalog Scout::find_plugins(const TextList& folders, TextList& warnings) {
+Catalog PluginInspector::find_plugins(const TextList& folders, TextList& warnings) {
   Catalog catalog;
   for (const fs::path& file : plugin_files(folders, warnings)) {
     Reply reply = ask(request::DescribePlugin{file});
@@ -97,7 +97,14 @@ Catalog Scout::find_plugins(const TextList& folders, TextList& warnings) {
   return catalog;
 }
 
-void Scout::check_problems(Plan& plan, const Experiment& experiment) {
+Catalog PluginInspector::find_plugins(const TextList& folders, const Notify& notify) {
+  TextList warnings;
+  Catalog catalog = find_plugins(folders, warnings);
+  for (const std::string& warning : warnings) notify("warning: " + warning);
+  return catalog;
+}
+
+void PluginInspector::check_problems(Plan& plan, const Experiment& experiment) {
   for (Problem& problem : plan.problems) {
     if (!problem.kernel->checks_params) continue;
     const auto [outcome, files_hash] =
@@ -110,7 +117,7 @@ void Scout::check_problems(Plan& plan, const Experiment& experiment) {
   }
 }
 
-Reply Scout::ask(const Request& request) {
+Reply PluginInspector::ask(const Request& request) {
   if (!worker_) worker_ = std::make_unique<WorkerProcess>();
   Allowance allowance{longest_description_seconds, longest_description_seconds};
   try {

@@ -4,18 +4,20 @@
 
 #include <memory>
 
+#include "core/notify.hpp"
 #include "plan/plan.hpp"
 #include "runner/worker_process.hpp"
 
 namespace ksweep {
 
-class Scout {
+class PluginInspector {
  public:
-  ~Scout();
+  ~PluginInspector();
 
   // Looks beside the program, then in $KSWEEP_PLUGIN_PATH, then in `folders`. What is wrong with a
   // file goes to `warnings`, and the others are still offered.
   Catalog find_plugins(const TextList& folders, TextList& warnings);
+  Catalog find_plugins(const TextList& folders, const Notify& notify);
   // Throws UsageError if a kernel refuses the parameters of one of the plan's problems.
   // Gives each problem its files_hash.
   void check_problems(Plan& plan, const Experiment& experiment);

@@ -216,7 +216,7 @@ void Group::finish(Entrant& entrant) {
       result.findings.timer = Timer::events;
     }
   }
-  entrant.search->observe(result.trial, search_time(status, entrant.typical_ms()));
+  entrant.search->tell(result.trial, search_time(status, entrant.typical_ms()));
   advance(entrant, 1);
   entrant.is_finished = true;
   events_.finished(std::move(result));

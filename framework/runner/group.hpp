@@ -9,7 +9,7 @@
 #include "runner/bench.hpp"
 #include "runner/record.hpp"
 #include "runner/sampling.hpp"
-#include "runner/search.hpp"
+#include "runner/search/search.hpp"
 
 namespace ksweep {
 

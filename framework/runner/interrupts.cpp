@@ -5,12 +5,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <cstdlib>
-#include <filesystem>
-
-#include "support/capture.hpp"
-#include "support/programs.hpp"
-#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -20,6 +14,7 @@ constexpr unsigned grace_seconds = 10;
 std::atomic<int> caught{0};
 std::atomic<bool> gently{false};
 std::atomic<bool> stopping{false};
+JobEndingTest job_ending_test = nullptr;
 const int stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
 void exit_for_signal(int /*alarm*/) { _exit(128 + caught); }
@@ -31,26 +26,6 @@ void on_signal(int number) {
   std::signal(SIGALRM, exit_for_signal);
   alarm(grace_seconds);
   request_stop();
-}
-
-// The fields are NAME=VALUE. A cluster without preemption shows no PreemptTime.
-bool shows_ending(const std::string& job) {
-  const auto has = [&](const char* field) { return job.find(field) != std::string::npos; };
-  return (has(" PreemptTime=") && !has(" PreemptTime=None")) || has(" JobState=COMPLETING");
-}
-
-bool is_job_ending(const std::string& scontrol, const std::string& id) {
-  constexpr int most_tries = 3;
-  for (int tries = 0; tries < most_tries && !stopping; ++tries) {
-    sleep(tries);
-    const Captured answer = capture({scontrol, "--oneliner", "show", "job", id}, Errors::shown);
-    // One job of an array has the array's id, for which all of them are shown.
-    for (const std::string& job : split(answer.output, '\n')) {
-      if (job.starts_with("JobId=" + id + " ")) return shows_ending(job);
-    }
-    if (answer.status == 0) break;
-  }
-  return false;
 }
 
 }  // namespace
@@ -72,11 +47,10 @@ void stop_gently_on_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
+void watch_job_with(JobEndingTest test) { job_ending_test = test; }
+
 void stop_if_job_is_ending(const std::string& launcher) {
-  const char* id = std::getenv("SLURM_JOB_ID");
-  if (id == nullptr) return;
-  const auto scontrol = find_program("scontrol", {std::filesystem::path(launcher).parent_path()});
-  if (scontrol && is_job_ending(*scontrol, id)) std::raise(SIGTERM);
+  if (job_ending_test != nullptr && job_ending_test(launcher)) std::raise(SIGTERM);
 }
 
 void request_stop() {

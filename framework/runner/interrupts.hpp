@@ -13,8 +13,10 @@ void handle_signals();
 // ...and from here on they first give finished trials a few seconds to be stored.
 void stop_gently_on_signals();
 
-// In a grace time before preemption Slurm signals only what srun started. So when a launcher has
-// ended, this asks Slurm about the job, and if that is ending too it acts as SIGTERM does.
+// A batch system may signal only what a launcher started. So when a launcher has ended, the test is
+// asked whether the whole job is ending, and if so that acts as SIGTERM does.
+using JobEndingTest = bool (*)(const std::string& launcher);
+void watch_job_with(JobEndingTest test);
 void stop_if_job_is_ending(const std::string& launcher);
 
 void request_stop();

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "runner/search.hpp"
+#include "runner/search/search.hpp"
 #include "store/campaigns.hpp"
 
 namespace ksweep {

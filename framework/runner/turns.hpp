@@ -11,20 +11,20 @@ class Turns {
  public:
   template <class Step>
   auto take(bool alone, Step step) {
-    // Everyone passes the door in turn, so that busy GPUs cannot keep a CPU trial waiting for ever.
-    std::unique_lock door(door_);
+    // Everyone passes the turnstile, so that busy GPUs cannot keep a CPU trial waiting for ever.
+    std::unique_lock turnstile(turnstile_);
     if (alone) {
-      const std::unique_lock room(room_);
+      const std::unique_lock lock(machine_);
       return step();
     }
-    const std::shared_lock room(room_);
-    door.unlock();
+    const std::shared_lock lock(machine_);
+    turnstile.unlock();
     return step();
   }
 
  private:
-  std::mutex door_;
-  std::shared_mutex room_;
+  std::mutex turnstile_;
+  std::shared_mutex machine_;
 };
 
 }  // namespace ksweep

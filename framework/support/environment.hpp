@@ -6,6 +6,10 @@
 
 namespace ksweep {
 
+// In a submitted job this names a frozen copy, which is read in place of the file of its name in
+// the experiment's folder. Paths inside that file start from the experiment's folder.
+constexpr const char* frozen_file_variable = "KSWEEP_FROZEN_FILE";
+
 // Empty if the variable is not set.
 inline std::string setting(const char* variable) {
   const char* value = std::getenv(variable);

@@ -146,6 +146,9 @@ bool SourceFile::is_current() const { return scanned(path, options).hash == hash
 SourceFile read_source(const std::string& path, const Texts& options,
                        const std::string& directory) {
   Texts all = normalised(options, directory);
+  // A frozen copy still includes the headers that lay beside its original.
+  if (path == setting(frozen_file_variable))
+    all.insert(all.begin(), std::string(folder_option) + directory);
   all.insert(all.begin(), std::string(folder_option) + fs::path(path).parent_path().string());
   return scanned(path, std::move(all));
 }

@@ -15,7 +15,7 @@ class Window {
  public:
   // What suits a device: about how many arcs a round should follow, and how many typical weights
   // the window may span to find them.
-  struct Appetite {
+  struct RoundTarget {
     double arcs, weights;
   };
 
@@ -25,11 +25,11 @@ class Window {
     EdgeIndex followed = 0, waiting = 0, far = 0;
   };
 
-  Window(const Problem& problem, double delta, Appetite appetite)
+  Window(const Problem& problem, double delta, RoundTarget round_target)
       : is_fixed_(delta > 0),
         narrowest_(problem.weights.lightest),
-        usual_widest_(std::min(problem.weights.typical * appetite.weights, double{widest})),
-        wanted_arcs_(appetite.arcs) {
+        usual_widest_(std::min(problem.weights.typical * round_target.weights, double{widest})),
+        wanted_arcs_(round_target.arcs) {
     const auto arcs = static_cast<double>(problem.graph.neighbour_array().size());
     const double for_one_arc = problem.weights.typical / (arcs / problem.graph.vertex_count() + 1);
     width_ = is_fixed_             ? delta

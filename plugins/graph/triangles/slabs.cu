@@ -118,9 +118,9 @@ DeviceArray<Segment> find_segments(Run& run, const Csr& later, Vertex base, cons
   return segments;
 }
 
-// How the vertices' segments are dealt out. A small graph needs small tasks to fill the GPU, and
+// How the vertices' segments become tasks. A small graph needs small tasks to fill the GPU, and
 // has too few pairs to pay for their launch.
-struct Dealing {
+struct TaskSplit {
   Csr later;
   const Segment* wholes;
   Vertex segments_per_task = std::clamp<EdgeIndex>(later.arc_count / 4096, 64, 1024);
@@ -136,27 +136,27 @@ struct Dealing {
   }
 };
 
-DeviceArray<Pair> make_pairs(Run& run, const Dealing& dealing, const Segment* segments) {
-  const Offsets offsets = offsets_from_sizes(run, dealing.later.vertex_count,
-                                             [=] __device__(Vertex v) { return dealing.pairs(v); });
+DeviceArray<Pair> make_pairs(Run& run, const TaskSplit& task_split, const Segment* segments) {
+  const Offsets offsets = offsets_from_sizes(
+      run, task_split.later.vertex_count, [=] __device__(Vertex v) { return task_split.pairs(v); });
   return tabulate_pieces<Pair>(run, offsets, [=] __device__(Vertex v, Vertex i) {
-    return Pair{dealing.wholes[v], segments[dealing.later.offsets[v] + i]};
+    return Pair{task_split.wholes[v], segments[task_split.later.offsets[v] + i]};
   });
 }
 
 // The hubs' tasks come first, by how far along their vertex's segments they are: those that run at
 // the same time then read the same lists, and find them in the L2 cache.
-DeviceArray<Task> make_tasks(Run& run, const Dealing& dealing) {
-  const Offsets offsets = offsets_from_sizes(run, dealing.later.vertex_count,
-                                             [=] __device__(Vertex v) { return dealing.tasks(v); });
+DeviceArray<Task> make_tasks(Run& run, const TaskSplit& task_split) {
+  const Offsets offsets = offsets_from_sizes(
+      run, task_split.later.vertex_count, [=] __device__(Vertex v) { return task_split.tasks(v); });
   const auto by_vertex = tabulate_pieces<Task>(run, offsets, [=] __device__(Vertex v, Vertex i) {
-    const Vertex done = i * dealing.segments_per_task;
-    return Task{dealing.wholes[v], dealing.later.offsets[v] + done,
-                min(dealing.later.degree(v) - done, dealing.segments_per_task)};
+    const Vertex done = i * task_split.segments_per_task;
+    return Task{task_split.wholes[v], task_split.later.offsets[v] + done,
+                min(task_split.later.degree(v) - done, task_split.segments_per_task)};
   });
   const std::uint64_t* starts = offsets.starts.data();
   auto keys = tabulate_pieces<std::uint64_t>(run, offsets, [=] __device__(Vertex v, Vertex i) {
-    const std::uint64_t count = dealing.tasks(v);
+    const std::uint64_t count = task_split.tasks(v);
     const std::uint64_t along = count > 1 ? (2 * i + 1) * std::uint64_t{0x7FFF} / count : 0xFFFF;
     return (starts[v] + i) << 16 | along;
   });
@@ -172,9 +172,9 @@ Slab make_slab(Run& run, const Remaining& lists, const Csr& later, const Offsets
   Slab slab;
   slab.chunks = pack_chunks(run, lists, offsets, wholes.data());
   slab.segments = find_segments(run, later, lists.base, slab.chunks.data(), wholes.data());
-  const Dealing dealing{later, wholes.data()};
-  slab.tasks = make_tasks(run, dealing);
-  slab.pairs = make_pairs(run, dealing, slab.segments.data());
+  const TaskSplit task_split{later, wholes.data()};
+  slab.tasks = make_tasks(run, task_split);
+  slab.pairs = make_pairs(run, task_split, slab.segments.data());
   return slab;
 }
 

@@ -2,9 +2,10 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "runner/diagnosis.hpp"
+#include "inspect/diagnosis.hpp"
 #include "support/catch.hpp"
 #include "support/session.hpp"
+#include "support/toolkits.hpp"
 
 namespace ksweep::test {
 namespace {

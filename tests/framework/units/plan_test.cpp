@@ -101,7 +101,7 @@ TEST_CASE("each GPU gets a lane, and the CPU's trials of a problem follow a GPU'
   std::vector<TextList> lanes;
   for (Lane& lane : schedule.lanes) {
     TextList& labels = lanes.emplace_back();
-    for (Job& job : lane) labels.push_back(job.searches.at(0).next_batch().at(0)->device->label);
+    for (Job& job : lane) labels.push_back(job.searches.at(0).ask().at(0)->device->label);
   }
   CHECK(lanes == std::vector<TextList>{{"cuda:0", "cuda:0"}, {"cuda:1", "cpu", "cuda:1", "cpu"}});
 }

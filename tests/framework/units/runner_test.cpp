@@ -1,7 +1,6 @@
 #include <atomic>
-#include <latch>
-#include <thread>
 
+#include <future>
 #include "runner/sampling.hpp"
 #include "runner/turns.hpp"
 #include "support/catch.hpp"
@@ -37,27 +36,32 @@ TEST_CASE("slow kernels get few samples, and none that would pass the time-out")
   CHECK(rounds_for(0.046875, 0.5) == Sizes{5, 5, 5, 8, 12, 18, 11});
 }
 
-TEST_CASE("GPU steps run side by side, and a CPU step runs alone") {
+TEST_CASE("GPU steps run side by side") {
   Turns turns;
-  std::latch both_inside(2);
-  std::atomic<int> inside = 0;
-  std::atomic<int> disturbed = 0;
-  const auto lane = [&] {
-    turns.take(false, [&] { both_inside.arrive_and_wait(); });
-    for (int step = 0; step < 300; ++step) {
-      const bool alone = step % 3 == 0;
-      turns.take(alone, [&] {
-        ++inside;
-        std::this_thread::sleep_for(std::chrono::microseconds(50));
-        if (alone && inside != 1) ++disturbed;
-        --inside;
-      });
-    }
-  };
-  std::thread other(lane);
-  lane();
-  other.join();
-  CHECK(disturbed == 0);
+  std::future<void> second;
+  const bool second_ended_inside_first = turns.take(false, [&] {
+    second = std::async(std::launch::async, [&] { turns.take(false, [] {}); });
+    // The limit only turns a deadlock into a failure.
+    return second.wait_for(std::chrono::minutes(1)) == std::future_status::ready;
+  });
+  CHECK(second_ended_inside_first);
+}
+
+TEST_CASE("a CPU step runs alone") {
+  const std::pair alone =
+      GENERATE(std::pair(true, true), std::pair(true, false), std::pair(false, true));
+  Turns turns;
+  std::atomic<bool> first_is_running = true;
+  std::future<bool> overlapped;
+  turns.take(alone.first, [&] {
+    overlapped = std::async(std::launch::async, [&] {
+      return turns.take(alone.second, [&] { return first_is_running.load(); });
+    });
+    // Time for the second to get in if it can. A slow machine cannot make a right lock fail.
+    overlapped.wait_for(std::chrono::milliseconds(100));
+    first_is_running = false;
+  });
+  CHECK_FALSE(overlapped.get());
 }
 
 }  // namespace

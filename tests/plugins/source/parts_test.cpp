@@ -6,6 +6,7 @@
 #include "params.hpp"
 #include "ptx.hpp"
 #include "support/catch.hpp"
+#include "support/environment.hpp"
 #include "support/process.hpp"
 
 namespace ksweep::source {
@@ -141,6 +142,16 @@ TEST_CASE("the grid covers the size") {
   CHECK((grid.x == 4 && grid.y == 5 && grid.z == 1));
   CHECK_FALSE(covering_grid({}, 256, {}, {}).is_set());
   CHECK_THROWS_WITH(covering_grid({8}, 256, {"0"}, {}), contains("is 0"));
+}
+
+TEST_CASE("a frozen copy, and no other file, finds headers in the experiment's folder") {
+  const test::Scratch scratch;
+  scratch.write("one.h", "constexpr int beside_the_original = 1;");
+  const std::string copy = scratch.write("frozen/k.cu", "#include \"one.h\"");
+  CHECK_FALSE(mentions(read_source(copy, {}, scratch.root()).code, "beside_the_original"));
+  setenv(frozen_file_variable, copy.c_str(), 1);
+  CHECK(mentions(read_source(copy, {}, scratch.root()).code, "beside_the_original"));
+  unsetenv(frozen_file_variable);
 }
 
 TEST_CASE("the cache follows the source, its headers, its options and damage") {

@@ -22,7 +22,7 @@ bool is_whole_number(const Field& id) {
 }
 
 // Counts the rows of each kind, to tell a list of names from numbers with a stray line among them.
-struct Census {
+struct RowCounts {
   uint64_t numbered_rows = 0;
   uint64_t worded_rows = 0;
   std::string_view first_word;
@@ -201,7 +201,7 @@ class EdgeListReader {
     }
   }
 
-  void parse_names(Lines lines, NameTable& table, Census& census, EdgeSink& sink) const {
+  void parse_names(Lines lines, NameTable& table, RowCounts& row_counts, EdgeSink& sink) const {
     std::vector<std::string_view> names;
     std::vector<Weight> weights;
     std::deque<std::string> respelt;  // the names that are not in the file as they are
@@ -216,7 +216,7 @@ class EdgeListReader {
     Row row;
     for (std::string_view line; lines.next(line);) {
       if (!split_edge(line, row)) continue;
-      census.count(row[layout_.source], row[layout_.target]);
+      row_counts.count(row[layout_.source], row[layout_.target]);
       add_name(row[layout_.source], 0);
       add_name(row[layout_.target], 1);
       weights.push_back(weight_in(line, row));
@@ -227,21 +227,21 @@ class EdgeListReader {
 
   void read_names() {
     NameTable table;
-    PerThread<Census> censuses;
+    PerThread<RowCounts> row_countses;
     raw_.batches = parse_in_parallel(layout_.body, weighted_, [&](Lines lines, EdgeSink& sink) {
-      parse_names(lines, table, censuses.mine(), sink);
+      parse_names(lines, table, row_countses.mine(), sink);
     });
-    Census all;
-    censuses.for_each([&](const Census& census) {
-      all.numbered_rows += census.numbered_rows;
-      all.note_word(census.first_word, census.worded_rows);
+    RowCounts all;
+    row_countses.for_each([&](const RowCounts& row_counts) {
+      all.numbered_rows += row_counts.numbered_rows;
+      all.note_word(row_counts.first_word, row_counts.worded_rows);
     });
     check_for_strays(all);
     raw_.names = table.renumber(raw_.batches);
   }
 
-  void check_for_strays(const Census& census) {
-    const auto [numbered, worded, word] = census;
+  void check_for_strays(const RowCounts& row_counts) {
+    const auto [numbered, worded, word] = row_counts;
     if (numbered == 0 || worded == 0) return;
     if (worded <= numbered && worded <= std::max<uint64_t>(2, numbered / 20)) {
       refuse(word,

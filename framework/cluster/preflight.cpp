@@ -1,4 +1,4 @@
-#include "cluster/rehearsal.hpp"
+#include "cluster/preflight.hpp"
 
 #include <fmt/core.h>
 

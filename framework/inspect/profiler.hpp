@@ -21,7 +21,8 @@ struct ProfilerRequest {
 // status. Throws UsageError if the tool is not installed.
 int run_profiler(const ProfilerRequest& request, const TextList& command);
 
-// The file that the tool writes.
+// Of the file that the tool writes.
+std::string report_extension(const ProfilerRequest& request);
 std::string report_file(const ProfilerRequest& request);
 
 // From ncu's report.

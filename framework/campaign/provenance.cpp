@@ -1,4 +1,4 @@
-#include "runner/provenance.hpp"
+#include "campaign/provenance.hpp"
 
 #include <array>
 #include <cstdlib>

@@ -1,8 +1,7 @@
-#include "cli/shard_job.hpp"
+#include "cluster/shard_job.hpp"
 
 #include <fmt/core.h>
 
-#include "cli/common.hpp"
 #include "core/numbers.hpp"
 #include "plan/identity.hpp"
 #include "store/output_file.hpp"
@@ -30,26 +29,20 @@ void write_unless_present(const std::string& path, const std::string& text) {
   file.commit_unless_present();
 }
 
-// A frozen .cu file still includes the headers that lay beside it.
-void include_from(const std::string& directory, Problem& problem) {
-  const auto options = problem.params.find("options");
-  if (options == problem.params.end()) return;
-  if (auto* list = std::get_if<TextList>(&options->second))
-    list->insert(list->begin(), "-I" + directory);
-}
-
 }  // namespace
 
-ShardJob::ShardJob(const std::string& folder, Shard shard)
+ShardJob::ShardJob(const std::string& folder, Shard shard, Notify notify)
     : submission_(read_submission(folder)),
       shard_(shard.index),
+      notify_(std::move(notify)),
       at_start_(read_progress(submission_, shard_).value_or(ShardProgress{})) {
+  setenv(frozen_file_variable, submission_.frozen_file().c_str(), 1);
   if (shard.count == submission_.shards) return;
   throw UsageError(fmt::format("this submission needs --shard I/{}; for another split, submit anew",
                                submission_.shards));
 }
 
-void ShardJob::adopt(Experiment& experiment, Machine& machine) const {
+void ShardJob::restore(Experiment& experiment, Machine& machine) const {
   // Going on without them would look like a finished shard.
   if (submission_.needs_gpu && machine.gpus.empty()) {
     throw UsageError(fmt::format("the campaign has GPU trials, but {} has no GPU for this job: {}",
@@ -80,7 +73,7 @@ void ShardJob::keep_first_cpu_count(Machine& machine) const {
     throw UsageError(fmt::format("{} holds no count of CPUs; restore it", submission_.cpus_file()));
   }
   if (first > here) {
-    tell(
+    notify_(
         fmt::format("warning: all threads means {}, as in the campaign's first job, but this one "
                     "has {}; set cpus in the profile to get the same everywhere",
                     first, plural(here, "CPU")));
@@ -88,25 +81,19 @@ void ShardJob::keep_first_cpu_count(Machine& machine) const {
   machine.cpu.processors = first;
 }
 
-void ShardJob::adopt(Plan& plan) const {
+void ShardJob::check_inputs(const Plan& plan) const {
   write_unless_present(submission_.inputs_file(), inputs_text(submission_, plan));
   require_same_inputs(submission_, plan);
-  for (Problem& problem : plan.problems) {
-    if (problem.kernel->name != "source" || !problem.files.contains(submission_.frozen_file()))
-      continue;
-    include_from(fs::path(submission_.original).parent_path(), problem);
-  }
 }
 
-void ShardJob::adopt(InvocationRecord& invocation) const {
+void ShardJob::restore(InvocationRecord& invocation) const {
   invocation.experiment_path = submission_.original;
   invocation.git_commit = submission_.git_commit;
   invocation.git_dirty = submission_.git_dirty;
 }
 
 void ShardJob::count_other_nodes(const Connection& database, const Plan& plan,
-                                 const MeasureSettings& measure,
-                                 std::unordered_map<std::string, StoredTrial>& stored) const {
+                                 const MeasureSettings& measure, StoredTrials& stored) const {
   if (stored.empty()) return;
   for (const std::string& model : device_models(database, submission_.id)) {
     for (const Trial& trial : plan.trials) {
@@ -145,9 +132,9 @@ void ShardJob::update(const Progress& progress) {
   }
 }
 
-void ShardJob::end(const Progress& progress, bool is_interrupted) {
+void ShardJob::end(const Progress& progress, bool is_unfinished) {
   save(progress);
-  if (!is_interrupted) OutputFile(submission_.shard_file(shard_, "done")).write("");
+  if (!is_unfinished) OutputFile(submission_.shard_file(shard_, "done")).write("");
 }
 
 void ShardJob::save(const Progress& progress) {

@@ -6,7 +6,6 @@
 
 #include "core/machine.hpp"
 #include "core/value.hpp"
-#include "support/toolkits.hpp"
 
 namespace ksweep {
 
@@ -22,13 +21,17 @@ struct Finding {
 
 using Diagnosis = std::vector<Finding>;
 
+struct Installation {
+  std::string version;
+  TextList architectures;
+  TextList plugin_folders;
+  std::string database;
+};
+
+// Everything, ending with a small kernel on each device.
+Diagnosis diagnose(const Installation& installation);
+
 // `built_for` lists the architectures of this build, as "75" or "90a-real"; none without CUDA.
 Diagnosis diagnose_gpus(const Machine& machine, const TextList& built_for, bool on_colab);
-Diagnosis diagnose_toolkits(const std::vector<CudaToolkit>& toolkits, const Machine& machine);
-Diagnosis diagnose_profilers();
-Diagnosis diagnose_mpi(const Machine& machine);
-Diagnosis diagnose_database(const std::string& path);
-// Runs a small bundled kernel on the device, through a ksweep of its own.
-Finding try_device(const DeviceInfo& device);
 
 }  // namespace ksweep

@@ -32,10 +32,4 @@ std::vector<ShardState> shard_states(const Submission& submission,
 // Why it waits, or how it ended if not well.
 std::string explain(const Submission& submission, const ShardState& state);
 
-// Submits the merge job. If Slurm refuses it, says how to go on and returns false.
-bool follow_with_merge(const Submission& submission, const TextList& arrays);
-
-// `ksweep jobs ID`, with --db where that is needed.
-std::string jobs_hint(const Submission& submission);
-
 }  // namespace ksweep

@@ -1,4 +1,4 @@
-#include "runner/profiler.hpp"
+#include "inspect/profiler.hpp"
 
 #include <fmt/core.h>
 
@@ -80,8 +80,10 @@ int run_profiler(const ProfilerRequest& request, const TextList& command) {
   return run.status;
 }
 
+std::string report_extension(const ProfilerRequest& request) { return "." + request.tool + "-rep"; }
+
 std::string report_file(const ProfilerRequest& request) {
-  return fmt::format("{}.{}-rep", request.report, request.tool);
+  return request.report + report_extension(request);
 }
 
 // The raw page has a row of names, a row of units, and then a row for each launch.

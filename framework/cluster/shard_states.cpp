@@ -1,4 +1,4 @@
-#include "cli/shard_states.hpp"
+#include "cluster/shard_states.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,7 +11,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "cli/common.hpp"
+#include "core/errors.hpp"
 #include "store/database.hpp"
 #include "store/tally.hpp"
 #include "support/text.hpp"
@@ -129,29 +129,6 @@ std::string explain(const Submission& submission, const ShardState& state) {
   std::string words = last_words(submission.shard_file(state.shard, "log"));
   if (!words.empty()) return words;
   return submission.shard_logs.empty() ? "it never started" : "see the log that the profile names";
-}
-
-bool follow_with_merge(const Submission& submission, const TextList& arrays) {
-  try {
-    fmt::print("Job {} will merge the results into {}\n", submit_merge(submission, arrays),
-               printable(submission.database));
-    return true;
-  } catch (const UsageError& error) {
-    std::fflush(stdout);
-    tell(fmt::format("the merge job was not submitted. {}", error.what()));
-    tell(
-        fmt::format("the shards are not affected; when they have ended, run `{} --merge`. The "
-                    "profile's [merge] table sets what that job asks for",
-                    jobs_hint(submission)));
-    return false;
-  }
-}
-
-std::string jobs_hint(const Submission& submission) {
-  std::error_code ignored;
-  const fs::path usual = fs::weakly_canonical(fs::absolute(database_path({})), ignored);
-  const bool is_usual = usual == fs::weakly_canonical(submission.database, ignored);
-  return "ksweep jobs " + (is_usual ? submission.id.substr(0, 8) : shell_word(submission.folder));
 }
 
 }  // namespace ksweep

@@ -20,15 +20,15 @@ struct Progress {
 };
 
 // Both are called from the thread that runs the campaign.
-struct CampaignListener {
+struct ProgressListener {
   std::function<void(const Trial&, const TrialRecord&, const Progress&)> stored;
   std::function<void(const Progress&)> ticked;  // several times a second
 };
 
 // Returns when the schedule or the time budget is used up, or a signal stops it; no worker is left.
 // `spare_worker` may be null. Throws StoreError.
-Progress run_campaign(Schedule& schedule, const Experiment& experiment, Recorder& recorder,
+Progress run_schedule(Schedule& schedule, const Experiment& experiment, Recorder& recorder,
                       std::unique_ptr<WorkerProcess> spare_worker,
-                      const CampaignListener& listener);
+                      const ProgressListener& listener);
 
 }  // namespace ksweep

@@ -1,4 +1,4 @@
-#include "runner/diagnosis.hpp"
+#include "inspect/diagnosis.hpp"
 
 #include <fmt/core.h>
 #include <sys/vfs.h>
@@ -8,12 +8,14 @@
 #include <filesystem>
 
 #include "core/errors.hpp"
+#include "runner/discovery.hpp"
 #include "runner/launcher.hpp"
 #include "runner/worker_process.hpp"
 #include "store/database.hpp"
 #include "support/capture.hpp"
 #include "support/temporary_folder.hpp"
 #include "support/text.hpp"
+#include "support/toolkits.hpp"
 
 namespace ksweep {
 namespace {
@@ -50,24 +52,6 @@ Finding match_architecture(const DeviceInfo& gpu, const TextList& built_for) {
                       has_ptx ? "kernels are compiled as they load, and may be slower"
                               : "no kernel can run"),
           fmt::format("build again with -DKSWEEP_CUDA_ARCH={}", own)};
-}
-
-}  // namespace
-
-Diagnosis diagnose_gpus(const Machine& machine, const TextList& built_for, bool on_colab) {
-  if (machine.gpus.empty()) {
-    return {
-        {note, "gpu", "none: " + machine.why_no_gpu,
-         on_colab
-             ? "change the runtime type: Runtime > Change runtime type > a GPU, then build again"
-             : "CPU variants still run"}};
-  }
-  Diagnosis findings{{ok, "driver", machine.driver}};
-  for (const DeviceInfo& gpu : machine.gpus) {
-    findings.push_back({ok, "gpu", fmt::format("{} is {}", gpu.label, gpu.model)});
-    findings.push_back(match_architecture(gpu, built_for));
-  }
-  return findings;
 }
 
 Diagnosis diagnose_toolkits(const std::vector<CudaToolkit>& toolkits, const Machine& machine) {
@@ -153,6 +137,7 @@ Diagnosis diagnose_database(const std::string& path) {
   return findings;
 }
 
+// Runs a small bundled kernel on the device, through a ksweep of its own.
 Finding try_device(const DeviceInfo& device) {
   const TemporaryFolder scratch("doctor");
   const Captured run =
@@ -168,6 +153,55 @@ Finding try_device(const DeviceInfo& device) {
   return {fault, "trial",
           fmt::format("a small kernel failed on {}: {}", device.label, lines.front()),
           "mend the faults above, or build ksweep again on this machine"};
+}
+
+Diagnosis diagnose_plugins(const TextList& folders) {
+  TextList warnings;
+  const Catalog catalog = PluginInspector().find_plugins(folders, warnings);
+  Diagnosis findings{{Finding::Level::ok, "plugins", plural(catalog.size(), "plugin") + " loaded"}};
+  if (catalog.empty()) {
+    findings = {{Finding::Level::fault, "plugins", "none was found",
+                 "install ksweep whole, or use --plugin-dir"}};
+  }
+  for (const std::string& warning : warnings) {
+    findings.push_back(
+        {Finding::Level::fault, "plugins", warning, "mend that file, or move it away"});
+  }
+  return findings;
+}
+
+}  // namespace
+
+Diagnosis diagnose_gpus(const Machine& machine, const TextList& built_for, bool on_colab) {
+  if (machine.gpus.empty()) {
+    return {
+        {note, "gpu", "none: " + machine.why_no_gpu,
+         on_colab
+             ? "change the runtime type: Runtime > Change runtime type > a GPU, then build again"
+             : "CPU variants still run"}};
+  }
+  Diagnosis findings{{ok, "driver", machine.driver}};
+  for (const DeviceInfo& gpu : machine.gpus) {
+    findings.push_back({ok, "gpu", fmt::format("{} is {}", gpu.label, gpu.model)});
+    findings.push_back(match_architecture(gpu, built_for));
+  }
+  return findings;
+}
+
+Diagnosis diagnose(const Installation& installation) {
+  const Machine machine = survey_machine(true).machine;
+  const bool on_colab =
+      std::getenv("COLAB_RELEASE_TAG") != nullptr || std::getenv("COLAB_GPU") != nullptr;
+  Diagnosis findings{{Finding::Level::ok, "ksweep", installation.version}};
+  for (const Diagnosis& part :
+       {diagnose_gpus(machine, installation.architectures, on_colab),
+        diagnose_toolkits(find_toolkits(), machine), diagnose_plugins(installation.plugin_folders),
+        diagnose_profilers(), diagnose_mpi(machine), diagnose_database(installation.database)}) {
+    findings.insert(findings.end(), part.begin(), part.end());
+  }
+  findings.push_back(try_device(machine.cpu));
+  for (const DeviceInfo& gpu : machine.gpus) findings.push_back(try_device(gpu));
+  return findings;
 }
 
 }  // namespace ksweep

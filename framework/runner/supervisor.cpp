@@ -1,4 +1,4 @@
-#include "runner/campaign.hpp"
+#include "runner/supervisor.hpp"
 
 #include <chrono>
 #include <cmath>
@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include <random>
 #include "core/stopwatch.hpp"
 #include "runner/group.hpp"
 #include "runner/interrupts.hpp"
@@ -31,7 +32,7 @@ struct Mailbox {
 std::deque<Candidate> next_candidates(Job& job, bool take_turns) {
   std::vector<std::pair<std::size_t, Candidate>> numbered;
   for (Search& search : job.searches) {
-    for (std::size_t turn = 0; const Trial* trial : search.next_batch()) {
+    for (std::size_t turn = 0; const Trial* trial : search.ask()) {
       numbered.emplace_back(take_turns ? turn++ : 0, Candidate{trial, &search});
     }
   }
@@ -151,7 +152,7 @@ void supervise(Lane& lane, const Experiment& experiment, Turns& turns, Mailbox& 
 }
 
 Progress store_results(Mailbox& mailbox, const Experiment& experiment, Recorder& recorder,
-                       const CampaignListener& listener) {
+                       const ProgressListener& listener) {
   Progress progress;
   for (bool is_over = false; !is_over;) {
     std::unique_lock lock(mailbox.mutex);
@@ -181,9 +182,9 @@ Progress store_results(Mailbox& mailbox, const Experiment& experiment, Recorder&
 
 }  // namespace
 
-Progress run_campaign(Schedule& schedule, const Experiment& experiment, Recorder& recorder,
+Progress run_schedule(Schedule& schedule, const Experiment& experiment, Recorder& recorder,
                       std::unique_ptr<WorkerProcess> spare_worker,
-                      const CampaignListener& listener) {
+                      const ProgressListener& listener) {
   stop_gently_on_signals();
   Turns turns;
   Mailbox mailbox;

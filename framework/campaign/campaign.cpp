@@ -1,0 +1,162 @@
+#include "campaign/campaign.hpp"
+
+#include <fmt/core.h>
+#include <future>
+#include "campaign/provenance.hpp"
+#include "plan/axes.hpp"
+#include "plan/identity.hpp"
+#include "plan/planner.hpp"
+#include "runner/interrupts.hpp"
+#include "runner/launcher.hpp"
+#include "store/database.hpp"
+#include "support/hash.hpp"
+
+namespace ksweep {
+
+Campaign::Campaign(CampaignRequest request, Notify notify)
+    : request_(std::move(request)),
+      notify_(std::move(notify)),
+      campaign_{.experiment = experiment_.name,
+                .fingerprint = fingerprint(experiment_, request_.overrides),
+                .tags_json = request_.tags_json,
+                .shards = request_.shard.count} {
+  const Overrides& overrides = request_.overrides;
+  const BatchJob* const job = request_.job;
+  // The driver takes longer to start than the plugins take to be described.
+  const bool expects_gpus = overrides.devices.empty()
+                                ? experiment_.sweeps.empty() || may_use_gpus(experiment_)
+                                : overrides.devices != TextList{"cpu"};
+  std::future<Survey> surveying = std::async(std::launch::async, survey_machine, expects_gpus);
+  PluginInspector inspector;
+  catalog_ = inspector.find_plugins(request_.plugin_folders, notify_);
+  for (const std::string& note : apply_overrides(overrides, catalog_, experiment_)) notify_(note);
+  survey_ = surveying.get();
+  if (request_.limit_machine) request_.limit_machine(survey_.machine);
+  if (job != nullptr) job->restore(experiment_, survey_.machine);
+  plan_ = make_plan(experiment_, catalog_, survey_.machine, request_.shard);
+  if (job != nullptr) job->check_inputs(plan_);
+  inspector.check_problems(plan_, experiment_);
+  for (const std::string& note : plan_.notes) notify_(note);
+  invocation_ = describe_invocation(experiment_, survey_.machine);
+  if (job != nullptr) job->restore(invocation_);
+}
+
+std::size_t Campaign::preview() {
+  if (database_exists(request_.database) && request_.resumes)
+    choose_id(open_for_reading(request_.database));
+  return make_schedule(plan_, experiment_, done()).to_run;
+}
+
+CampaignStart Campaign::begin() {
+  if (std::ranges::any_of(plan_.trials, [](const Trial& trial) { return trial.ranks > 1; })) {
+    find_launcher();
+  }
+  database_ = std::make_unique<Connection>(open_for_writing(request_.database));
+  choose_id(*database_);
+  schedule_ = make_schedule(plan_, experiment_, done());
+  invocation_.shard = request_.shard.index;
+  invocation_.planned = schedule_.to_run;
+  invocation_.version = request_.version;
+  invocation_.command = request_.command;
+  recorder_ = std::make_unique<Recorder>(*database_, campaign_, invocation_);
+  if (request_.resumes) retire_stale_trials();
+  if (request_.job != nullptr) request_.job->begin(schedule_, kept_failures());
+  // In a database that shards share, the rest may be the others'.
+  const std::size_t own = request_.shard.count == 1 ? stored_.size() : 0;
+  return {campaign_.id, schedule_.to_run, schedule_.already_done,
+          own - std::min(own, schedule_.already_done)};
+}
+
+void Campaign::measure(const ProgressListener& listener) {
+  const auto ticked = [&](const Progress& progress) {
+    listener.ticked(progress);
+    if (request_.job != nullptr) request_.job->update(progress);
+  };
+  progress_ = run_schedule(schedule_, experiment_, *recorder_, std::move(survey_.worker),
+                           {listener.stored, ticked});
+}
+
+CampaignSummary Campaign::finish() {
+  CampaignSummary summary{.not_run = progress_.total - progress_.stored,
+                          .failed_earlier = kept_failures(),
+                          .is_interrupted = caught_signal() != 0};
+  const bool failed = progress_.failed > 0 || summary.failed_earlier > 0;
+  summary.exit_status = summary.is_interrupted ? 128 + caught_signal()
+                        : failed               ? exit_failed
+                                               : exit_ok;
+  recorder_->finish(summary.exit_status);
+  if (request_.job != nullptr)
+    request_.job->end(progress_, summary.is_interrupted && summary.not_run > 0);
+  return summary;
+}
+
+// A campaign whose tags were not given is taken up only if none of its trials would be replaced,
+// or a baseline could silently come to hold new code.
+std::optional<std::string> Campaign::campaign_to_go_on_with(const Connection& database) const {
+  const auto found = request_.resumes
+                         ? campaign_to_resume(database, campaign_, invocation_.experiment_path)
+                         : std::nullopt;
+  if (!found || found->tags_json == campaign_.tags_json)
+    return found ? std::optional(found->id) : std::nullopt;
+  auto unused = stored_trials(database, found->id);
+  for (const Trial& trial : plan_.trials) unused.erase(resume_key(trial, experiment_.measure));
+  if (unused.empty()) return found->id;
+  notify_(
+      fmt::format("campaign {} has the tags {} and trials that no longer apply, so a new one "
+                  "begins; give its tags to go on with it",
+                  found->id, found->tags_json));
+  return std::nullopt;
+}
+
+// A budget or an interrupt may leave them unrepeated, and they must not be ranked with new ones.
+void Campaign::retire_stale_trials() {
+  for (const PluginInfo& plugin : catalog_) recorder_->retire_other_builds(plugin);
+  std::vector<std::pair<std::string, std::string>> compiled;
+  for (const Trial& trial : plan_.trials) {
+    if (trial.configuration->problem->files_hash.empty()) continue;
+    compiled.emplace_back(slot_of(trial), resume_key(trial, experiment_.measure));
+  }
+  recorder_->retire_other_code(compiled);
+}
+
+void Campaign::choose_id(const Connection& database) {
+  if (request_.job != nullptr) {
+    campaign_.id = request_.job->campaign_id();
+  } else if (request_.name) {
+    campaign_.id = named_campaign_id(campaign_, *request_.name);
+  } else if (const std::optional<std::string> earlier = campaign_to_go_on_with(database)) {
+    campaign_.id = *earlier;
+  } else if (request_.shard.count == 1) {
+    campaign_.id = random_id();
+  } else {
+    // Running a shard again begins the next campaign.
+    for (int repeat = 0; repeat == 0 || has_shard(database, campaign_.id, request_.shard.index);
+         ++repeat) {
+      campaign_.id = sharded_campaign_id(campaign_, invocation_.git_commit, repeat);
+    }
+  }
+  if (request_.resumes) stored_ = stored_trials(database, campaign_.id);
+  if (request_.job != nullptr)
+    request_.job->count_other_nodes(database, plan_, experiment_.measure, stored_);
+}
+
+DoneLookup Campaign::done() const {
+  return [this,
+          retries = request_.retries_failures](const Trial& trial) -> std::optional<StoredTrial> {
+    if (stored_.empty()) return std::nullopt;
+    const auto found = stored_.find(resume_key(trial, experiment_.measure));
+    if (found == stored_.end() || (retries && is_failure(found->second.status)))
+      return std::nullopt;
+    return found->second;
+  };
+}
+
+// A campaign that was killed and resumed ends with the status it would have had.
+std::size_t Campaign::kept_failures() const {
+  return std::ranges::count_if(plan_.trials, [lookup = done()](const Trial& trial) {
+    const std::optional<StoredTrial> stored = lookup(trial);
+    return stored && is_failure(stored->status);
+  });
+}
+
+}  // namespace ksweep

@@ -1,0 +1,87 @@
+// One campaign, from an experiment to stored trials and a summary. It prints nothing.
+#pragma once
+
+#include <optional>
+#include "campaign/batch_job.hpp"
+#include "core/notify.hpp"
+#include "plan/overrides.hpp"
+#include "plan/shard.hpp"
+#include "runner/discovery.hpp"
+
+namespace ksweep {
+
+struct CampaignRequest {
+  Experiment experiment;
+  Overrides overrides;
+  std::string database;
+  TextList plugin_folders;
+  std::string tags_json = "{}";
+  Shard shard;
+  std::optional<std::string> name;  // runs with the same name form one campaign
+  bool resumes = false;
+  bool retries_failures = false;
+  std::string version;  // these two are only recorded
+  TextList command;
+  std::function<void(Machine&)> limit_machine;  // to what this process was allotted
+  BatchJob* job = nullptr;                      // if it is one
+};
+
+struct CampaignStart {
+  std::string id;
+  std::size_t to_run = 0;
+  std::size_t already_done = 0;
+  std::size_t not_reusable = 0;  // of the stored trials
+};
+
+struct CampaignSummary {
+  int exit_status = 0;
+  std::size_t not_run = 0;
+  std::size_t failed_earlier = 0;
+  bool is_interrupted = false;
+};
+
+// Call either preview(), or begin(), measure() and finish() in turn.
+class Campaign {
+ public:
+  // Checks and plans everything, and writes nothing. Throws UsageError.
+  Campaign(CampaignRequest request, Notify notify);
+  Campaign(const Campaign&) = delete;
+  Campaign& operator=(const Campaign&) = delete;
+
+  const Experiment& experiment() const { return experiment_; }
+  const Plan& plan() const { return plan_; }
+
+  // How many trials would run.
+  std::size_t preview();
+  // Valid after preview() or begin().
+  DoneLookup done() const;
+
+  CampaignStart begin();
+  void measure(const ProgressListener& listener);
+  CampaignSummary finish();
+
+  // Valid after begin().
+  const Connection& database() const { return *database_; }
+
+ private:
+  void choose_id(const Connection& database);
+  std::optional<std::string> campaign_to_go_on_with(const Connection& database) const;
+  void retire_stale_trials();
+  std::size_t kept_failures() const;
+
+  CampaignRequest request_;
+  Experiment& experiment_ = request_.experiment;
+  Notify notify_;
+  CampaignRecord campaign_;
+  Catalog catalog_;
+  Survey survey_;
+  Plan plan_;
+  InvocationRecord invocation_;
+  StoredTrials stored_;
+  std::unique_ptr<Connection> database_;
+  std::unique_ptr<Recorder> recorder_;
+  Schedule schedule_;
+  Progress progress_;
+};
+
+}  // namespace ksweep
