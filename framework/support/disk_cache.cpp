@@ -96,9 +96,12 @@ std::optional<DiskCache::Entry> DiskCache::load(const std::string& key,
   }
   const XXH128_hash_t sum = checksum(key, entry.parts, for_each_);
   if (rest != bytes_of(std::span(&sum, 1))) return std::nullopt;
+  return entry;
+}
+
+void DiskCache::mark_used(const std::string& key) const {
   std::error_code read_only;
   fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), read_only);
-  return entry;
 }
 
 std::optional<std::string> DiskCache::store(const std::string& key, const Parts& parts,

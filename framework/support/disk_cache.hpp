@@ -39,6 +39,8 @@ class DiskCache {
   std::string key_of(std::string_view label, const Parts& parts) const;
 
   std::optional<Entry> load(const std::string& key, std::size_t part_count) const;
+  // Only a cache with a limit needs this.
+  void mark_used(const std::string& key) const;
   // Returns why the entry could not be stored, or else nothing. Under a limit, the entries longest
   // unused make room, of those whose keys have the same extension.
   std::optional<std::string> store(const std::string& key, const Parts& parts,

@@ -104,8 +104,11 @@ CacheEntry::CacheEntry(std::string_view stored, const std::string& path,
 }
 
 std::optional<LoadedGraph> CacheEntry::load() const {
-  const auto entry = key_.empty() ? std::nullopt : graph_cache().load(key_, part_count);
+  if (key_.empty()) return std::nullopt;
+  const DiskCache cache = graph_cache();
+  const auto entry = cache.load(key_, part_count);
   if (!entry) return std::nullopt;
+  cache.mark_used(key_);
   return unpack(entry->parts);
 }
 
