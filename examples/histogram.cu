@@ -9,7 +9,7 @@ block = [256, 1024]
 function = ["in_global_memory", "in_shared_memory"]
 n = "2^22"
 arguments = ["out unsigned counts[256] = 0", "uint8_t bytes[n] = random(0, 256)", "int n"]
-reference = "in_global_memory"
+reference = "plain"
 */
 
 #include <cstdint>
@@ -30,6 +30,15 @@ __global__ void in_shared_memory(unsigned* counts, const std::uint8_t* bytes, in
   }
   __syncthreads();
   for (int bin = threadIdx.x; bin < 256; bin += blockDim.x) atomicAdd(&counts[bin], own[bin]);
+}
+
+// A thread a bin: slow, and hard to get wrong.
+__global__ void plain(unsigned* counts, const std::uint8_t* bytes, int n) {
+  const int first = n / gridDim.x * blockIdx.x;
+  const int end = blockIdx.x + 1 == gridDim.x ? n : first + n / gridDim.x;
+  unsigned count = 0;
+  for (int i = first; i < end; ++i) count += bytes[i] == threadIdx.x ? 1 : 0;
+  atomicAdd(&counts[threadIdx.x], count);
 }
 
 int main() {

@@ -14,7 +14,7 @@ function(ksweep_add_layer name)
   target_compile_options(ksweep_${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
 endfunction()
 
-foreach(folder include support core plan store device worker runner campaign report cluster
+foreach(folder include support core plan store device verify worker runner campaign report cluster
                inspect cli)
   add_subdirectory(${folder})
 endforeach()

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "core/numbers.hpp"
 #include "core/statistics.hpp"
@@ -53,8 +54,13 @@ void ProgressDisplay::show_stored(const Trial& trial, const TrialRecord& record,
                                   const Progress& progress) {
   if ((is_quiet_ || has_bar_) && !is_failure(record.outcome.status)) return;
   erase_bar();
+  // One fault of a problem or its reference fails all its trials, and is told once.
+  std::string verdict = verdict_on(record);
+  if (is_failure(record.outcome.status) && std::exchange(last_failure_, verdict) == verdict) {
+    verdict = std::string(name_of(record.outcome.status)) + ", as above";
+  }
   put(printable(fmt::format("[{}/{}] {}: {}", progress.stored, progress.total, describe(trial),
-                            verdict_on(record))) +
+                            verdict)) +
       "\n");
   since_line_ = {};
 }

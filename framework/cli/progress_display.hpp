@@ -25,6 +25,7 @@ class ProgressDisplay {
   bool has_bar_;
   double budget_seconds_;
   Stopwatch since_start_;
+  std::string last_failure_;
   Stopwatch since_line_;
   double advanced_ = 0;
   double expected_end_ = 0;

@@ -95,11 +95,18 @@ struct Place {
   std::string uuid;
 };
 
+enum class Agreement { same_answer, same_input, other_answer, other_input };
+
 // What has been learnt of a trial, apart from its samples.
 struct Findings {
   Timer timer = Timer::wall;
-  std::string note;  // why the timer is not the one asked for
+  std::string note;  // such as why the timer is not the one asked for
   std::string verified_by;
+  TextList checks;  // those that ran
+  std::size_t checked_runs = 0;
+  double max_error = -1;  // negative if the host compared nothing
+  // Beside the first plugin that offers the kernel, if that is another one.
+  Agreement agreement = Agreement::same_answer;
   std::string input_hash;
   Values outputs;
   Work work;

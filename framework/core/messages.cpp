@@ -26,11 +26,14 @@ KSWEEP_FIELDS(LaunchRecord, swept, block, grid, registers, shared_bytes, occupan
 KSWEEP_FIELDS(Work, amount, unit)
 KSWEEP_FIELDS(Ceiling, name, rate, amount, impossible_ms)
 KSWEEP_FIELDS(Place, host, device, uuid)
-KSWEEP_FIELDS(Findings, timer, note, verified_by, input_hash, outputs, work, phases, launches,
-              ceiling, joules, places)
+KSWEEP_FIELDS(Findings, timer, note, verified_by, checks, checked_runs, max_error, agreement,
+              input_hash, outputs, work, phases, launches, ceiling, joules, places)
 KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory)
+KSWEEP_FIELDS(TimerChoice, timer, may_gate, has_warmup)
+KSWEEP_FIELDS(SamplingSettings, precision, samples, max_seconds, warmup)
 KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpus, block, grid, threads, timer, cold_cache,
-              warmup, measures_energy)
+              sampling, measures_energy, longest_fresh_run_seconds, left_out)
+KSWEEP_FIELDS(Activity, stage, reference, limit_seconds)
 
 namespace request {
 KSWEEP_FIELDS(DescribePlugin, path)
@@ -39,8 +42,8 @@ KSWEEP_FIELDS(CheckParams, problem)
 KSWEEP_FIELDS(WakeGpu, gpus)
 KSWEEP_FIELDS(Open, problem, spec)
 KSWEEP_FIELDS(Foresee, problem, trials)
-KSWEEP_FIELDS(Start, problem, trial, spec, hopeless_ms)
-KSWEEP_FIELDS(TakeSamples, trial, count)
+KSWEEP_FIELDS(Start, problem, trial, spec, prune_limit_ms, first_problem)
+KSWEEP_FIELDS(TakeSamples, trial, count, extra_checking_seconds)
 KSWEEP_FIELDS(Release, trial)
 KSWEEP_FIELDS(Close, then_exit)
 }  // namespace request
@@ -48,8 +51,8 @@ KSWEEP_FIELDS(Close, then_exit)
 namespace reply {
 KSWEEP_FIELDS(Done, outcome, files_hash)
 KSWEEP_FIELDS(Plugin, plugin)
-KSWEEP_FIELDS(Measured, outcome, findings, samples, sample_cost_seconds, memory_left)
-KSWEEP_FIELDS(Charging, on)
+KSWEEP_FIELDS(Measured, outcome, findings, samples, sample_cost_seconds, memory_left,
+              has_spoilt_problem)
 }  // namespace reply
 
 namespace {

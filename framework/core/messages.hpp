@@ -1,5 +1,5 @@
-// The conversation between the coordinator and a worker. Each request gets one reply; Charging
-// notices may come before it.
+// The conversation between the coordinator and a worker. Each request gets one reply; notices of
+// the worker's Activity may come before it.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,9 @@
 #include "core/catalog.hpp"
 #include "core/machine.hpp"
 #include "core/measurement.hpp"
+#include "core/sampling.hpp"
+#include "core/stage.hpp"
+#include "core/timer_choice.hpp"
 
 namespace ksweep {
 
@@ -33,10 +36,14 @@ struct TrialSpec {
   Shape block;
   Shape grid;
   unsigned threads = 0;
-  Timer timer = Timer::wall;
+  TimerChoice timer;
   bool cold_cache = true;
-  int warmup = -1;  // runs; -1 for as many as it takes
+  SamplingSettings sampling;
   bool measures_energy = false;
+  double longest_fresh_run_seconds = 0;
+  std::vector<Stage> left_out;  // the experiments that have gone wrong before
+
+  bool leaves_out(Stage stage) const { return std::ranges::count(left_out, stage) > 0; }
 };
 
 namespace request {
@@ -69,11 +76,13 @@ struct Start {
   std::size_t problem = 0;
   std::size_t trial = 0;
   TrialSpec spec;
-  double hopeless_ms = 0;  // if not 0, warming up ends as soon as runs prove slower than this
+  double prune_limit_ms = 0;      // if not 0, warming up ends as soon as runs prove slower
+  std::size_t first_problem = 0;  // the same one from the first plugin that has it, or `problem`
 };
 struct TakeSamples {
   std::size_t trial = 0;
   std::size_t count = 0;
+  double extra_checking_seconds = 0;
 };
 struct Release {
   std::size_t trial = 0;
@@ -100,10 +109,7 @@ struct Measured {
   std::vector<Sample> samples;  // of Start: the warm-up runs
   double sample_cost_seconds = 0;
   double memory_left = 1;  // the share of the first trial's free memory that is still free
-};
-// Time spent on a reference answer is not the trial's.
-struct Charging {
-  bool on = true;
+  bool has_spoilt_problem = false;
 };
 
 }  // namespace reply
@@ -112,7 +118,7 @@ using Request =
     std::variant<request::DescribePlugin, request::DescribeMachine, request::CheckParams,
                  request::WakeGpu, request::Open, request::Foresee, request::Start,
                  request::TakeSamples, request::Release, request::Close>;
-using Reply = std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, reply::Charging>;
+using Reply = std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, Activity>;
 
 std::string encode(const Request& message);
 std::string encode(const Reply& message);

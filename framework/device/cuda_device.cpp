@@ -5,6 +5,7 @@
 #include "device/gpu_limits.hpp"
 #include "device/nvml.hpp"
 #include "device/profiler_range.hpp"
+#include "device/transfer.hpp"
 
 namespace ksweep {
 namespace {
@@ -45,12 +46,7 @@ class CudaDevice : public Device {
     check(cudaMemsetAsync(filler_, 0, l2_bytes_, stream_), "flushing the L2 cache");
   }
 
-  double free_bytes() override {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "asking for the GPU's free memory");
-    return static_cast<double>(free);
-  }
+  double free_bytes() override { return free_gpu_bytes(); }
 
   Timing time(Timer timer, bool only_enqueues, const std::function<void()>& body) override {
     synchronize();
@@ -86,8 +82,8 @@ class CudaDevice : public Device {
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "staging a copy");
-    check(cudaStreamSynchronize(stream_), "the GPU stopped");
+    transfer(to, from, bytes, is_on_gpu(to) ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost,
+             {ordinal_, stream_});
   }
 
  private:
@@ -100,14 +96,14 @@ class CudaDevice : public Device {
     enqueue_between_events(body);
     gate_->open = 1;
     Timing timing = await_events(start_, stop_, *this);
-    if (!is_held || gate_->expired != 0) timing.doubt = Timing::Doubt::gate_expired;
+    if (!is_held || gate_->expired != 0) timing.doubt = Doubt::gate_expired;
     return timing;
   }
 
   // The gate keeps the host's launching out of the gaps between a run's kernels.
   Timing time_by_cupti(bool is_gated, const std::function<void()>& body) {
     begin_cupti_trace();
-    Timing::Doubt doubt = Timing::Doubt::none;
+    Doubt doubt = Doubt::none;
     if (is_gated) {
       doubt = time_behind_gate(body).doubt;
     } else {
@@ -116,7 +112,7 @@ class CudaDevice : public Device {
     }
     Timing timing = end_cupti_trace(gate_kernel_name);
     // CUPTI sees every stream, so no work escapes it.
-    if (doubt == Timing::Doubt::gate_expired) timing.doubt = doubt;
+    if (doubt == Doubt::gate_expired) timing.doubt = doubt;
     return timing;
   }
 

@@ -63,7 +63,14 @@ Timing await_events(cudaEvent_t start, cudaEvent_t stop, Device& device) {
   // An idle GPU answers in a few microseconds. Longer means work on a stream of the plugin's own.
   const double idle_ms = 0.05 * static_cast<double>(device.streams().size());
   const bool escaped = lingered_ms > std::max(idle_ms, 0.01 * ms);
-  return {ms, escaped ? Timing::Doubt::work_escaped : Timing::Doubt::none};
+  return {ms, escaped ? Doubt::work_escaped : Doubt::none};
+}
+
+double free_gpu_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for the GPU's free memory");
+  return static_cast<double>(free);
 }
 
 DeviceInfo describe_gpu(int ordinal) {

@@ -15,6 +15,25 @@ double ms_between(cudaEvent_t start, cudaEvent_t stop);
 // Waits for `stop`, and doubts the time if `device` goes on working after it.
 Timing await_events(cudaEvent_t start, cudaEvent_t stop, Device& device);
 
+// Makes a GPU the thread's current one for its own life. A plugin's runtime shares that choice, and
+// the host is called in the midst of its work.
+class CurrentGpu {
+ public:
+  explicit CurrentGpu(int ordinal) {
+    cudaGetDevice(&earlier_);
+    if (ordinal != earlier_) check(cudaSetDevice(ordinal), "selecting the GPU");
+  }
+  ~CurrentGpu() { cudaSetDevice(earlier_); }
+  CurrentGpu(const CurrentGpu&) = delete;
+  CurrentGpu& operator=(const CurrentGpu&) = delete;
+
+ private:
+  int earlier_ = 0;
+};
+
+// Of the current GPU.
+double free_gpu_bytes();
+
 DeviceInfo describe_gpu(int ordinal);
 std::unique_ptr<Device> open_gpu(int ordinal);
 

@@ -21,7 +21,7 @@ constexpr std::size_t most_names = 32;
 constexpr std::array traced_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMSET,
                                   CUPTI_ACTIVITY_KIND_MEMCPY};
 
-struct Activity {
+struct Traced {
   std::string name;
   std::uint64_t start_ns;
   std::uint64_t end_ns;
@@ -32,7 +32,7 @@ struct Tracer {
   void* library = nullptr;
   bool is_tracing = false;
   std::mutex mutex;
-  std::vector<Activity> activities;
+  std::vector<Traced> activities;
 };
 
 Tracer& tracer() {
@@ -66,7 +66,7 @@ void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_rec
 }
 
 // Later versions of these records only add members after the ones that are read.
-Activity read_record(const CUpti_Activity* record) {
+Traced read_record(const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     const auto* fill = reinterpret_cast<const CUpti_ActivityMemset4*>(record);
     return {"(memset)", fill->start, fill->end};
@@ -90,7 +90,7 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
   std::free(buffer);
 }
 
-std::vector<Activity> collect() {
+std::vector<Traced> collect() {
   CUPTI_CALL(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   const std::scoped_lock lock(tracer().mutex);
   return std::exchange(tracer().activities, {});
@@ -131,7 +131,7 @@ std::string short_name(const std::string& mangled) {
   return name.size() <= longest ? name : name.substr(0, longest) + "...";
 }
 
-void add_part(std::vector<Part>& parts, const Activity& activity) {
+void add_part(std::vector<Part>& parts, const Traced& activity) {
   static std::map<std::string, std::string> short_names;
   const auto [known, is_new] = short_names.try_emplace(activity.name);
   if (is_new) known->second = short_name(activity.name);
@@ -172,13 +172,13 @@ void begin_cupti_trace() {
 }
 
 Timing end_cupti_trace(const std::string& ignored_kernel) {
-  std::vector<Activity> activities = collect();
-  std::erase_if(activities, [&](const Activity& activity) {
+  std::vector<Traced> activities = collect();
+  std::erase_if(activities, [&](const Traced& activity) {
     return activity.name.find(ignored_kernel) != std::string::npos;
   });
-  std::ranges::sort(activities, {}, &Activity::start_ns);
+  std::ranges::sort(activities, {}, &Traced::start_ns);
   Timing timing;
-  for (const Activity& activity : activities) {
+  for (const Traced& activity : activities) {
     if (activity.start_ns == 0 || activity.end_ns < activity.start_ns) {
       throw DeviceError(Status::error, "CUPTI lost a timestamp; use another timer for this run");
     }

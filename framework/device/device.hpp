@@ -11,6 +11,7 @@
 
 #include "core/machine.hpp"
 #include "core/measurement.hpp"
+#include "core/timer_choice.hpp"
 
 namespace ksweep {
 
@@ -22,9 +23,6 @@ struct DeviceError : std::runtime_error {
 };
 
 struct Timing {
-  // Why a time may not be the kernel's.
-  enum class Doubt { none, gate_expired, work_escaped };
-
   double ms = 0;
   Doubt doubt = Doubt::none;
   std::vector<Part> parts;

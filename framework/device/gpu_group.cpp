@@ -19,19 +19,6 @@ cudaEvent_t make_event() {
   return event;
 }
 
-// A plugin's runtime shares the thread's current GPU, and the host is called in the midst of its
-// work.
-class KeptDevice {
- public:
-  KeptDevice() { cudaGetDevice(&ordinal_); }
-  ~KeptDevice() { cudaSetDevice(ordinal_); }
-  KeptDevice(const KeptDevice&) = delete;
-  KeptDevice& operator=(const KeptDevice&) = delete;
-
- private:
-  int ordinal_ = 0;
-};
-
 struct Member {
   // Opening makes the GPU current, so the events are its own.
   explicit Member(int ordinal) : device(open_gpu(ordinal)), queue(device->streams().front()) {}
@@ -111,9 +98,8 @@ class GpuGroup : public Device {
   // Backwards, so that the first GPU has the last word.
   template <class Step>
   void on_each(Step step) {
-    const KeptDevice kept;
     for (std::size_t gpu = members_.size(); gpu-- > 0;) {
-      members_[gpu].device->make_current();
+      const CurrentGpu current(members_[gpu].queue.ordinal);
       step(*members_[gpu].device);
     }
   }

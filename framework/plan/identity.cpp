@@ -1,5 +1,7 @@
 #include "plan/identity.hpp"
 
+#include <filesystem>
+
 #include "core/json.hpp"
 #include "plan/expectations.hpp"
 #include "support/hash.hpp"
@@ -47,6 +49,11 @@ std::string params_hash(const Values& params) { return hash_of({to_json(params)}
 
 std::string question_id(const Configuration& configuration) {
   return hash_of({configuration.problem_id, configuration.answer_hash});
+}
+
+std::string question_id_apart(const Configuration& configuration) {
+  const std::filesystem::path plugin = configuration.problem->plugin->path;
+  return hash_of({question_id(configuration), plugin.filename().string()});
 }
 
 std::string slot_of(const Trial& trial) {

@@ -17,6 +17,8 @@ std::string params_hash(const Values& params);
 
 // Equal for configurations that must give the same answer.
 std::string question_id(const Configuration& configuration);
+// For one whose plugin has turned out to do another job under the same name.
+std::string question_id_apart(const Configuration& configuration);
 
 // A trial's place in a campaign. A later trial in the same slot supersedes the earlier one.
 std::string slot_of(const Trial& trial);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -84,6 +85,7 @@ class Planner {
     if (spaces.empty()) throw no_fitting_variant(experiment_.sweeps.front());
     require_bearable_size(spaces);
     for (SweepSpace& space : spaces) expand(space);
+    link_plugins();
     explain_omissions(spaces, machine);
     if (shard_.count > 1) keep_own_shard();
     return std::move(plan_);
@@ -182,6 +184,23 @@ class Planner {
             params_hash(gather(space, ranked_as(ParamScope::answer), &ParamValue::identity)),
         .inputs_hash = params_hash(gather(space, any, &ParamValue::identity)),
     });
+  }
+
+  // An alias is the user's word that two kernels do one job, so it is left out.
+  void link_plugins() {
+    std::unordered_map<std::string_view, const Problem*> first_of_id;
+    const auto is_own = [](const Configuration& configuration) {
+      return configuration.kernel_name == configuration.problem->kernel->name;
+    };
+    for (const Configuration& configuration : plan_.configurations | std::views::filter(is_own)) {
+      const Problem*& first = first_of_id[configuration.problem_id];
+      if (first == nullptr || configuration.problem->plugin < first->plugin)
+        first = configuration.problem;
+    }
+    for (Configuration& configuration : plan_.configurations | std::views::filter(is_own)) {
+      const Problem* first = first_of_id.at(configuration.problem_id);
+      if (first->plugin != configuration.problem->plugin) configuration.first_problem = first;
+    }
   }
 
   void explain_omissions(const std::vector<SweepSpace>& spaces, const Machine& machine) {

@@ -6,18 +6,15 @@
 #include <string>
 
 #include "core/measurement.hpp"
+#include "core/sampling.hpp"
 
 namespace ksweep {
 
-struct MeasureSettings {
-  double precision = 0.01;
-  std::size_t samples = 0;  // 0: as many as the precision takes
-  double max_seconds = 3;   // spent on one trial in pursuit of the precision
+struct MeasureSettings : SamplingSettings {
   double timeout_seconds = 600;
   double setup_timeout_seconds = 0;  // 0: derived from the time-out
   bool cold_cache = true;
   std::optional<Timer> timer;
-  int warmup = -1;  // -1: until the times are steady
   std::uint64_t seed = 1;
   bool energy = false;
 

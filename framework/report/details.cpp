@@ -132,7 +132,8 @@ void print_trial(std::FILE* out, const Connection& database, const std::string& 
       kernel, variant, params, input_hash AS input, device || ' (' || device_name || ')' AS device,
       block_x || 'x' || block_y || 'x' || block_z AS block,
       grid_x || 'x' || grid_y || 'x' || grid_z AS grid, threads, nullif(ranks, 1) AS ranks,
-      status, message, verified_by AS "verified by", outputs, timer, cache,
+      status, message, verified_by AS "verified by", checks, checked_runs AS "checked runs",
+      max_error AS "max error", outputs, timer, cache,
       nullif(samples, 0) AS samples, nullif(throttled_samples, 0) AS throttled
     FROM results WHERE trial_id = ?)sql"));
   print_times(out, read_results(database, "trial_id = ?", {id}).front());

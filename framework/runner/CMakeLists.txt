@@ -1,7 +1,6 @@
 ksweep_add_layer(runner
-  SOURCES bench.cpp discovery.cpp group.cpp interrupts.cpp launcher.cpp
-          record.cpp sampling.cpp schedule.cpp supervisor.cpp
-          worker_process.cpp
+  SOURCES agreement.cpp discovery.cpp group.cpp interrupts.cpp launcher.cpp record.cpp schedule.cpp
+          supervisor.cpp worker_client.cpp worker_process.cpp
           search/adaptive.cpp search/exhaustive.cpp search/random.cpp search/search.cpp
   USES ksweep_plan ksweep_store
   LIBRARIES Threads::Threads)

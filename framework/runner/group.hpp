@@ -6,14 +6,12 @@
 #include <list>
 #include <random>
 
-#include "runner/bench.hpp"
+#include "core/sampling.hpp"
 #include "runner/record.hpp"
-#include "runner/sampling.hpp"
 #include "runner/search/search.hpp"
+#include "runner/worker_client.hpp"
 
 namespace ksweep {
-
-constexpr std::size_t most_entrants = 128;
 
 struct Candidate {
   const Trial* trial;
@@ -29,7 +27,7 @@ struct GroupEvents {
 
 class Group {
  public:
-  Group(Bench& bench, const Experiment& experiment, const GroupEvents& events);
+  Group(WorkerClient& client, const Experiment& experiment, const GroupEvents& events);
 
   void admit(Candidate candidate);
   bool is_full() const;
@@ -38,10 +36,11 @@ class Group {
   std::vector<Candidate> sample(std::mt19937_64& random);
 
  private:
-  struct Entrant {
+  struct Member {
     Search* search;
     TrialResult result;
     Allowance allowance;
+    TimerChoice timer;
     SamplingState sampling;
     std::vector<Sample> warmup;
     double progress = 0;
@@ -49,28 +48,26 @@ class Group {
 
     void forget_samples();
     double typical_ms() const;
+    bool is_ranked_apart() const { return result.findings.agreement >= Agreement::other_answer; }
   };
 
-  void take_round(Entrant& entrant);
-  bool restart(Entrant& entrant);
-  bool absorb(Entrant& entrant, reply::Measured& measured);
-  double hopeless_ms(const Search* search) const;
-  bool prune(Entrant& entrant);
-  void advance(Entrant& entrant, double progress);
-  void set_aside(Entrant& entrant);
-  void finish(Entrant& entrant);
+  void take_round(Member& member);
+  bool restart(Member& member);
+  bool absorb(Member& member, reply::Measured& measured);
+  double prune_limit_ms(const Search* search) const;
+  bool prune(Member& member);
+  void advance(Member& member, double progress);
+  void set_aside(Member& member);
+  void finish(Member& member);
 
-  Bench& bench_;
+  WorkerClient& client_;
   const Experiment& experiment_;
   const GroupEvents& events_;
-  std::list<Entrant> entrants_;
+  std::list<Member> members_;
   std::vector<Candidate> set_aside_;
   double starting_seconds_ = 0;
   double sampling_seconds_ = 0;  // expected
   double memory_left_ = 1;
 };
-
-// The timer that a trial starts with.
-Timer choose_timer(const Trial& trial, const MeasureSettings& measure);
 
 }  // namespace ksweep

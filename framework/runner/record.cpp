@@ -8,6 +8,7 @@
 #include "core/statistics.hpp"
 #include "plan/expectations.hpp"
 #include "plan/identity.hpp"
+#include "runner/agreement.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -47,7 +48,7 @@ std::size_t count_distinct(const std::vector<Place>& places, std::string Place::
 void add_remarks(TrialResult& result) {
   if (result.samples.empty()) return;
   const Findings& findings = result.findings;
-  TextList remarks{result.outcome.message};
+  TextList remarks{result.outcome.message, why_ranked_apart(result)};
   const std::size_t gpus = count_distinct(findings.places, &Place::uuid);
   if (result.trial->device->is_gpu() && gpus < findings.places.size()) {
     remarks.push_back(
@@ -97,8 +98,12 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
                      .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
                      .recipe = recipe_of(trial),
                      .ranks = trial.ranks};
-  record.contest = contest_of(record);
+  // Its own history goes on, whichever other plugins are there.
   record.series = series_of(record);
+  if (record.findings.agreement >= Agreement::other_answer) {
+    record.question_id = question_id_apart(configuration);
+  }
+  record.contest = contest_of(record);
   return record;
 }
 

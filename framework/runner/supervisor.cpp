@@ -9,6 +9,7 @@
 
 #include <random>
 #include "core/stopwatch.hpp"
+#include "runner/agreement.hpp"
 #include "runner/group.hpp"
 #include "runner/interrupts.hpp"
 
@@ -47,7 +48,7 @@ class LaneRunner {
   LaneRunner(const Experiment& experiment, Turns& turns, Mailbox& mailbox,
              std::unique_ptr<WorkerProcess> worker)
       : experiment_(experiment),
-        bench_(experiment, turns, std::move(worker)),
+        client_(experiment, turns, std::move(worker)),
         random_(experiment.measure.seed) {
     events_.working_on = [&mailbox](const Trial& trial) {
       const std::scoped_lock lock(mailbox.mutex);
@@ -75,7 +76,7 @@ class LaneRunner {
         const double now = clock_.seconds();
         job_deadline_ = now + (budget - now) / static_cast<double>(unfinished.size() - i);
         if (std::exchange(open_problem, unfinished[i]->problem_id) != unfinished[i]->problem_id) {
-          bench_.close_problems();
+          client_.close_problems();
         }
         run(*unfinished[i]);
       }
@@ -84,12 +85,12 @@ class LaneRunner {
                                    [](const Search& search) { return search.trials_left() == 0; });
       });
     }
-    bench_.dismiss();
+    client_.dismiss();
   }
 
  private:
   void run(Job& job) {
-    bench_.use_ranks(job.ranks);
+    client_.use_ranks(job.ranks);
     do {
       std::deque<Candidate> waiting = next_candidates(job, experiment_.search.seconds > 0);
       if (waiting.empty()) return;
@@ -98,7 +99,7 @@ class LaneRunner {
         for (const Candidate& candidate : run_group(waiting)) set_aside.push_back(candidate);
       } while (!waiting.empty() && has_time());
       for (const Candidate& candidate : set_aside) {
-        if (bench_.has_served_others(*candidate.trial)) bench_.replace_worker();
+        if (client_.has_served_others(*candidate.trial)) client_.replace_worker();
         std::deque<Candidate> alone{candidate};
         run_group(alone);
       }
@@ -107,7 +108,7 @@ class LaneRunner {
 
   std::vector<Candidate> run_group(std::deque<Candidate>& waiting) {
     foresee(waiting);
-    Group group(bench_, experiment_, events_);
+    Group group(client_, experiment_, events_);
     do {
       group.admit(waiting.front());
       waiting.pop_front();
@@ -117,16 +118,16 @@ class LaneRunner {
 
   // Under a time budget most of the waiting trials may never start.
   void foresee(const std::deque<Candidate>& waiting) {
-    const std::size_t most = experiment_.search.seconds > 0 ? 16 : most_entrants;
+    const std::size_t most = experiment_.search.seconds > 0 ? 16 : largest_group;
     std::vector<const Trial*> coming(std::min(most, waiting.size()));
     for (std::size_t i = 0; i < coming.size(); ++i) coming[i] = waiting[i].trial;
-    bench_.foresee(coming);
+    client_.foresee(coming);
   }
 
   bool has_time() const { return events_.seconds_left() > 0; }
 
   const Experiment& experiment_;
-  Bench bench_;
+  WorkerClient client_;
   std::mt19937_64 random_;
   GroupEvents events_;
   Stopwatch clock_;
@@ -154,6 +155,7 @@ void supervise(Lane& lane, const Experiment& experiment, Turns& turns, Mailbox& 
 Progress store_results(Mailbox& mailbox, const Experiment& experiment, Recorder& recorder,
                        const ProgressListener& listener) {
   Progress progress;
+  OutputAgreement agreement;
   for (bool is_over = false; !is_over;) {
     std::unique_lock lock(mailbox.mutex);
     is_over = mailbox.lane_ended.wait_for(lock, storing_interval,
@@ -166,6 +168,7 @@ Progress store_results(Mailbox& mailbox, const Experiment& experiment, Recorder&
     std::vector<TrialRecord> records;
     std::vector<const Trial*> trials;
     for (TrialResult& result : results) {
+      agreement.settle(result);
       trials.push_back(result.trial);
       records.push_back(make_record(std::move(result), experiment.measure));
     }

@@ -72,9 +72,15 @@ std::string raise_hint(std::string_view setting) {
                      is_in_shard_job ? ", and any site profile's time, which caps it" : "");
 }
 
-std::string describe_lateness(const Allowance& allowance, bool charging) {
-  if (!charging) {
-    return fmt::format("the reference answer was not done after {}; state it with `expect`, or {}",
+std::string describe_lateness(const Allowance& allowance) {
+  if (!allowance.activity.reference.empty()) {
+    return fmt::format(
+        "the reference {} was not done after {}; state its answer with `expect`, or {}",
+        allowance.activity.reference, format_duration(allowance.reference_limit),
+        raise_hint("setup_timeout"));
+  }
+  if (!allowance.activity.is_charged()) {
+    return fmt::format("not done after {}; if it is only slow, {}",
                        format_duration(allowance.reference_limit), raise_hint("setup_timeout"));
   }
   std::string late = "not done after " + format_duration(allowance.limit);
@@ -140,17 +146,17 @@ WorkerProcess::~WorkerProcess() { kill_and_reap(); }
 Reply WorkerProcess::ask(const Request& request, Allowance& allowance) {
   if (stop_requested()) throw Stopped{};
   if (!channel_->send(encode(request))) report_death();
-  for (bool charging = true;;) {
+  for (Activity& now = allowance.activity = {};;) {
     double uncharged = 0;
-    std::optional<Reply> reply = charging ? receive(allowance.limit, allowance.charged)
-                                          : receive(allowance.reference_limit, uncharged);
+    const double limit = now.limit_seconds > 0 ? now.limit_seconds : allowance.reference_limit;
+    std::optional<Reply> reply =
+        now.is_charged() ? receive(allowance.limit, allowance.charged) : receive(limit, uncharged);
     if (!reply) {
       kill_and_reap();
-      throw WorkerLost{{Status::timeout, describe_lateness(allowance, charging)}, !charging};
+      throw WorkerLost{{Status::timeout, describe_lateness(allowance)}};
     }
-    const auto* notice = std::get_if<reply::Charging>(&*reply);
-    if (notice == nullptr) return std::move(*reply);
-    charging = notice->on;
+    if (!std::holds_alternative<Activity>(*reply)) return std::move(*reply);
+    now = std::get<Activity>(std::move(*reply));
   }
 }
 

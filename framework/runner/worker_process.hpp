@@ -14,15 +14,15 @@ namespace ksweep {
 // The worker crashed, exited or ran out of time. It and all that it started are gone.
 struct WorkerLost {
   Outcome outcome;
-  bool in_reference = false;
 };
 
 // Seconds that a request may take.
 struct Allowance {
   double limit = 0;
-  double reference_limit = 0;  // for each reference answer, which is not charged
+  double reference_limit = 0;  // for each other activity, such as a reference, which is not charged
   std::string_view setting;    // the one that would raise the limit, if any
   double charged = 0;          // so far; asking adds to it
+  Activity activity;           // the last that the worker told of
 };
 
 // Where ksweep and its worker are installed.

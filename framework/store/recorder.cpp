@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <cmath>
+
 #include "core/json.hpp"
 #include "core/statistics.hpp"
 #include "support/hash.hpp"
@@ -104,6 +106,11 @@ Fields fields_of(const TrialRecord& trial) {
           {"status", std::string(name_of(trial.outcome.status))},
           {"message", or_null(trial.outcome.message)},
           {"verified_by", is_verified ? or_null(findings.verified_by) : Cell()},
+          {"checks", to_json(Value(findings.checks))},
+          {"checked_runs", number(findings.checked_runs)},
+          {"max_error", findings.max_error >= 0 && std::isfinite(findings.max_error)
+                            ? Cell(findings.max_error)
+                            : Cell()},
           {"timer", timer},
           {"cache", cache},
           {"outputs", to_json(findings.outputs)},

@@ -165,7 +165,13 @@ ALTER TABLE trial ADD COLUMN energy_j REAL;
 ALTER TABLE timing_part ADD COLUMN share REAL;
 )sql";
 
-constexpr std::array steps_so_far{version_1, version_2};
+constexpr std::string_view version_3 = R"sql(
+ALTER TABLE trial ADD COLUMN checks TEXT;
+ALTER TABLE trial ADD COLUMN checked_runs INTEGER;
+ALTER TABLE trial ADD COLUMN max_error REAL;
+)sql";
+
+constexpr std::array steps_so_far{version_1, version_2, version_3};
 
 std::string is_superseded(std::string_view trial) {
   return fmt::format(R"sql(({0}.retired OR EXISTS (SELECT 1 FROM trial later
@@ -186,7 +192,8 @@ std::string views() {
   t.throttled_samples,
   t.registers, t.shared_bytes, t.occupancy, t.input_hash, i.seed, i.driver, t.toolkit, i.cpu,
   {} AS superseded,
-  t.placement, t.ceiling, t.ceiling_rate, t.ceiling_share, t.impossible, t.energy_j
+  t.placement, t.ceiling, t.ceiling_rate, t.ceiling_share, t.impossible, t.energy_j,
+  t.checks, t.checked_runs, t.max_error
 FROM trial t JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation)sql",
                                           is_superseded("t"));
   return fmt::format(R"sql(

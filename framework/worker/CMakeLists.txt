@@ -1,8 +1,9 @@
 ksweep_add_layer(worker
-  SOURCES call_context.cpp ceiling.cpp describe.cpp energy.cpp expectation.cpp host_calls.cpp
-          lifetime.cpp plugin_file.cpp problem.cpp rank_group.cpp rank_replies.cpp server.cpp
-          trial.cpp
-  USES ksweep_device ksweep::abi
+  SOURCES call_context.cpp ceiling.cpp check_test.cpp checker.cpp describe.cpp energy.cpp
+          expectation.cpp fresh_check.cpp fresh_input.cpp host_calls.cpp lifetime.cpp plugin_file.cpp
+          prepared_variant.cpp problem.cpp rank_group.cpp rank_replies.cpp server.cpp trial.cpp
+          verdict.cpp
+  USES ksweep_verify
   LIBRARIES Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(ksweep_worker PRIVATE BOOST_DLL_USE_STD_FS)
 

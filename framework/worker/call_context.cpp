@@ -61,6 +61,13 @@ const ksweep_context* CallContext::for_setting_up() {
   return &raw_;
 }
 
+void CallContext::set_original(Arrays& arrays) {
+  const std::vector<GuardedArray*> all = arrays.reachable();
+  original_arrays_.assign(all.begin(), all.end());
+  original_arrays_.push_back(nullptr);
+  raw_.original_arrays = original_arrays_.data();
+}
+
 ksweep_value CallContext::to_abi(const std::string& name, const Value& value) {
   ksweep_value raw{.name = name.c_str(), .text = ""};
   if (const auto* integer = std::get_if<std::int64_t>(&value)) {

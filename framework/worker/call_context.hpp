@@ -24,6 +24,10 @@ class CallContext {
   // With every core that falls to this rank.
   const ksweep_context* for_setting_up();
 
+  // Marks the problem as fresh input.
+  void set_original(Arrays& arrays);
+  void prepare_alone() { raw_.prepares_alone = 1; }
+
  private:
   ksweep_value to_abi(const std::string& name, const Value& value);
 
@@ -33,6 +37,7 @@ class CallContext {
   std::vector<ksweep_value> params_;
   std::vector<ksweep_value> expected_;
   std::vector<ksweep_gpu> gpus_;
+  std::vector<const ksweep_array*> original_arrays_;
   unsigned cores_;
   ksweep_context raw_{};
 };

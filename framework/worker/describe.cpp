@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "core/step_failed.hpp"
 #include "worker/abi_reading.hpp"
-#include "worker/step_failed.hpp"
 
 namespace ksweep {
 namespace {
@@ -72,9 +72,6 @@ KernelInfo describe(const ksweep_kernel& kernel) {
                   .checks_params = kernel.check_params != nullptr,
                   .foresees = kernel.foresee != nullptr,
                   .outputs = texts_of(kernel.outputs)};
-  require(kernel.verify == nullptr || kernel.reset != nullptr,
-          fmt::format("the kernel '{}' has verify but no reset, so a stale answer could pass",
-                      info.name));
   for (const auto* param : items_of(kernel.params)) info.params.push_back(describe(widened(param)));
   for (const auto* variant : items_of(kernel.variants)) {
     info.variants.push_back(describe(widened(variant)));

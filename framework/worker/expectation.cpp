@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/numbers.hpp"
-#include "worker/step_failed.hpp"
+#include "core/step_failed.hpp"
 
 namespace ksweep {
 namespace {

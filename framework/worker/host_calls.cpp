@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/step_failed.hpp"
 #include "worker/abi_reading.hpp"
-#include "worker/step_failed.hpp"
 
 namespace ksweep {
 namespace {
@@ -27,8 +27,7 @@ void HostCalls::communicate(Step step) {
   communication_ms += stopwatch.ms();
 }
 
-HostCalls::HostCalls(ChargingListener set_charging, RankGroup& ranks)
-    : ranks(ranks), set_charging_(std::move(set_charging)) {
+HostCalls::HostCalls(const Worker& worker) : ranks(worker.ranks), activity_(worker.activity) {
   using Host = const ksweep_host*;
   table_.size = sizeof table_;
   table_.state = this;
@@ -41,8 +40,7 @@ HostCalls::HostCalls(ChargingListener set_charging, RankGroup& ranks)
     self(host).add_phase(text_of(name), ms);
   };
   table_.hash_input = [](Host host, const void* bytes, std::size_t count) {
-    std::optional<Hasher>& input = self(host).input;
-    (input ? *input : input.emplace()).add(bytes, count);
+    self(host).hash_input(bytes, count);
   };
   table_.set_work = [](Host host, double amount, const char* unit) {
     self(host).work = {amount, text_of(unit)};
@@ -78,11 +76,21 @@ HostCalls::HostCalls(ChargingListener set_charging, RankGroup& ranks)
     calls.communicate([&] { calls.ranks.all_reduce(values, count, type, op, calls.device); });
   };
   table_.collectives_failed = [](Host host) { return self(host).ranks.have_parted() ? 1U : 0U; };
+  table_.add_array = [](Host host, const ksweep_array* wanted, ksweep_array** made) {
+    return self(host).add_array(widened(wanted), made);
+  };
+  table_.input_filled = [](Host host, const ksweep_array* array) { self(host).take_input(*array); };
+  table_.set_reference = [](Host host, const char* name, decltype(Reference::compute) compute) {
+    self(host).reference = {text_of(name), compute};
+  };
+  table_.mark_unverified = [](Host host, const char* reason) {
+    self(host).why_unverified = text_of(reason).substr(0, longest_explanation);
+  };
 }
 
 void HostCalls::begin_phase(const std::string& name) {
   if (!is_timing) await_device();
-  if (name == "reference" && !in_reference()) set_charging_(false);
+  if (name == "reference" && !in_reference()) activity_.begin_reference(reference.name);
   open_phases_.push_back({name});
 }
 
@@ -93,13 +101,17 @@ double HostCalls::end_phase() {
   open_phases_.pop_back();
   const double whole_ms = phase.stopwatch.ms();
   if (!open_phases_.empty()) open_phases_.back().inner_ms += whole_ms;
-  if (phase.name == "reference" && !in_reference()) set_charging_(true);
+  if (phase.name == "reference" && !in_reference()) activity_.end_reference();
   add_phase(phase.name, whole_ms - phase.inner_ms);
   return whole_ms - phase.inner_ms;
 }
 
-std::vector<PhaseTime> HostCalls::take_phases() {
+void HostCalls::end_phases() {
   while (!open_phases_.empty()) end_phase();
+}
+
+std::vector<PhaseTime> HostCalls::take_phases() {
+  end_phases();
   return std::exchange(phases_, {});
 }
 
@@ -137,6 +149,27 @@ void HostCalls::add_launch(const ksweep_launch& launch) {
   } else if (launches.size() < most_launch_records) {
     launches.push_back(record);
   }
+}
+
+ksweep_status HostCalls::add_array(const ksweep_array& wanted, ksweep_array** made) {
+  try {
+    if (arrays == nullptr) throw StepFailed(Status::error, "only open may add an array");
+    *made = &arrays->add(wanted);
+    return KSWEEP_OK;
+  } catch (const StepFailed& failure) {
+    explanation = failure.what();
+    return failure.status == Status::out_of_memory ? KSWEEP_OUT_OF_MEMORY : KSWEEP_ERROR;
+  }
+}
+
+void HostCalls::take_input(const ksweep_array& filled) {
+  const GuardedArray& array = guarded(&filled);
+  alter(array, alteration);
+  hash_input(array.host, array.bytes());
+}
+
+void HostCalls::hash_input(const void* bytes, std::size_t count) {
+  (input ? *input : input.emplace()).add(bytes, count);
 }
 
 void HostCalls::end_share(unsigned gpu, double share) {

@@ -3,7 +3,6 @@
 
 #include <ksweep/abi.h>
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,16 +11,20 @@
 #include "core/stopwatch.hpp"
 #include "device/device.hpp"
 #include "support/hash.hpp"
-#include "worker/rank_group.hpp"
+#include "verify/alteration.hpp"
+#include "worker/worker.hpp"
 
 namespace ksweep {
 
-// Called with false as a reference computation begins, and with true as it ends.
-using ChargingListener = std::function<void(bool)>;
+// What gives a problem's answers by running.
+struct Reference {
+  std::string name;
+  ksweep_status (*compute)(void* problem, const ksweep_context*) = nullptr;
+};
 
 class HostCalls {
  public:
-  HostCalls(ChargingListener set_charging, RankGroup& ranks);
+  explicit HostCalls(const Worker& worker);
   HostCalls(const HostCalls&) = delete;
   HostCalls& operator=(const HostCalls&) = delete;
 
@@ -29,12 +32,18 @@ class HostCalls {
 
   void begin_phase(const std::string& name);
   double end_phase();
-  // Ends the phases that a plugin left open, and hands over the times gathered so far.
+  void add_phase(const std::string& name, double ms);
+  // Ends the phases that a plugin left open.
+  void end_phases();
+  // The same, and hands over the times gathered so far.
   std::vector<PhaseTime> take_phases();
   // Throws StepFailed, with the plugin's explanation, unless `status` is ok or unverified.
   void require(ksweep_status status, const char* call);
 
   RankGroup& ranks;
+  Arrays* arrays = nullptr;  // only while a problem is opened
+  Alteration alteration = Alteration::none;
+  Reference reference;
   Device* device = nullptr;  // null for the calls that concern only the problem
   bool is_timing = false;    // otherwise each phase mark waits for the device
   std::string explanation;
@@ -48,6 +57,7 @@ class HostCalls {
   Values outputs;
   std::string verified_by;
   std::string warning;
+  std::string why_unverified;
 
  private:
   struct OpenPhase {
@@ -57,15 +67,17 @@ class HostCalls {
   };
 
   static HostCalls& self(const ksweep_host* host) { return *static_cast<HostCalls*>(host->state); }
-  void add_phase(const std::string& name, double ms);
   void add_launch(const ksweep_launch& launch);
+  ksweep_status add_array(const ksweep_array& wanted, ksweep_array** made);
+  void take_input(const ksweep_array& filled);
+  void hash_input(const void* bytes, std::size_t count);
   void end_share(unsigned gpu, double share);
   template <class Step>
   void communicate(Step step);
   void await_device();
   bool in_reference() const;
 
-  ChargingListener set_charging_;
+  ActivityReporter& activity_;
   ksweep_host table_{};
   std::vector<OpenPhase> open_phases_;
   std::vector<PhaseTime> phases_;

@@ -8,9 +8,9 @@
 #include <list>
 #include <map>
 
+#include "core/step_failed.hpp"
 #include "support/hash.hpp"
 #include "worker/abi_reading.hpp"
-#include "worker/step_failed.hpp"
 
 namespace ksweep {
 namespace {

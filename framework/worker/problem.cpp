@@ -4,10 +4,11 @@
 
 #include <list>
 
+#include "core/step_failed.hpp"
+#include "verify/answers.hpp"
 #include "worker/abi_reading.hpp"
 #include "worker/call_context.hpp"
 #include "worker/plugin_file.hpp"
-#include "worker/step_failed.hpp"
 
 namespace ksweep {
 namespace {
@@ -32,39 +33,54 @@ const ksweep_kernel* find_kernel(const ProblemSpec& spec) {
 
 }  // namespace
 
-std::string check_params(const ProblemSpec& spec) {
+std::string check_params(const ProblemSpec& spec, const Worker& worker) {
   const ksweep_kernel* original = find_kernel(spec);
   const ksweep_kernel kernel = widened(original);
   if (kernel.check_params == nullptr) return "";
-  RankGroup alone;
-  HostCalls host([](bool) {}, alone);
+  HostCalls host(worker);
   CallContext context(host, kernel, spec);
   host.require(kernel.check_params(original, context.for_setting_up()), "check_params");
   return host.input ? host.input->digest() : "";
 }
 
-OpenProblem::OpenProblem(ProblemSpec spec, const ChargingListener& set_charging, RankGroup& ranks)
-    : spec_(std::move(spec)) {
-  const ksweep_kernel* original = find_kernel(spec_);
-  kernel_ = widened(original);
+OpenProblem::OpenProblem(ProblemSpec spec, const Worker& worker, OpenProblem* original,
+                         Alteration alteration)
+    : spec_(std::move(spec)), original_(original), reference_{"of " + spec_.kernel} {
+  const ksweep_kernel* theirs = find_kernel(spec_);
+  kernel_ = widened(theirs);
   if (kernel_.open == nullptr) return;
-  HostCalls host(set_charging, ranks);
+  HostCalls host(worker);
+  host.arrays = &arrays_;
+  host.alteration = alteration;
+  host.reference = reference_;
   CallContext context(host, kernel_, spec_);
+  if (original != nullptr) context.set_original(original->arrays());
   host.begin_phase("load");
-  const ksweep_status status = kernel_.open(original, context.for_setting_up(), &handle_);
+  const ksweep_status status = kernel_.open(theirs, context.for_setting_up(), &handle_);
+  if (status == KSWEEP_OK) arrays_.seal();
   findings_.phases = host.take_phases();
   host.require(status, "open");
-  findings_.work = host.work;
+  reference_ = host.reference;
+  for (GuardedArray* output : arrays_.outputs()) {
+    const std::string fault = output->answer != nullptr ? settle_answer(*output) : "";
+    if (!fault.empty()) throw StepFailed(Status::error, "no answer can be right, since " + fault);
+  }
+  findings_.work = host.work.unit.empty() ? Work{bytes(), "bytes"} : host.work;
   demand_ = host.demand;
   if (host.input) findings_.input_hash = host.input->digest();
 }
 
 OpenProblem::~OpenProblem() {
+  fresh_inputs.clear();
   if (kernel_.close != nullptr) kernel_.close(handle_);
 }
 
-void OpenProblem::foresee(const std::vector<TrialSpec>& trials, RankGroup& ranks) const {
-  HostCalls host([](bool) {}, ranks);
+double OpenProblem::bytes() {
+  return arrays_.bytes_with_role(KSWEEP_ROLE_INPUT) + arrays_.bytes_with_role(KSWEEP_ROLE_OUTPUT);
+}
+
+void OpenProblem::foresee(const std::vector<TrialSpec>& trials, const Worker& worker) const {
+  HostCalls host(worker);
   std::list<CallContext> contexts;
   std::vector<const ksweep_context*> list(trials.size() + 1);
   for (std::size_t i = 0; i < trials.size(); ++i) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/step_failed.hpp"
 #include "worker/rank_replies.hpp"
-#include "worker/step_failed.hpp"
 
 namespace ksweep {
 namespace {
@@ -84,7 +84,7 @@ void RankGroup::merge(Timing& timing, double communication_ms, double share) {
     timing.ms = std::max(timing.ms, of_rank[0]);
     timing.parts.push_back({name, of_rank[0], Part::Kind::rank, of_rank[2]});
     if (of_rank[1] > 0) timing.parts.push_back({name, of_rank[1], Part::Kind::communication});
-    timing.doubt = std::max(timing.doubt, static_cast<Timing::Doubt>(of_rank[3]));
+    timing.doubt = std::max(timing.doubt, static_cast<Doubt>(of_rank[3]));
   }
 }
 

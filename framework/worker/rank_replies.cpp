@@ -39,7 +39,10 @@ Outcome worst_outcome(std::vector<Reply>& replies) {
 void absorb(reply::Measured& all, const reply::Measured& other) {
   all.sample_cost_seconds = std::max(all.sample_cost_seconds, other.sample_cost_seconds);
   all.memory_left = std::min(all.memory_left, other.memory_left);
+  all.has_spoilt_problem = all.has_spoilt_problem || other.has_spoilt_problem;
   Findings& findings = all.findings;
+  findings.max_error = std::max(findings.max_error, other.findings.max_error);
+  findings.agreement = std::max(findings.agreement, other.findings.agreement);
   findings.places.insert(findings.places.end(), other.findings.places.begin(),
                          other.findings.places.end());
   for (const PhaseTime& phase : other.findings.phases) {

@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "core/messages.hpp"
+#include "core/step_failed.hpp"
 #include "device/host.hpp"
 #include "worker/describe.hpp"
-#include "worker/step_failed.hpp"
 #include "worker/trial.hpp"
 
 namespace ksweep {
@@ -30,10 +30,15 @@ Outcome attempt(Step step) {
 class Server {
  public:
   Server(Channel* channel, RankGroup& ranks)
-      : set_charging_([channel](bool on) {
-          if (channel != nullptr) channel->send(encode(Reply(reply::Charging{on})));
+      : activity_([channel](const Activity& now) {
+          if (channel != nullptr) channel->send(encode(Reply(now)));
         }),
-        ranks_(ranks) {}
+        worker_{activity_, ranks} {}
+
+  Reply answer(const Request& request) {
+    activity_.begin_request();
+    return std::visit(*this, request);
+  }
 
   bool should_exit() const { return should_exit_; }
 
@@ -54,7 +59,7 @@ class Server {
 
   Reply operator()(const request::CheckParams& asked) const {
     reply::Done done;
-    done.outcome = attempt([&] { done.files_hash = check_params(asked.problem); });
+    done.outcome = attempt([&] { done.files_hash = check_params(asked.problem, worker_); });
     return done;
   }
 
@@ -63,21 +68,22 @@ class Server {
   }
 
   Reply operator()(const request::Open& asked) {
-    return reply::Done{
-        attempt([&] { problems_.try_emplace(asked.problem, asked.spec, set_charging_, ranks_); })};
+    return reply::Done{attempt([&] { problems_.try_emplace(asked.problem, asked.spec, worker_); })};
   }
 
   Reply operator()(const request::Foresee& asked) {
-    return reply::Done{attempt([&] { problems_.at(asked.problem).foresee(asked.trials, ranks_); })};
+    return reply::Done{
+        attempt([&] { problems_.at(asked.problem).foresee(asked.trials, worker_); })};
   }
 
   Reply operator()(const request::Start& asked) {
     reply::Measured measured;
     measured.outcome = attempt([&] {
       Device& place = device(asked.spec.gpus);
-      const auto added = trials_.try_emplace(asked.trial, problems_.at(asked.problem), asked.spec,
-                                             place, set_charging_, ranks_);
-      measured.samples = added.first->second.start(asked.hopeless_ms);
+      const auto added = trials_.try_emplace(
+          asked.trial, problems_.at(asked.problem), problems_.at(asked.first_problem),
+          TrialSite{worker_, asked.spec, place, memories(place, asked.spec.threads)});
+      measured.samples = added.first->second.start(asked.prune_limit_ms);
       const double free_bytes = place.free_bytes();
       if (trials_.size() == 1) free_after_first_trial_ = free_bytes;
       if (free_after_first_trial_ > 0) measured.memory_left = free_bytes / free_after_first_trial_;
@@ -87,8 +93,10 @@ class Server {
 
   Reply operator()(const request::TakeSamples& asked) {
     reply::Measured measured;
-    measured.outcome =
-        attempt([&] { measured.samples = trials_.at(asked.trial).take_samples(asked.count); });
+    measured.outcome = attempt([&] {
+      measured.samples =
+          trials_.at(asked.trial).take_samples(asked.count, asked.extra_checking_seconds);
+    });
     return conclude(asked.trial, std::move(measured));
   }
 
@@ -106,34 +114,50 @@ class Server {
 
  private:
   Device& device(std::vector<int> gpus) {
-    if (!ranks_.is_alone() && !gpus.empty()) {
+    if (!worker_.ranks.is_alone() && !gpus.empty()) {
       // A scheduler may show each rank only its own GPU, as number 0.
-      gpus = {gpus[ranks_.layout().rank_on_node % gpus.size()] % std::max(count_gpus(), 1)};
+      gpus = {gpus[worker_.ranks.layout().rank_on_node % gpus.size()] % std::max(count_gpus(), 1)};
     }
     std::unique_ptr<Device>& known = devices_[gpus];
     if (!known) known = gpus.empty() ? open_cpu() : open_gpus(gpus);
     return *known;
   }
 
+  // A CPU trial's own threads poison and compare its outputs, so that they stay in their caches.
+  Memories memories(const Device& place, unsigned threads) {
+    Memories all;
+    for (const GpuStream& gpu : place.streams()) {
+      std::unique_ptr<Memory>& known = gpu_memories_[gpu.stream];
+      if (!known) known = gpu_memory(gpu);
+      all.push_back(known.get());
+    }
+    if (!all.empty()) return all;
+    std::unique_ptr<Memory>& known = host_memories_[threads];
+    if (!known) known = host_memory(std::max(threads, 1U));
+    return {known.get()};
+  }
+
   reply::Measured conclude(std::size_t number, reply::Measured measured) {
     const auto found = trials_.find(number);
     if (found == trials_.end()) return measured;
-    const LiveTrial& trial = found->second;
-    measured.findings = trial.findings();
-    measured.sample_cost_seconds = trial.sample_cost_seconds();
+    LiveTrial& trial = found->second;
     if (measured.outcome.status == Status::ok) {
       measured.outcome.status = trial.status();
-    } else if (Outcome state = attempt([&] { trial.device().synchronize(); });
-               state.status == Status::crashed) {
+    } else if (Outcome state = attempt([&] { trial.tidy_up(); }); state.status == Status::crashed) {
       // Whatever the plugin made of it, the GPU is lost to this process.
       measured.outcome = std::move(state);
     }
+    measured.findings = trial.findings();
+    measured.sample_cost_seconds = trial.sample_cost_seconds();
+    measured.has_spoilt_problem = trial.has_spoilt_problem();
     return measured;
   }
 
-  ChargingListener set_charging_;
-  RankGroup& ranks_;
+  ActivityReporter activity_;
+  Worker worker_;
   std::map<std::vector<int>, std::unique_ptr<Device>> devices_;
+  std::map<void*, std::unique_ptr<Memory>> gpu_memories_;  // by stream
+  std::map<unsigned, std::unique_ptr<Memory>> host_memories_;
   std::map<std::size_t, OpenProblem> problems_;
   std::map<std::size_t, LiveTrial> trials_;
   double free_after_first_trial_ = 0;
@@ -154,7 +178,7 @@ void serve(Channel* channel, RankGroup& ranks) {
     const std::string request =
         ranks.pass_on(channel != nullptr ? next_message(*channel).value_or("") : "");
     if (request.empty()) return;
-    const Reply reply = ranks.conclude(std::visit(server, decode_request(request)));
+    const Reply reply = ranks.conclude(server.answer(decode_request(request)));
     if (channel != nullptr) channel->send(encode(reply));
   }
 }

@@ -3,287 +3,211 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <span>
 
 #include "core/stopwatch.hpp"
 #include "device/host.hpp"
-#include "worker/abi_reading.hpp"
 #include "worker/ceiling.hpp"
 #include "worker/energy.hpp"
-#include "worker/expectation.hpp"
-#include "worker/step_failed.hpp"
 
 namespace ksweep {
-namespace {
 
-// Warm-up ends when this many runs in a row agree this well, or at one of the limits.
-constexpr std::size_t steady_runs = 3;
-constexpr double steady_spread = 1.05;
-constexpr double longest_warmup_seconds = 0.5;
-constexpr std::size_t most_warmup_runs = 100;
-
-// One doubtful time may be the host's scheduler; this many in a row are the kernel's doing.
-constexpr int doubts_before_fallback = 3;
-
-// Checking may take as long as sampling does, and this much more in each round.
-constexpr double free_checking_ms = 2;
-
-double fastest(std::span<const Sample> runs) {
-  return std::ranges::min_element(runs, {}, &Sample::ms)->ms;
-}
-
-}  // namespace
-
-LiveTrial::LiveTrial(const OpenProblem& problem, const TrialSpec& spec, Device& device,
-                     const ChargingListener& set_charging, RankGroup& ranks)
+LiveTrial::LiveTrial(OpenProblem& problem, OpenProblem& first, TrialSite site)
     : problem_(problem),
-      spec_(spec),
-      device_(device),
-      original_(problem.variant(spec.variant)),
-      variant_(widened(original_)),
-      set_charging_(set_charging),
-      ranks_(ranks),
-      host_(set_charging, ranks),
-      context_(host_, problem.kernel(), problem.spec(), spec, device.streams()),
-      only_enqueues_((variant_.flags & KSWEEP_VARIANT_ASYNC) != 0),
+      site_(std::move(site)),
+      timer_(site_.spec.timer),
+      verdict_(problem, first, site_),
+      variant_(std::make_unique<PreparedVariant>(problem, site_)),
       findings_(problem.findings()) {
-  findings_.timer = spec.timer;
-  host_.device = &device;
-  host_.work = findings_.work;
-  host_.demand = problem.demand();
-  if (ranks.is_alone()) return;
-  const std::vector<GpuStream> gpus = device.streams();
-  findings_.places = {
-      {host_name(), gpus.empty() ? "cpu" : fmt::format("cuda:{}", gpus[0].ordinal), device.uuid()}};
+  if (site_.ranks.is_alone()) return;
+  const std::vector<GpuStream> gpus = site_.device.streams();
+  findings_.places = {{host_name(), gpus.empty() ? "cpu" : fmt::format("cuda:{}", gpus[0].ordinal),
+                       site_.device.uuid()}};
 }
 
-LiveTrial::~LiveTrial() {
-  if (is_prepared_ && variant_.release != nullptr) variant_.release(original_, handle_);
-}
-
-std::vector<Sample> LiveTrial::start(double hopeless_ms) {
+std::vector<Sample> LiveTrial::start(double prune_limit_ms) {
   prepare();
-  std::vector<Sample> runs = spec_.warmup != 0 ? warm_up(hopeless_ms) : std::vector<Sample>();
-  if (!runs.empty() && hopeless_ms > 0 && fastest(runs) > hopeless_ms) return runs;
+  std::vector<Sample> runs;
+  if (site_.spec.sampling.warmup != 0) {
+    runs = warm_up(prune_limit_ms);
+    std::vector<double> times(runs.size());
+    std::ranges::transform(runs, times.begin(), &Sample::ms);
+    if (is_pruned(times, prune_limit_ms)) return runs;
+    check_fresh_input();
+  }
   set_against_ceiling();
-  if (spec_.measures_energy) measure_energy();
+  if (site_.spec.measures_energy) measure_energy();
   return runs;
-}
-
-std::vector<Sample> LiveTrial::warm_up(double hopeless_ms) {
-  // A first launch loads its module, which would wait for the gate to open.
-  std::vector<Sample> runs(1);
-  run(findings_.timer == Timer::gated ? Timer::events : findings_.timer, runs[0]);
-  verify();
-  const double first_seconds = runs[0].ms / 1000;
-  const Stopwatch warming;
-  checking_credit_ms_ = free_checking_ms;
-  for (bool is_done = is_warm(runs, first_seconds); !is_done;) {
-    runs.push_back(run_trustworthily());
-    is_done = ranks_.any(is_warm(runs, first_seconds + warming.seconds()) ||
-                         (hopeless_ms > 0 && fastest(runs) > hopeless_ms));
-    verify_if_affordable(is_done);
-  }
-  return runs;
-}
-
-std::vector<Sample> LiveTrial::take_samples(std::size_t count) {
-  device_.make_current();
-  checking_credit_ms_ = free_checking_ms;
-  // Other trials have used the cache since this one last ran.
-  if (!spec_.cold_cache && spec_.warmup < 0 && ranks_.any(run_cost_ms_ < 10)) {
-    run_trustworthily();
-    verify_if_affordable(false);
-  }
-  std::vector<Sample> samples;
-  while (samples.size() < count) {
-    const Timer timer = findings_.timer;
-    Sample sample = run_trustworthily();
-    device_.annotate(sample);
-    if (findings_.timer != timer) samples.clear();
-    samples.push_back(std::move(sample));
-    verify_if_affordable(samples.size() == count);
-  }
-  return samples;
 }
 
 void LiveTrial::prepare() {
-  device_.make_current();
-  host_.begin_phase("prepare");
-  const ksweep_status status =
-      variant_.prepare != nullptr
-          ? variant_.prepare(original_, problem_.handle(), context_.for_running(), &handle_)
-          : KSWEEP_OK;
-  is_prepared_ = status == KSWEEP_OK;
-  keep_new_phases();
-  findings_.work = host_.work;
-  findings_.note = host_.warning;
-  device_.synchronize();
-  host_.require(status, "prepare");
-  if (findings_.timer != Timer::cupti) return;
-  if (const std::string obstacle = device_.why_no_cupti(); !obstacle.empty()) {
-    findings_.timer = only_enqueues_ && spec_.warmup != 0 ? Timer::gated : Timer::events;
-    add_note("not timed by cupti: " + obstacle);
+  site_.device.make_current();
+  verdict_.checker().place_arrays();
+  are_arrays_placed_ = true;
+  keep_new_phases(verdict_.checker().host());
+  variant_->prepare();
+  keep_new_phases(variant_->host());
+  findings_.work = variant_->host().work;
+  add_note(variant_->host().warning);
+  verdict_.begin(*variant_);
+  if (timer_.timer != Timer::cupti) return;
+  if (const std::string obstacle = site_.device.why_no_cupti(); !obstacle.empty()) {
+    add_note(timer_.do_without_cupti(obstacle));
   }
 }
 
-bool LiveTrial::is_warm(const std::vector<Sample>& runs, double seconds) const {
-  if (spec_.warmup > 0) return runs.size() >= static_cast<std::size_t>(spec_.warmup);
-  if (seconds > longest_warmup_seconds || runs.size() >= most_warmup_runs) return true;
-  if (runs.size() <= steady_runs) return false;
-  const auto latest = std::span(runs).last(steady_runs);
-  return std::ranges::max_element(latest, {}, &Sample::ms)->ms <= steady_spread * fastest(latest);
+std::vector<Sample> LiveTrial::warm_up(double prune_limit_ms) {
+  const SamplingSettings& sampling = site_.spec.sampling;
+  Timing first = run(timer_.for_first_run());
+  check_run(true);
+  std::vector<Sample> runs{{.ms = first.ms, .parts = std::move(first.parts)}};
+  std::vector<double> times{first.ms};
+  const Stopwatch warming;
+  verdict_.begin_round();
+  for (bool is_done = is_warm(sampling, times, first.ms / 1000); !is_done;) {
+    times.push_back(runs.emplace_back(take_sample()).ms);
+    is_done = site_.ranks.any(is_warm(sampling, times, first.ms / 1000 + warming.seconds()) ||
+                              is_pruned(times, prune_limit_ms));
+    check_run(is_done);
+  }
+  return runs;
 }
 
-Sample LiveTrial::run_trustworthily() {
-  for (int doubts = 1;; ++doubts) {
-    Sample sample;
-    const Timing::Doubt doubt = run(findings_.timer, sample).doubt;
-    if (doubt == Timing::Doubt::none) return sample;
-    if (doubts % doubts_before_fallback == 0) fall_back(doubt);
+std::vector<Sample> LiveTrial::take_samples(std::size_t count, double extra_checking_seconds) {
+  site_.device.make_current();
+  verdict_.begin_round();
+  if (variant_->has_run()) make_extra_checked_runs(extra_checking_seconds);
+  if (!site_.spec.cold_cache && site_.ranks.any(rewarms(site_.spec.sampling, run_cost_ms_))) {
+    take_sample();
+    check_run(false);
+  }
+  std::vector<Sample> samples;
+  while (samples.size() < count) {
+    const Timer timer = timer_.timer;
+    Sample sample = take_sample();
+    site_.device.annotate(sample);
+    if (timer_.timer != timer) samples.clear();
+    samples.push_back(std::move(sample));
+    check_run(samples.size() == count);
+  }
+  check_fresh_input();
+  return samples;
+}
+
+void LiveTrial::make_extra_checked_runs(double seconds) {
+  if (seconds == 0) return;
+  const double kept_cost_ms = run_cost_ms_;
+  const Stopwatch spent;
+  while (!site_.ranks.any(verdict_.checked_runs() >= wanted_checked_runs ||
+                          spent.seconds() + run_cost_ms_ / 1000 > seconds)) {
+    run(Timer::wall, false);
+    check_run(false);
+  }
+  run_cost_ms_ = kept_cost_ms;
+}
+
+void LiveTrial::check_fresh_input() {
+  if (!verdict_.check_fresh_input(*variant_, run_cost_ms_).is_unsettled) return;
+  variant_.reset();
+  variant_ = std::make_unique<PreparedVariant>(problem_, site_);
+  variant_->prepare();
+  run(timer_.for_first_run(), false);
+  check_run(true);
+}
+
+Sample LiveTrial::take_sample() {
+  while (true) {
+    Timing timing = run(timer_.timer);
+    add_note(timer_.heed(timing.doubt));
+    if (timing.doubt == Doubt::none) return {.ms = timing.ms, .parts = std::move(timing.parts)};
   }
 }
 
-void LiveTrial::reset(Timer timer) {
-  const ksweep_kernel& kernel = problem_.kernel();
-  const ksweep_context* context = context_.for_running();
-  if (kernel.reset != nullptr) {
-    host_.require(kernel.reset(problem_.handle(), handle_, context), "reset");
-    keep_new_phases();
+void LiveTrial::reset(Timer timer, bool is_kept) {
+  verdict_.checker().reset(variant_->handle());
+  // It could cost a timed run a change in how the GPU divides its cache.
+  if (!is_kept || (!variant_->has_run() && site_.spec.sampling.warmup != 0)) {
+    site_.memories.front()->poison_shared_memory();
   }
-  if (spec_.cold_cache && timer != Timer::reported) device_.flush_cache(context->threads);
+  if (is_kept && site_.spec.cold_cache && timer != Timer::reported) {
+    site_.device.flush_cache(site_.spec.threads != 0 ? site_.spec.threads : usable_cores());
+  }
 }
 
-Timing LiveTrial::run(Timer timer, Sample& sample) {
+Timing LiveTrial::run(Timer timer, bool is_kept) {
   const Stopwatch whole_run;
-  const bool is_first = runs_++ == 0;
-  reset(timer);
-  const ksweep_context* context = context_.for_running(is_first);
-  if (!ranks_.is_alone()) device_.synchronize();
-  ranks_.start_together();
-
-  host_.reported_ms.reset();
-  host_.shares.assign(std::max(context->gpu_count, 1U), 0);
-  host_.communication_ms = 0;
-  ksweep_status status = KSWEEP_OK;
-  Timing timing = device_.time(timer, only_enqueues_ && !is_first, [&] {
-    host_.is_timing = true;
-    status = variant_.run(original_, problem_.handle(), handle_, context);
-  });
-  for (const PhaseTime& phase : host_.take_phases()) sample.parts.push_back({phase.name, phase.ms});
-  host_.is_timing = false;
-  if (is_first) findings_.launches = host_.launches;
-  host_.require(status, "run");
-
+  reset(timer, is_kept);
+  Timing timing = variant_->run(timer, timer_.may_gate);
   run_cost_ms_ = whole_run.ms();
-  if (timer == Timer::reported) {
-    timing.ms = host_.reported_ms.value_or(-1);
-    if (!std::isfinite(timing.ms) || timing.ms < 0) {
-      throw StepFailed(Status::error, "the variant reported no valid time");
-    }
-  }
-  for (std::size_t gpu = 0; Part & part : timing.parts) {
-    if (part.kind == Part::Kind::gpu) part.share = host_.shares.at(gpu++);
-  }
-  ranks_.merge(timing, host_.communication_ms, host_.shares.front());
-  sample.ms = timing.ms;
-  sample.parts.insert(sample.parts.end(), timing.parts.begin(), timing.parts.end());
   return timing;
-}
-
-void LiveTrial::fall_back(Timing::Doubt doubt) {
-  if (findings_.timer == Timer::cupti) {
-    only_enqueues_ = false;
-  } else if (doubt == Timing::Doubt::gate_expired) {
-    findings_.timer = Timer::events;
-    add_note("timed with events: the run cannot be gated, as when it waits for the GPU");
-  } else {
-    findings_.timer = Timer::wall;
-    add_note("timed by the wall clock: the run leaves work on a stream of its own");
-  }
 }
 
 void LiveTrial::set_against_ceiling() {
   // An external program's work is known only by name, and it may run anywhere.
-  if (!ranks_.is_alone() || findings_.timer == Timer::reported) return;
+  if (!site_.ranks.is_alone() || timer_.timer == Timer::reported) return;
   const Work& work = findings_.work;
-  const Demand demand = host_.demand.value_or(Demand{work.unit == "bytes" ? work.amount : 0});
+  const Demand demand = variant_->host().demand.value_or(
+      Demand{work.unit == "bytes" ? work.amount : problem_.bytes()});
   if (!is_worth_a_ceiling(demand)) return;
-  set_charging_(false);
-  findings_.ceiling = nearest_ceiling(demand, device_);
-  set_charging_(true);
+  site_.activity.enter(Stage::measuring_device);
+  findings_.ceiling = nearest_ceiling(demand, site_.device);
+  site_.activity.enter(Stage::trial);
 }
 
 void LiveTrial::measure_energy() {
-  if (device_.streams().empty()) return;
-  if (!ranks_.is_alone() || device_.streams().size() > 1) {
+  Device& device = site_.device;
+  if (!site_.is_on_gpu()) return;
+  if (!site_.ranks.is_alone() || device.streams().size() > 1) {
     return add_note("no energy: it is measured only on one GPU and one rank");
   }
-  // The first run loads the module, so it cannot be gated.
-  if (Sample first; runs_ == 0) run(Timer::events, first);
-  const auto run_once = [this] { return run_trustworthily().ms; };
-  const auto idle_once = [this] {
-    reset(findings_.timer);
-    device_.time(findings_.timer, only_enqueues_, [] {});
+  if (!variant_->has_run()) run(timer_.for_first_run());
+  const auto run_once = [this] { return take_sample().ms; };
+  const auto idle_once = [&] {
+    reset(timer_.timer);
+    device.time(timer_.timer, timer_.may_gate, [] {});
   };
-  const std::optional<double> watts_between = mean_watts(device_, idle_once);
+  const std::optional<double> watts_between = mean_watts(device, idle_once);
   const std::optional<double> joules =
-      watts_between ? joules_of_run(device_, run_once, *watts_between) : std::nullopt;
+      watts_between ? joules_of_run(device, run_once, *watts_between) : std::nullopt;
   if (!joules) return add_note("no energy: the driver has no counter for this GPU");
-  verify();
+  check_run(true);
   findings_.joules = *joules;
 }
 
-void LiveTrial::add_note(const std::string& note) {
-  findings_.note += (findings_.note.empty() ? "" : "; ") + note;
+void LiveTrial::tidy_up() {
+  site_.device.synchronize();
+  if (are_arrays_placed_) verdict_.tidy_up();
 }
 
-void LiveTrial::verify_if_affordable(bool in_any_case) {
-  checking_credit_ms_ += run_cost_ms_;
-  if (!in_any_case && ranks_.any(check_ms_ > checking_credit_ms_)) return;
-  verify();
-  checking_credit_ms_ -= check_ms_;
+void LiveTrial::add_note(const std::string& note) {
+  if (!note.empty()) findings_.note += (findings_.note.empty() ? "" : "; ") + note;
 }
 
 double LiveTrial::sample_cost_seconds() const {
-  return (run_cost_ms_ + std::min(check_ms_, run_cost_ms_)) / 1000;
+  return (run_cost_ms_ + std::min(verdict_.check_ms(), run_cost_ms_)) / 1000;
 }
 
-void LiveTrial::verify() {
-  const ksweep_kernel& kernel = problem_.kernel();
-  host_.outputs.clear();
-  host_.verified_by.clear();
-  const Stopwatch checking;
-  const ksweep_status status = kernel.verify != nullptr ? kernel.verify(problem_.handle(), handle_,
-                                                                        context_.for_setting_up())
-                                                        : KSWEEP_UNVERIFIED;
-  check_ms_ = check_ms_ > 0 ? std::min(check_ms_, checking.ms()) : checking.ms();
-  keep_new_phases();
-  findings_.outputs = host_.outputs;
-  bool as_expected = false;
-  try {
-    host_.require(status, "verify");
-    as_expected = meets_expectations(spec_.expected, host_.outputs);
-  } catch (const StepFailed& failure) {
-    if (failure.status != Status::wrong || runs_ == 1) throw;
-    throw StepFailed(Status::wrong, fmt::format("in run {}: {}", runs_, failure.what()));
-  }
-
-  const std::string own_method = host_.verified_by.empty() ? "check" : host_.verified_by;
-  always_verified_ = always_verified_ && (status == KSWEEP_OK || as_expected);
-  findings_.verified_by = status != KSWEEP_OK ? "expect"
-                          : as_expected       ? own_method + ", expect"
-                                              : own_method;
-}
-
-// A phase that recurs, as the download before each check does, is stored once.
-void LiveTrial::keep_new_phases() {
-  for (PhaseTime& phase : host_.take_phases()) {
+// A phase that recurs, as a download before each check does, is stored once.
+void LiveTrial::keep_new_phases(HostCalls& host) {
+  for (PhaseTime& phase : host.take_phases()) {
     if (std::ranges::count(findings_.phases, phase.name, &PhaseTime::name) == 0) {
       findings_.phases.push_back(std::move(phase));
     }
   }
+}
+
+Findings LiveTrial::findings() {
+  HostCalls& checking = verdict_.checker().host();
+  if (problem_.download_ms && site_.is_on_gpu())
+    checking.add_phase("download", *problem_.download_ms);
+  keep_new_phases(checking);
+  if (findings_.launches.empty() && variant_) findings_.launches = variant_->host().launches;
+  Findings all = findings_;
+  all.timer = timer_.timer;
+  verdict_.fill_in(all);
+  if (const std::string why = verdict_.why_unverified(); !why.empty()) {
+    all.note = why + (all.note.empty() ? "" : "; ") + all.note;
+  }
+  return all;
 }
 
 }  // namespace ksweep

@@ -1,13 +1,11 @@
 // One trial in the worker: prepared once, then run, timed and verified as often as it is asked.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "core/messages.hpp"
-#include "device/device.hpp"
-#include "worker/call_context.hpp"
-#include "worker/host_calls.hpp"
-#include "worker/problem.hpp"
+#include "worker/prepared_variant.hpp"
+#include "worker/verdict.hpp"
 
 namespace ksweep {
 
@@ -15,56 +13,44 @@ namespace ksweep {
 // agreed among the ranks, so that all of them take the same steps.
 class LiveTrial {
  public:
-  LiveTrial(const OpenProblem& problem, const TrialSpec& spec, Device& device,
-            const ChargingListener& set_charging, RankGroup& ranks);
-  ~LiveTrial();
+  // `first` is the same problem from the first plugin that offers it.
+  LiveTrial(OpenProblem& problem, OpenProblem& first, TrialSite site);
   LiveTrial(const LiveTrial&) = delete;
   LiveTrial& operator=(const LiveTrial&) = delete;
 
-  // Prepares and warms up. Returns those runs, of which at least the first and the last are
-  // verified.
-  std::vector<Sample> start(double hopeless_ms);
-  // The last sample is always verified, and the others as far as that is cheap. If the timer has
-  // to be changed, all the samples are from the new one.
-  std::vector<Sample> take_samples(std::size_t count);
+  // Prepares and warms up. Returns those runs.
+  std::vector<Sample> start(double prune_limit_ms);
+  // If the timer has to be changed, all the samples are from the new one.
+  std::vector<Sample> take_samples(std::size_t count, double extra_checking_seconds);
+  // After one of those has thrown. Throws DeviceError if the device is lost.
+  void tidy_up();
 
   double sample_cost_seconds() const;
-  const Findings& findings() const { return findings_; }
-  Status status() const { return always_verified_ ? Status::ok : Status::unverified; }
-  Device& device() const { return device_; }
+  Findings findings();
+  Status status() const { return verdict_.is_verified() ? Status::ok : Status::unverified; }
+  bool has_spoilt_problem() const { return problem_.is_spoilt(); }
 
  private:
   void prepare();
-  bool is_warm(const std::vector<Sample>& runs, double seconds) const;
-  Sample run_trustworthily();
-  std::vector<Sample> warm_up(double hopeless_ms);
-  void reset(Timer timer);
-  Timing run(Timer timer, Sample& sample);
+  std::vector<Sample> warm_up(double prune_limit_ms);
+  void reset(Timer timer, bool is_kept = true);
+  Timing run(Timer timer, bool is_kept = true);
+  Sample take_sample();
+  void check_run(bool is_last) { verdict_.check_run(*variant_, run_cost_ms_, is_last); }
+  void check_fresh_input();
+  void make_extra_checked_runs(double seconds);
   void set_against_ceiling();
   void measure_energy();
   void add_note(const std::string& note);
-  void fall_back(Timing::Doubt doubt);
-  void verify_if_affordable(bool in_any_case);
-  void verify();
-  void keep_new_phases();
+  void keep_new_phases(HostCalls& host);
 
-  const OpenProblem& problem_;
-  TrialSpec spec_;
-  Device& device_;
-  const ksweep_variant* original_;
-  ksweep_variant variant_;
-  ChargingListener set_charging_;
-  RankGroup& ranks_;
-  HostCalls host_;
-  CallContext context_;
-  void* handle_ = nullptr;
-  bool is_prepared_ = false;
-  bool always_verified_ = true;
-  bool only_enqueues_;
-  std::size_t runs_ = 0;
+  OpenProblem& problem_;
+  TrialSite site_;
+  TimerChoice timer_;
+  Verdict verdict_;
+  std::unique_ptr<PreparedVariant> variant_;
+  bool are_arrays_placed_ = false;
   double run_cost_ms_ = 0;  // of the latest run, with its reset and flush
-  double checking_credit_ms_ = 0;
-  double check_ms_ = 0;  // the quickest verification so far
   Findings findings_;
 };
 

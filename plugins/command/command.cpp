@@ -45,8 +45,9 @@ class Command {
     if (!setup.has_set_work()) setup.work(1, "runs");
   }
 
+  void reset(const Context& /*context*/) { reading_ = {}; }
+
   void run(Run& run) {
-    reading_ = {};
     const Invocation invocation =
         make_invocation(run, [&](const std::string& extension) { return graphs_.path(extension); });
     const Captured finished = run_program(invocation);

@@ -30,7 +30,8 @@ long double true_sum(const Terms& terms) {
 Problem::Problem(ksweep::Setup& setup)
     : terms{setup.size("n"), 1 / static_cast<double>(setup.size("n")),
             setup.text("rule") == "midpoint" ? 0.5 : 0},
-      value(setup.output<double>(1)) {
+      value(setup.expect<double>(1, [this](std::size_t) { return true_sum(terms); },
+                                 {.absolute = tolerance})) {
   setup.work(static_cast<double>(terms.count), "terms");
   // The fewest of any variant; see terms.hpp.
   setup.demand({.fp64_instructions = 3 * static_cast<double>(terms.count)});
@@ -41,14 +42,6 @@ Terms Problem::own_terms(ksweep::Run& run) const {
   return {own.size(), terms.width, terms.shift + static_cast<double>(own.first)};
 }
 
-void Problem::check(ksweep::Check& check) const {
-  const double answer = value.host[0];
-  check.output("value", answer);
-  const auto expected = static_cast<double>(check.reference([this] { return true_sum(terms); }));
-  if (!ksweep::matches(answer, expected, {.absolute = tolerance})) {
-    ksweep::wrong("the sum is ", answer, " instead of ", expected);
-  }
-  check.passed("reference");
-}
+void Problem::check(ksweep::Check& check) const { check.output("value", value.host[0]); }
 
 }  // namespace pi

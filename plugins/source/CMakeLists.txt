@@ -13,7 +13,7 @@ target_link_libraries(ksweep_source PUBLIC ksweep_support PRIVATE ksweep::sdk ${
 set_property(SOURCE toolkit.cpp PROPERTY COMPILE_DEFINITIONS
   KSWEEP_NVCC="${CMAKE_CUDA_COMPILER}" KSWEEP_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
-ksweep_add_plugin(source SOURCES compare.cu gpu_arrays.cpp source.cpp LIBRARIES ksweep_source)
+ksweep_add_plugin(source SOURCES source.cpp LIBRARIES ksweep_source)
 
 # Only so that the linter learns its flags.
 add_library(source_unavailable OBJECT EXCLUDE_FROM_ALL unavailable.cpp)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <ksweep/sdk/setup.hpp>
 
 #include "npy.hpp"
 
@@ -42,7 +41,8 @@ std::size_t outer_comma(std::string_view text) {
 Fill fill_of(const Declaration& declared, const Names& names) {
   const Element type = declared.type;
   std::string_view text = declared.value;
-  if (text == "random") return {0, type.is_real() ? 1.0L : type.kind == Kind::boolean ? 2 : 100};
+  if (text == "random")
+    return {0, type.is_real() ? 1.0L : type.kind == KSWEEP_ELEMENT_BOOL ? 2 : 100};
   if (!text.starts_with("random(") || !text.ends_with(')')) {
     const Number constant = value_of_type(type, text, names);
     return {constant, constant};
@@ -90,29 +90,33 @@ void measure(Argument& argument, Names& names) {
   }
 }
 
-std::string filled(const Argument& argument, Fill fill, std::uint64_t seed) {
-  require_host_memory(static_cast<double>(argument.bytes()));
+ksweep_array& add_like(const Argument& argument, std::uint32_t role, const char* name,
+                       Setup& setup) {
   const Element type = argument.declared.type;
-  for (const char letter : argument.declared.name) seed = random_bits(seed, letter);
-  const auto low = static_cast<double>(fill.low);
-  const auto high = static_cast<double>(fill.high);
-  const Bits first = encode(type, fill.low);
-  const auto largest_step =
-      static_cast<Bits>(type.is_real() || fill.low == fill.high ? 0 : fill.high - fill.low - 1);
-  std::string bytes(argument.bytes(), '\0');
-#pragma omp parallel for if (argument.count > 1 << 21)
-  for (std::size_t i = 0; i < argument.count; ++i) {
-    Bits bits = random_bits(seed, i);
-    if (type.is_real()) {
-      const double share = static_cast<double>(bits >> 11) * 0x1p-53;
-      bits = low == high ? first : encode(type, low * (1 - share) + high * share);
-      if (decode_real(type, bits) >= high) bits = first;  // rounding can reach the open end
-    } else if (largest_step != ~Bits{0}) {
-      bits = first + bits % (largest_step + 1);
-    }
-    std::memcpy(&bytes[i * type.bytes], &bits, type.bytes);
+  return setup.add_array({.name = name,
+                          .role = role,
+                          .element = type.kind,
+                          .element_bytes = type.bytes,
+                          .count = argument.count});
+}
+
+void move_into(const ksweep_array& array, std::optional<std::string>& bytes) {
+  bytes->copy(static_cast<char*>(array.host), bytes->size());
+  bytes.reset();
+}
+
+// Null for an array that starts from poison.
+const ksweep_array* add_initial(Argument& argument, const Names& names, Setup& setup) {
+  if (argument.declared.value.empty()) return nullptr;
+  const ksweep_array& input =
+      add_like(argument, KSWEEP_ROLE_INPUT, argument.declared.name.c_str(), setup);
+  if (argument.initial) {
+    move_into(input, argument.initial);
+  } else {
+    generate(argument, names, setup.seed(), input.host);
   }
-  return bytes;
+  setup.host()->input_filled(setup.host(), &input);
+  return &input;
 }
 
 }  // namespace
@@ -141,10 +145,47 @@ std::vector<Argument> read_arguments(const Texts& declarations, const std::strin
   return arguments;
 }
 
-void generate(std::vector<Argument>& arguments, const Names& names, std::uint64_t seed) {
+void add_arrays(std::vector<Argument>& arguments, const Names& names, Setup& setup) {
   for (Argument& argument : arguments) {
-    if (!is_generated(argument)) continue;
-    argument.initial = filled(argument, fill_of(argument.declared, names), seed);
+    if (!argument.is_array()) continue;
+    const Declaration& declared = argument.declared;
+    argument.array = add_initial(argument, names, setup);
+    if (declared.role == Role::input) continue;
+    const std::uint32_t role =
+        declared.role == Role::output ? KSWEEP_ROLE_OUTPUT : KSWEEP_ROLE_SCRATCH;
+    ksweep_array& written = add_like(argument, role, declared.name.c_str(), setup);
+    written.initial = std::exchange(argument.array, &written);
+    written.relative = declared.tolerance.relative;
+    written.absolute = declared.tolerance.absolute;
+    if (!declared.tolerance.is_default) written.flags |= KSWEEP_ARRAY_HAS_TOLERANCE;
+    if (declared.is_in_any_order) written.flags |= KSWEEP_ARRAY_ANY_ORDER;
+    if (!argument.expected) continue;
+    setup.hash_input(argument.expected->data(), argument.expected->size());
+    written.answer = &add_like(argument, KSWEEP_ROLE_ANSWER, "file", setup);
+    move_into(*written.answer, argument.expected);
+  }
+}
+
+void generate(const Argument& argument, const Names& names, std::uint64_t seed, void* to) {
+  const Fill fill = fill_of(argument.declared, names);
+  const Element type = argument.declared.type;
+  for (const char letter : argument.declared.name) seed = random_bits(seed, letter);
+  const auto low = static_cast<double>(fill.low);
+  const auto high = static_cast<double>(fill.high);
+  const Bits first = encode(type, fill.low);
+  const auto largest_step =
+      static_cast<Bits>(type.is_real() || fill.low == fill.high ? 0 : fill.high - fill.low - 1);
+#pragma omp parallel for if (argument.count > 1 << 21)
+  for (std::size_t i = 0; i < argument.count; ++i) {
+    Bits bits = random_bits(seed, i);
+    if (type.is_real()) {
+      const double share = static_cast<double>(bits >> 11) * 0x1p-53;
+      bits = low == high ? first : encode(type, low * (1 - share) + high * share);
+      if (decode_real(type, bits) >= high) bits = first;  // rounding can reach the open end
+    } else if (largest_step != ~Bits{0}) {
+      bits = first + bits % (largest_step + 1);
+    }
+    std::memcpy(static_cast<char*>(to) + i * type.bytes, &bits, type.bytes);
   }
 }
 

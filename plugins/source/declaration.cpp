@@ -18,19 +18,26 @@ std::optional<std::string> cut_from(std::string& text, std::string_view mark) {
   return after;
 }
 
-struct Tolerances {
+// How an output is compared.
+struct Rule {
   std::optional<double> relative;
   std::optional<double> absolute;
+  bool is_in_any_order = false;
 };
 
-Tolerances cut_tolerances(std::string& text) {
-  Tolerances given;
+Rule cut_rule(std::string& text) {
+  Rule given;
   for (Texts words = split_words(text); words.size() > 2; words = split_words(text)) {
-    const std::string& key = words[words.size() - 2];
-    if (key != "rtol" && key != "atol") break;
-    const auto value = static_cast<double>(evaluate(words.back(), {}));
-    if (value < 0) fail(key, " cannot be negative");
-    (key == "rtol" ? given.relative : given.absolute) = value;
+    const std::string& key = words.back() == "any_order" ? words.back() : words[words.size() - 2];
+    if (key == "any_order") {
+      given.is_in_any_order = true;
+    } else if (key == "rtol" || key == "atol") {
+      const auto value = static_cast<double>(evaluate(words.back(), {}));
+      if (value < 0) fail(key, " cannot be negative");
+      (key == "rtol" ? given.relative : given.absolute) = value;
+    } else {
+      break;
+    }
     text.resize(text.rfind(key));
   }
   return given;
@@ -59,7 +66,7 @@ void read_role_type_and_name(const std::string& text, bool is_array, Declaration
 Declaration parse_declaration(const std::string& text) {
   Declaration declared;
   std::string rest = text;
-  const Tolerances tolerances = cut_tolerances(rest);
+  const Rule rule = cut_rule(rest);
   declared.expected = cut_from(rest, "==").value_or("");
   declared.value = cut_from(rest, "=").value_or("");
   const std::optional<std::string> count = cut_from(rest, "[");
@@ -69,8 +76,9 @@ Declaration parse_declaration(const std::string& text) {
   if (count) declared.count = trim(count->substr(0, count->size() - 1));
   read_role_type_and_name(rest, count.has_value(), declared);
 
-  const bool has_tolerance = tolerances.relative || tolerances.absolute;
-  if (declared.role != Role::output && (has_tolerance || !declared.expected.empty())) {
+  const bool has_tolerance = rule.relative || rule.absolute;
+  if (declared.role != Role::output &&
+      (has_tolerance || rule.is_in_any_order || !declared.expected.empty())) {
     fail("only an output is compared; begin it with 'out'");
   }
   if (has_tolerance && !declared.type.is_real()) fail("integers must be equal; drop the tolerance");
@@ -78,8 +86,9 @@ Declaration parse_declaration(const std::string& text) {
     fail("an input needs '= random', '= NUMBER' or '= FILE.npy', and an output begins with 'out'");
   }
   if (declared.role == Role::scalar && declared.value.empty()) declared.value = declared.name;
-  declared.relative = tolerances.relative.value_or(usual_tolerance(declared.type));
-  declared.absolute = tolerances.absolute.value_or(0);
+  declared.tolerance = {rule.relative.value_or(detail::usual_tolerance(declared.type)),
+                        rule.absolute.value_or(0), !has_tolerance};
+  declared.is_in_any_order = rule.is_in_any_order;
   return declared;
 }
 

@@ -1,8 +1,9 @@
 // One entry of `arguments`:
 //   TYPE NAME [= VALUE]
-//   [out | scratch] TYPE NAME[COUNT] [= FILL] [== FILE.npy] [rtol X] [atol X]
+//   [out | scratch] TYPE NAME[COUNT] [= FILL] [== FILE.npy] [rtol X] [atol X] [any_order]
 #pragma once
 
+#include <ksweep/sdk/arrays.hpp>
 #include <string>
 
 #include "element.hpp"
@@ -18,8 +19,8 @@ struct Declaration {
   std::string count;     // empty if a file gives it
   std::string value;     // of a scalar, or what fills an array; empty for poison
   std::string expected;  // a file
-  double relative = 0;
-  double absolute = 0;
+  Tolerance tolerance;
+  bool is_in_any_order = false;
 };
 
 // Throws Failure.

@@ -3,7 +3,7 @@
 #include <ksweep/plugin.hpp>
 #include <random>
 
-#include "gpu_arrays.hpp"
+#include "arguments.hpp"
 #include "params.hpp"
 #include "ptx.hpp"
 
@@ -48,11 +48,12 @@ class Library {
 // The values of a launch's arguments.
 class Values {
  public:
-  Values(const std::vector<Argument>& arguments, const GpuArrays& arrays, const Names& names)
+  Values(const std::vector<Argument>& arguments, const Run& run, const Names& names)
       : values_(arguments.size()) {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-      values_[i] = arguments[i].is_array() ? reinterpret_cast<Bits>(arrays.address(i))
-                                           : scalar_value(arguments[i].declared, names);
+      values_[i] = arguments[i].is_array()
+                       ? reinterpret_cast<Bits>(detail::address(run, *arguments[i].array))
+                       : scalar_value(arguments[i].declared, names);
       addresses_.push_back(&values_[i]);
     }
   }
@@ -84,8 +85,10 @@ class Problem {
         arguments(read_arguments(setup.list("arguments"), setup.raw().directory, names)),
         size(size_of(setup, names)),
         compiler(source_of(setup), setup.text("compiler")) {
-    generate(arguments, names, setup.seed());
-    hash_contents(setup, arguments);
+    add_arrays(arguments, names, setup);
+    if (const std::string name = setup.text("reference"); !name.empty()) {
+      setup.reference(name, [this](Run& run) { run_reference(run); });
+    }
     Work bytes{0, "bytes"};
     for (const Argument& argument : arguments) {
       if (argument.declared.role != Role::scratch)
@@ -93,7 +96,7 @@ class Problem {
     }
     const Work work = work_of(setup, names).value_or(bytes);
     setup.work(work.amount, work.unit.c_str());
-    if (!setup.has_set_demand()) setup.demand({.bytes = bytes.amount});
+    setup.demand({.bytes = work.unit == "bytes" ? work.amount : bytes.amount});
   }
 
   void foresee(const std::vector<Context>& trials) {
@@ -110,14 +113,6 @@ class Problem {
         std::async(std::launch::async, cudaSetDevice, detail::gpu_ordinal(trials[0]));
     compiler.compile_ahead(builds, trials[0].raw().threads);
     waking.wait();
-  }
-
-  void reset(const Context& context) { on_gpu_.at(detail::gpu_ordinal(context)).arrays.reset(); }
-
-  void check(Check& check) {
-    GpuArrays& arrays = on_gpu_.at(detail::gpu_ordinal(check)).arrays;
-    if (const std::string fault = arrays.find_fault(); !fault.empty()) wrong(fault);
-    if (arrays.knows_answer()) check.passed(check.text("reference").empty() ? "file" : "reference");
   }
 
   Build build_of(const Context& trial) const {
@@ -139,23 +134,10 @@ class Problem {
     return library;
   }
 
-  const GpuArrays& place_on_gpu(const Run& run) {
-    const int gpu = detail::gpu_ordinal(run);
-    if (!on_gpu_.contains(gpu)) {
-      const Phase upload = run.phase("upload");
-      on_gpu_.emplace(gpu, OnGpu{GpuArrays(arguments, run.stream())});
-    }
-    return on_gpu_.at(gpu).arrays;
-  }
-
-  // The first trial to get here lends its build of the reference kernel, and its arguments.
-  void ensure_answer(Run& run, const void* reference, Values& values) {
-    OnGpu& place = on_gpu_.at(detail::gpu_ordinal(run));
-    if (!place.reference_fault)
-      place.reference_fault = run_reference(run, reference, values, place.arrays);
-    if (place.reference_fault->empty()) return;
-    fail("the reference ", run.text("reference"), " is at fault: ", *place.reference_fault,
-         " (it runs with a thread for each item of `size`, and must write every output)");
+  Entry find_reference(const Run& run) {
+    Entry entry = find_entry(compiler.get(build_of(run)).ptx, run.text("reference"), "reference");
+    require_fit(entry, arguments);
+    return entry;
   }
 
   Names names;
@@ -164,29 +146,19 @@ class Problem {
   Compiler compiler;
 
  private:
-  struct OnGpu {
-    GpuArrays arrays;
-    std::optional<std::string> reference_fault;  // once it has run
-  };
-
-  std::string run_reference(Run& run, const void* reference, Values& values,
-                            GpuArrays& arrays) const {
-    const Phase phase = run.phase("reference");
+  // The first trial to need it lends its macros and its scalars.
+  void run_reference(Run& run) {
     const Shape block = size.size() == 3   ? Shape{8, 8, 4}
                         : size.size() == 2 ? Shape{16, 16}
                                            : Shape{256};
-    const auto run_once = [&] {
-      arrays.reset();
-      run.launch_loaded({covering_grid(size, block, {}, names), block}, reference,
-                        values.addresses());
-    };
-    run_once();
-    arrays.adopt_answer();
-    if (arrays.has_plausible_poison()) run_once();
-    return arrays.find_fault();
+    const std::shared_ptr<Library> library = load(build_of(run));
+    Values values(arguments, run, names_of(run, names));
+    run.launch_loaded({covering_grid(size, block, {}, names), block},
+                      library->kernel(find_reference(run)), values.addresses());
+    // The code may be unloaded now.
+    check_cuda(cudaStreamSynchronize(run.stream()), "its launch");
   }
 
-  std::map<int, OnGpu> on_gpu_;
   std::map<std::string, std::weak_ptr<Library>> libraries_;
 };
 
@@ -211,29 +183,40 @@ void warn_of_idle_axes(const Run& run, const Entry& entry, const Build& build,
   if (!warnings.empty()) run.warn(join(warnings, "; "));
 }
 
+// Empty if every output has an answer from elsewhere. `reference` is a symbol, or empty.
+std::string why_unverified(const std::vector<Argument>& arguments, const Entry& entry,
+                           const std::string& reference) {
+  for (const Argument& argument : arguments) {
+    const Declaration& declared = argument.declared;
+    if (declared.role != Role::output || !declared.expected.empty()) continue;
+    if (reference.empty())
+      return "nothing gives the answer for " + declared.name + "; name a reference";
+    if (reference == entry.symbol) return entry.name + " is its own reference; write a plain one";
+  }
+  return "";
+}
+
 class Trial {
  public:
   Trial(Problem& problem, Run& run) {
     const Names names = names_of(run, problem.names);
     const Build build = problem.build_of(run);
     const std::string& ptx = problem.compiler.get(build).ptx;
-    std::optional<Entry> reference;
-    if (!run.text("reference").empty()) {
-      reference = find_entry(ptx, run.text("reference"), "reference");
-      require_fit(*reference, problem.arguments);
-    }
-    const Entry entry =
-        find_entry(ptx, run.text("function"), "function", reference ? reference->symbol : "");
+    const std::string reference =
+        run.text("reference").empty() ? "" : problem.find_reference(run).symbol;
+    const Entry entry = find_entry(ptx, run.text("function"), "function", reference);
     require_fit(entry, problem.arguments);
     warn_of_idle_axes(run, entry, build, problem.compiler.source());
+    if (const std::string why = why_unverified(problem.arguments, entry, reference); !why.empty()) {
+      run.mark_unverified(why);
+    }
 
     if (!run.grid().is_set())
       launch_.grid = covering_grid(problem.size, run.block(), run.list("per_block"), names);
     launch_.shared_bytes = evaluate_count(run.text("shared"), names);
     library_ = problem.load(build);
     kernel_ = library_->kernel(entry);
-    values_.emplace(problem.arguments, problem.place_on_gpu(run), names);
-    if (reference) problem.ensure_answer(run, library_->kernel(*reference), *values_);
+    values_.emplace(problem.arguments, run, names);
   }
 
   void operator()(Problem& /*problem*/, Run& run) {

@@ -11,9 +11,10 @@
  *
  * Order of calls
  *   check_params
- *   open { [foresee] prepare { reset run [verify] }... release }... close
+ *   open { [foresee] prepare { reset [run] [verify] }... release }... close
  * Several trials of a problem may be prepared at once, but nothing comes between a reset, its run
- * and its verify, so trials may share their output buffers.
+ * and its verify, so trials may share their output buffers. A verify with no run must fail. A
+ * problem with input arrays is opened again, beside the first, to make fresh input.
  */
 #ifndef KSWEEP_ABI_H
 #define KSWEEP_ABI_H
@@ -27,7 +28,7 @@ extern "C" {
 
 /* A host loads every plugin of its own major version. The minor version counts additions. */
 #define KSWEEP_ABI_MAJOR 1
-#define KSWEEP_ABI_MINOR 1
+#define KSWEEP_ABI_MINOR 2
 
 #define KSWEEP_EXPORT __attribute__((visibility("default")))
 
@@ -87,8 +88,56 @@ typedef struct ksweep_demand {
   double fp64_instructions; /* a fused multiply-add is one */
 } ksweep_demand;
 
+enum {
+  KSWEEP_ROLE_INPUT = 0,   /* no run may change it */
+  KSWEEP_ROLE_OUTPUT = 1,  /* poisoned before every run, and checked after it */
+  KSWEEP_ROLE_SCRATCH = 2, /* poisoned too, but its content is not checked */
+  KSWEEP_ROLE_ANSWER = 3   /* what an output must hold; it has no address on a GPU */
+};
+
+/* Kinds of elements, by NumPy's letters. */
+enum {
+  KSWEEP_ELEMENT_OTHER = 0,
+  KSWEEP_ELEMENT_BOOL = 'b',
+  KSWEEP_ELEMENT_INT = 'i',   /* of 1, 2, 4 or 8 bytes */
+  KSWEEP_ELEMENT_UINT = 'u',  /* the same */
+  KSWEEP_ELEMENT_FLOAT = 'f', /* of 2, 4 or 8 bytes */
+  KSWEEP_ELEMENT_BFLOAT = 'V' /* of 2 bytes */
+};
+
+enum {
+  KSWEEP_ARRAY_KEEPS_VALUES = 1 << 0,  /* an input that the host never alters, such as a graph's */
+  KSWEEP_ARRAY_HAS_TOLERANCE = 1 << 1, /* `relative` and `absolute` replace the default */
+  KSWEEP_ARRAY_ANY_ORDER = 1 << 2      /* an output whose elements may come in any order */
+};
+
+/* An array that the host allocates, between guard zones, and keeps until the problem is closed. */
+typedef struct ksweep_array ksweep_array;
+struct ksweep_array {
+  uint32_t size;
+  const char* name; /* for messages; NULL to be numbered. An answer's says where it is from. */
+  uint32_t role;
+  uint32_t element; /* its kind */
+  uint32_t element_bytes;
+  uint64_t count;
+
+  /* The host sets these. */
+  void* host;
+  void* const* gpus; /* in a GPU trial's calls: its address on each of the context's GPUs */
+
+  /* The plugin may change these until open returns. */
+  uint32_t flags;
+  const ksweep_array* initial; /* an input that is copied in before every run, in place of poison */
+  const ksweep_array* answer;
+  double relative, absolute;
+  /* For an answer of KSWEEP_ELEMENT_OTHER: 1 if two elements match. Without it, their bytes must.
+   */
+  uint32_t (*matches)(const ksweep_array* output, const void* element, const void* right);
+};
+
 enum { KSWEEP_SUM = 0, KSWEEP_MIN = 1, KSWEEP_MAX = 2 };
 
+typedef struct ksweep_context ksweep_context;
 typedef struct ksweep_host ksweep_host;
 struct ksweep_host {
   uint32_t size;
@@ -107,7 +156,8 @@ struct ksweep_host {
   /* open: feeds the stored hash of the input. check_params: feeds a hash of files that no parameter
    * names, such as headers; a resumed campaign repeats the trials for which it has changed. */
   void (*hash_input)(const ksweep_host*, const void* bytes, size_t count);
-  /* open or prepare: what one run gets through, as in (1e9, "terms"). */
+  /* open or prepare: what one run gets through, as in (1e9, "terms"). Without it, the bytes of the
+   * input and output arrays. */
   void (*set_work)(const ksweep_host*, double amount, const char* unit);
   /* run, when the context's record_launches is set. */
   void (*record_launch)(const ksweep_host*, const ksweep_launch*);
@@ -128,19 +178,31 @@ struct ksweep_host {
   /* prepare: a warning, which becomes the trial's message unless it fails. */
   void (*warn)(const ksweep_host*, const char* message);
 
-  /* Since minor version 1. */
   /* 1 once another rank has failed or made another call. Collectives then do nothing, so return. */
   uint32_t (*collectives_failed)(const ksweep_host*);
   /* run, on several GPUs or ranks: GPU number `gpu` of this rank (0 on the CPU) has been given all
    * its own work, which is `share` of the whole, or 0 if unknown. That GPU's own time ends here. */
   void (*end_share)(const ksweep_host*, uint32_t gpu, double share);
-  /* open or prepare. Without it, work in "bytes" is the demand. */
+  /* open or prepare. Without it, work in "bytes" is the demand, or else the arrays' bytes. */
   void (*set_demand)(const ksweep_host*, const ksweep_demand*);
+
+  /* Since minor version 2. */
+  /* open: makes an array of zeros like `wanted`, and sets `*made`. Return any failure as it is. */
+  ksweep_status (*add_array)(const ksweep_host*, const ksweep_array* wanted, ksweep_array** made);
+  /* open: an input has its values, which go into the stored hash. For fresh input the host may
+   * alter them now, so derive answers from the array, and only after this call. */
+  void (*input_filled)(const ksweep_host*, const ksweep_array*);
+  /* open: outputs with no `answer` get theirs from `compute`, which writes them as a run would. It
+   * is called with the context of a trial. */
+  void (*set_reference)(const ksweep_host*, const char* name,
+                        ksweep_status (*compute)(void* problem, const ksweep_context*));
+  /* prepare: this trial cannot be verified, as when it is its own reference. */
+  void (*mark_unverified)(const ksweep_host*, const char* reason);
 };
 
 /* check_params and open get the problem's parameters and no device; a trial's calls get it all.
  * With several ranks, each makes every call but check_params, and has at most one GPU. */
-typedef struct ksweep_context {
+struct ksweep_context {
   uint32_t size;
   const ksweep_host* host;
   uint64_t seed;
@@ -156,7 +218,10 @@ typedef struct ksweep_context {
   uint32_t threads;  /* the trial's in a CPU trial's prepare, reset and run; otherwise all */
   uint32_t rank, rank_count;
   uint32_t record_launches;
-} ksweep_context;
+  /* For a problem that is fresh input: the arrays of the one that it stands beside. Else NULL. */
+  const ksweep_array* const* original_arrays;
+  uint32_t prepares_alone; /* 1 if prepare is being timed, and must reuse no other trial's work */
+};
 
 enum {
   KSWEEP_SCOPE_PROBLEM = 0, /* changes the input */
@@ -188,8 +253,9 @@ enum {
   KSWEEP_VARIANT_SERIAL = 1 << 5,      /* the threads axis does not apply */
   KSWEEP_VARIANT_USES_HOST = 1 << 6,   /* a GPU variant whose time depends on a quiet host */
   KSWEEP_VARIANT_REPORTS_TIME = 1 << 7,
-  KSWEEP_VARIANT_SPLITS_OVER_GPUS = 1 << 8, /* uses all of the context's GPUs */
-  KSWEEP_VARIANT_SPLITS_OVER_RANKS = 1 << 9 /* shares the work with the other ranks */
+  KSWEEP_VARIANT_SPLITS_OVER_GPUS = 1 << 8,  /* uses all of the context's GPUs */
+  KSWEEP_VARIANT_SPLITS_OVER_RANKS = 1 << 9, /* shares the work with the other ranks */
+  KSWEEP_VARIANT_READS_INPUT = 1 << 10       /* its prepare depends on the input's values */
 };
 
 typedef struct ksweep_variant ksweep_variant;
@@ -201,7 +267,7 @@ struct ksweep_variant {
   ksweep_shape block; /* the default; all zero means 256 */
   void* data;         /* the plugin's own */
 
-  /* Optional. May allocate and rearrange the input, and computes no part of the answer. */
+  /* Optional. May allocate and make rearranged copies of the input. */
   ksweep_status (*prepare)(const ksweep_variant*, void* problem, const ksweep_context*,
                            void** trial);
   /* The timed region. */
@@ -230,10 +296,10 @@ struct ksweep_kernel {
   ksweep_status (*check_params)(const ksweep_kernel*, const ksweep_context*);
   /* Optional. Builds the input. */
   ksweep_status (*open)(const ksweep_kernel*, const ksweep_context*, void** problem);
-  /* Before every run: restores what a run changes, and fills the outputs with values that cannot
-   * be right. Required with verify, which could otherwise pass an earlier run's answer. */
+  /* Optional, for memory that is no array. Before every run: restores what a run changes, and
+   * fills the answer with values that cannot be right. */
   ksweep_status (*reset)(void* problem, void* trial, const ksweep_context*);
-  /* Optional. Checks the last run's answer; the GPU is idle. */
+  /* Optional. Checks the last run's answer; the GPU is idle, and the outputs are on the host. */
   ksweep_status (*verify)(void* problem, void* trial, const ksweep_context*);
   /* Optional. Follows every open that succeeded. */
   void (*close)(void* problem);

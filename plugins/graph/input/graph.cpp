@@ -1,10 +1,35 @@
 #include "ksweep/graph/graph.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "build.hpp"
 
 namespace ksweep::graph {
+
+Graph::Graph(Array<EdgeIndex> offsets, Array<Vertex> neighbours, Array<Weight> weights,
+             bool directed)
+    : offsets_(offsets), neighbours_(neighbours), weights_(weights), directed_(directed) {
+  // Moving a vector leaves its elements where they are.
+  storage_ = std::make_shared<std::tuple<Array<EdgeIndex>, Array<Vertex>, Array<Weight>>>(
+      std::move(offsets), std::move(neighbours), std::move(weights));
+}
+
+Graph Graph::view_of(std::span<const EdgeIndex> offsets, std::span<const Vertex> neighbours,
+                     std::span<const Weight> weights, bool directed) {
+  Graph view;
+  view.offsets_ = offsets;
+  view.neighbours_ = neighbours;
+  view.weights_ = weights;
+  view.directed_ = directed;
+  return view;
+}
+
+bool Graph::operator==(const Graph& other) const {
+  return directed_ == other.directed_ && std::ranges::equal(offsets_, other.offsets_) &&
+         std::ranges::equal(neighbours_, other.neighbours_) &&
+         std::ranges::equal(weights_, other.weights_);
+}
 
 Graph Graph::from_edges(Vertex vertex_count, const std::vector<Edge>& edges) {
   EdgeSink sink(false);

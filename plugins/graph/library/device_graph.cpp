@@ -1,31 +1,21 @@
 #include "ksweep/graph/device_graph.hpp"
 
-#include <utility>
-
 namespace ksweep::graph {
 namespace {
 
-struct Uploaded {
-  DeviceCsr csr;
-  double ms = 0;
-  bool has_been_used = false;
-
-  Uploaded(Run& run, const Graph& graph) {
-    Phase upload = run.phase("upload");
-    csr.offsets = run.upload(graph.offset_array());
-    csr.targets = run.upload(graph.neighbour_array());
-    ms = upload.end();
-  }
+struct Uploaded : DeviceCsr {
+  Uploaded(Run& run, const Graph& graph)
+      : DeviceCsr{run.upload(graph.offset_array()), run.upload(graph.neighbour_array())} {}
 };
 
 }  // namespace
 
 Csr upload_graph(Run& run, const Graph& graph) {
-  auto& uploaded = run.shared<Uploaded>(run, graph);
-  if (std::exchange(uploaded.has_been_used, true)) {
-    run.host()->add_phase(run.host(), "upload", uploaded.ms);
+  if (const EdgeIndex* offsets = run.find_input(graph.offset_array()); offsets != nullptr) {
+    return {offsets, run.find_input(graph.neighbour_array()), graph.vertex_count(),
+            graph.neighbour_array().size()};
   }
-  return uploaded.csr.view();
+  return run.shared<Uploaded>(run, graph).view();
 }
 
 }  // namespace ksweep::graph

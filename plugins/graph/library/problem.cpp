@@ -2,28 +2,47 @@
 
 #include <iostream>
 
-namespace ksweep::graph {
+#include "random_part.hpp"
 
-GraphProblem::GraphProblem(Setup& setup, LoadOptions options) {
+namespace ksweep::graph {
+namespace {
+
+LoadedGraph load(const Setup& setup, LoadOptions options) {
   const std::string spec = setup.text("graph");
   options.seed = setup.seed();
-  LoadedGraph loaded;
-  try {
-    loaded = load_graph(spec, options);
-  } catch (const NotEnoughMemory& shortage) {
-    out_of_memory(shortage.what());
-  }
+  LoadedGraph loaded = load_graph(spec, options);
   if (const std::string summary = loaded.report.summary(); !summary.empty()) {
     std::cerr << spec + ": " + summary + '\n';
   }
-  graph = std::move(loaded.graph);
-  names = std::move(loaded.names);
+  return loaded;
+}
 
-  setup.hash_input(graph.offset_array().data(), graph.offset_array().size_bytes());
-  setup.hash_input(graph.neighbour_array().data(), graph.neighbour_array().size_bytes());
-  if (!graph.weight_array().empty()) {
-    setup.hash_input(graph.weight_array().data(), graph.weight_array().size_bytes());
+// Renumbering alone would leave every count as it is, and cost a second reference in full.
+LoadedGraph take_part_of_original(const Setup& setup, const LoadOptions& options) {
+  const Graph whole =
+      Graph::view_of(setup.original<EdgeIndex>("offsets"), setup.original<Vertex>("neighbours"),
+                     setup.original<Weight>("weights"), options.directed);
+  Graph part = random_part(whole, setup.seed());
+  const Vertex count = part.vertex_count();
+  return {std::move(part), {.count = count}};
+}
+
+}  // namespace
+
+GraphProblem::GraphProblem(Setup& setup, LoadOptions options) {
+  LoadedGraph loaded;
+  try {
+    loaded = setup.is_fresh() ? take_part_of_original(setup, options) : load(setup, options);
+  } catch (const NotEnoughMemory& shortage) {
+    out_of_memory(shortage.what());
   }
+  names = std::move(loaded.names);
+  const auto offsets = setup.structure("offsets", loaded.graph.offset_array()).host;
+  const auto neighbours = setup.structure("neighbours", loaded.graph.neighbour_array()).host;
+  std::span<const Weight> weights;
+  if (options.weighted) weights = setup.structure("weights", loaded.graph.weight_array()).host;
+  graph = Graph::view_of(offsets, neighbours, weights, loaded.graph.is_directed());
+
   setup.work(static_cast<double>(graph.edge_count()), "edges");
   // One id for each edge, although a traversal may need less and a search far more.
   setup.demand(

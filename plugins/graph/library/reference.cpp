@@ -57,8 +57,11 @@ void check_counts(Check& check, const Graph& graph, const std::string& question,
   for (const auto& [name, value] : answers) check.output(name, value);
   if (check.is_expected(answers.front().name)) return;
 
-  const Reference& reference =
-      check.reference([&] { return find_reference(graph, question, answers.size(), compute); });
+  const Reference& reference = check.reference([&] {
+    // Fresh input is small, and would only fill the cache.
+    return check.is_fresh() ? Reference{compute(), {}}
+                            : find_reference(graph, question, answers.size(), compute);
+  });
   const bool is_cached = !reference.read_from.empty();
   for (size_t i = 0; i < answers.size(); ++i) {
     if (answers[i].value == reference.counts[i]) continue;

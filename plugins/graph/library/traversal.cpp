@@ -23,7 +23,7 @@ void TraversalProblem::check_graph(const Context& context, bool weighted) {
 
 Vertex TraversalProblem::source(const Context& trial) const {
   const std::string name = trial.text("source");
-  if (name.empty()) return highest_degree_;
+  if (name.empty() || trial.is_fresh()) return highest_degree_;
   if (const auto found = names.find(name)) return *found;
   fail("the source '", name, "' is not in the graph, whose ", graph.vertex_count(),
        " vertices are named from '", names.name(0), "' to '", names.name(graph.vertex_count() - 1),

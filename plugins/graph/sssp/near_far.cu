@@ -69,26 +69,22 @@ __global__ void __launch_bounds__(1024) near_far(Csr graph, Rule rule, RoundMemo
   }
 }
 
-DeviceArray<std::uint32_t> narrowed(Run& run, const DeviceArray<Weight>& weights) {
-  return tabulate<std::uint32_t>(run, weights.size(),
-                                 [wide = weights.data()] __device__(EdgeIndex arc) {
-                                   return static_cast<std::uint32_t>(wide[arc]);
-                                 });
+DeviceArray<std::uint32_t> narrowed(Run& run, const Weight* wide, EdgeIndex count) {
+  return tabulate<std::uint32_t>(run, count, [wide] __device__(EdgeIndex arc) {
+    return static_cast<std::uint32_t>(wide[arc]);
+  });
 }
 
 // The same for every source. Trials run one at a time, so they can share their memory.
 struct Prepared {
-  DeviceArray<Weight> weights;
+  const Weight* weights;
   DeviceArray<std::uint32_t> narrow_weights, narrow_labels;
   RoundMemory rounds;
 
-  Prepared(Run& run, const Problem& problem, const Csr& graph) : rounds(graph) {
-    Phase upload = run.phase("upload");
-    weights = run.upload(problem.graph.weight_array());
-    upload.end();
+  Prepared(Run& run, const Problem& problem, const Csr& graph)
+      : weights(run.find_input(problem.graph.weight_array())), rounds(graph) {
     if (!problem.weights.fit_32_bits) return;
-    narrow_weights = narrowed(run, weights);
-    weights = {};
+    narrow_weights = narrowed(run, weights, graph.arc_count);
     narrow_labels = DeviceArray<std::uint32_t>(graph.vertex_count);
   }
 };
@@ -110,7 +106,7 @@ class NearFar {
                             distances);
     } else {
       auto* labels = reinterpret_cast<Shortest<Weight>::Label*>(distances);
-      launch<Weight>(run, {prepared_.weights.data(), labels}, distances);
+      launch<Weight>(run, {prepared_.weights, labels}, distances);
     }
   }
 

@@ -55,9 +55,9 @@ TEST_CASE("a GPU fault costs one trial", "[gpu]") {
 TEST_CASE("a kernel that outlasts the time-out is recorded, and the GPU is used again", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "no GPU");
   const GpuBench bench;
-  bench.run_variants("'slow'", "timeout = '1s'");
-  bench.run_variants("'right'");
-  CHECK(bench.column("SELECT status FROM results ORDER BY variant") == Texts{"ok", "timeout"});
+  bench.run_variants("['slow', 'right']", "timeout = '1s'");
+  CHECK(bench.column("SELECT variant || ' ' || status FROM results ORDER BY started_at") ==
+        Texts{"slow timeout", "right ok"});
 }
 
 TEST_CASE("a run that a timer cannot see whole gets one that can", "[gpu]") {

@@ -22,7 +22,6 @@ TEST_CASE("each unusable file gets its own message, and the other plugins still 
         "other_abi.so is left out: it has ABI version 2, and this ksweep has 1",
         "lacks_library.so is left out: it lacks a library (libabsent.so",
         "crashes.so is left out: while it was loading, the worker died of signal 6",
-        "no_reset.so is left out: the kernel 'square' has verify but no reset",
         "repeats.so repeats the variant 'openmp' of the kernel 'vector_add'"}) {
     CHECK_THAT(run.err, contains(words));
   }

@@ -1,7 +1,7 @@
 #include <atomic>
 
 #include <future>
-#include "runner/sampling.hpp"
+#include "core/sampling.hpp"
 #include "runner/turns.hpp"
 #include "support/catch.hpp"
 
@@ -10,8 +10,8 @@ namespace {
 
 // The size of each round for a kernel whose samples alternate between two times.
 std::vector<std::size_t> rounds_for(double seconds, double spread,
-                                    const MeasureSettings& measure = {}) {
-  SamplingState state{.cost_seconds = seconds, .seconds_left = measure.timeout_seconds - seconds};
+                                    const SamplingSettings& measure = {}) {
+  SamplingState state{.cost_seconds = seconds, .seconds_left = 600 - seconds};
   std::vector<std::size_t> sizes;
   while (const std::size_t size = next_round_size(measure, state)) {
     sizes.push_back(size);

@@ -69,7 +69,7 @@ TEST_CASE("each fault of a kernel costs only its own trial", "[gpu]") {
     if (Fault == 3 && i == 7) x[i] = 0;
     if (Fault == 7) *reinterpret_cast<volatile int*>(8) = 0;
     })");
-  const char* verdicts[] = {"ok: ",
+  const char* verdicts[] = {"unverified: copy is its own reference",
                             "wrong: wrote past the end of y, which has 1000 elements, at y[1000]",
                             "wrong: wrote before the start of y, at y[-3]",
                             "wrong: changed the input x[7]",
@@ -112,17 +112,44 @@ TEST_CASE("answers come from files, within their tolerance, and edits are not re
   CHECK_THAT(run().out, contains("2 trials: 2 wrong"));
 }
 
+TEST_CASE("a filter is right in any order once it says so", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const KernelSession session;
+  const auto run = [&](const std::string& rule) {
+    return session.run_kernel(R"([sweep.params]
+      n = 1000000
+      size = "n"
+      reference = "keep<0>"
+      function = "keep<LEAST>"
+      LEAST = [1, 60]
+      arguments = ["out int kept[n] = 0)" +
+                                  rule +
+                                  R"(", "out int count[1] = 0", "int x[n] = random", "int n"])",
+                              R"(
+      template <int Least> __global__ void keep(int* kept, int* count, const int* x, int n) {
+        const int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < n && x[i] > 50 && x[i] >= Least) kept[atomicAdd(count, 1)] = x[i];
+      })");
+  };
+  CHECK_THAT(run(" any_order").out, contains("2 trials: 1 ok, 1 wrong"));
+  CHECK_THAT(run("").err, contains("the reference keep<0> is at fault: its answer varies") &&
+                              contains("declare it any_order"));
+}
+
 TEST_CASE("no reference leaves a trial unverified, and idle axes get a warning", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   const KernelSession session;
-  const std::string code = "__global__ void k(int* y) { y[threadIdx.x] = 1; }";
-  const std::string params = "params = { arguments = 'out int y[300]', size = 1";
-  CHECK(session.run_kernel("block = '8x2x2'\n" + params + ", TYPO = 1 }", code).status == 0);
-  CHECK_THAT(session.verdict("TYPO", "1"),
-             contains("unverified: k ignores threadIdx.y and threadIdx.z") &&
-                 contains("nothing uses TYPO"));
-  CHECK_THAT(session.run_kernel(params + ", function = 'k', reference = 'k' }", code).err,
-             contains("the reference k is at fault: 44 of 300"));
+  const std::string code = "__global__ void k(int* y) { y[threadIdx.x] = 1; }\n";
+  const std::string params = "params = { size = 1, arguments = 'out int y";
+  CHECK(session.run_kernel("block = '8x2x2'\n" + params + "[8]', TYPO = 1 }", code).status == 0);
+  CHECK_THAT(session.verdict("TYPO", "1"), contains("unverified: nothing gives the answer for y") &&
+                                               contains("k ignores threadIdx.y and threadIdx.z") &&
+                                               contains("nothing uses TYPO"));
+  CHECK_THAT(session
+                 .run_kernel(params + "[300]', function = 'k', reference = 'r' }",
+                             code + "__global__ void r(int* y) { y[threadIdx.x] = 1; }")
+                 .err,
+             contains("the reference r is at fault: 44 of 300"));
   const Finished refused = session.run_kernel("params = { arguments = 'int y[m] = 0' }", code);
   CHECK(refused.status == 2);
   CHECK_THAT(refused.err, contains("k.cu:") && contains("the argument 'int y[m] = 0'"));

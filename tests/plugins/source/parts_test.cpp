@@ -20,7 +20,10 @@ std::vector<Argument> arguments_of(const Texts& declarations, const std::string&
                                    std::uint64_t seed = 1) {
   Names names{{{"n", "1000"}}};
   std::vector<Argument> arguments = read_arguments(declarations, folder, names);
-  generate(arguments, names, seed);
+  for (Argument& argument : arguments) {
+    if (!argument.is_array() || argument.initial || argument.declared.value.empty()) continue;
+    generate(argument, names, seed, argument.initial.emplace(argument.bytes(), '\0').data());
+  }
   return arguments;
 }
 
@@ -85,7 +88,7 @@ TEST_CASE("arrays are filled as declared, from the seed and their names") {
   const Texts declared{"const float a[n] = random",
                        "float b[n] = random",
                        "int8_t c[n] = random(-2, max(1, 3))",
-                       "out double d[2] = 1 / 4 rtol 0.1 atol 2",
+                       "out double d[2] = 1 / 4 rtol 0.1 any_order atol 2",
                        "out unsigned long long e[len(d) * 3]",
                        "int n"};
   const std::vector<Argument> arguments = arguments_of(declared);
@@ -97,7 +100,9 @@ TEST_CASE("arrays are filled as declared, from the seed and their names") {
   const std::vector<std::int8_t> small = initial<std::int8_t>(arguments[2]);
   CHECK(std::set<int>(small.begin(), small.end()) == std::set{-2, -1, 0, 1, 2});
   CHECK(initial<double>(arguments[3]) == std::vector{0.25, 0.25});
-  CHECK((arguments[3].declared.relative == 0.1 && arguments[3].declared.absolute == 2));
+  const Tolerance given = arguments[3].declared.tolerance;
+  CHECK((given.relative == 0.1 && given.absolute == 2 && !given.is_default));
+  CHECK((arguments[3].declared.is_in_any_order && !arguments[4].declared.is_in_any_order));
   CHECK((arguments[4].bytes() == 48 && !arguments[4].initial));
   CHECK(scalar_value(arguments[5].declared, {{{"n", "-2"}}}) == 0xFFFFFFFE);
   CHECK_THROWS_WITH(scalar_value(arguments[5].declared, {{{"n", "2^31"}}}),

@@ -38,7 +38,8 @@ ksweep_status guarded(const ksweep_context* context, Call call) noexcept {
     // An error left in this plugin's runtime would be blamed on its next trial.
     if (context->gpu_count > 0) cudaGetLastError();
 #endif
-    context->host->explain(context->host, message);
+    // With no message, the host has given the reason itself.
+    if (*message != '\0') context->host->explain(context->host, message);
     return status;
   };
   try {
@@ -62,13 +63,17 @@ inline void check_launches([[maybe_unused]] const Context& context) {
 }
 
 // The plugin's OpenMP runtime, too, may not be the host's.
-inline void select_device([[maybe_unused]] const Context& context) {
-#ifdef KSWEEP_CUDA
-  if (on_gpu(context)) check_cuda(cudaSetDevice(gpu_ordinal(context)), "selecting the GPU");
-#endif
+inline void set_threads([[maybe_unused]] const Context& context) {
 #ifdef _OPENMP
   omp_set_num_threads(static_cast<int>(context.raw().threads));
 #endif
+}
+
+inline void select_device(const Context& context) {
+#ifdef KSWEEP_CUDA
+  if (on_gpu(context)) check_cuda(cudaSetDevice(gpu_ordinal(context)), "selecting the GPU");
+#endif
+  set_threads(context);
 }
 
 inline ksweep_status call_check_params(const ksweep_kernel* kernel, const ksweep_context* raw) {
@@ -78,22 +83,31 @@ inline ksweep_status call_check_params(const ksweep_kernel* kernel, const ksweep
   });
 }
 
+inline ksweep_status call_reference(void* problem, const ksweep_context* raw) {
+  return guarded(raw, [&] {
+    ProblemState& state = static_cast<OpenProblem*>(problem)->state;
+    PreparedPart part;
+    Run run(Context(*raw), state, part.fits, part.state);
+    select_device(run);
+    state.reference(run);
+    check_launches(run);
+    return KSWEEP_OK;
+  });
+}
+
 inline ksweep_status call_open(const ksweep_kernel* kernel, const ksweep_context* raw,
                                void** result) {
   return guarded(raw, [&] {
+    if (raw->host->size < sizeof(ksweep_host)) fail("the plugin needs a newer ksweep than this");
     auto opened = std::make_unique<OpenProblem>();
     opened->spec = static_cast<const KernelSpec*>(kernel->data);
     ProblemState& state = opened->state;
     for (const ParamSpec& param : opened->spec->params) {
       if (param.options.scope == Scope::answer) state.answer_params.push_back(param.name);
     }
-    Setup setup(*raw, state);
+    Setup setup(*raw, state, call_reference);
     select_device(setup);
     state.problem = opened->spec->open(setup);
-    double bytes = 0;
-    for (const Buffer& buffer : state.buffers) bytes += static_cast<double>(buffer.host.size());
-    if (!setup.has_set_work()) setup.work(bytes, "bytes");
-    if (!setup.has_set_demand()) setup.demand({.bytes = bytes});
     *result = opened.release();
     return KSWEEP_OK;
   });
@@ -119,9 +133,6 @@ inline ksweep_status call_prepare(const ksweep_variant* variant, void* problem,
     for (unsigned gpu = 0; PreparedPart & part : *trial) {
       Run run(Context(*raw, gpu++), state, part.fits, part.state);
       select_device(run);
-#ifdef KSWEEP_CUDA
-      if (run.on_gpu()) state.place_on_gpu(run);
-#endif
       part.body = spec.prepare(state.problem.get(), run);
       check_launches(run);
     }
@@ -136,8 +147,7 @@ inline ksweep_status call_reset(void* problem, void* /*trial*/, const ksweep_con
     for (unsigned gpu = 0; gpu < local_parts(*raw); ++gpu) {
       const Context context(*raw, gpu);
       select_device(context);
-      opened.state.reset_outputs(context);
-      if (opened.spec->reset) opened.spec->reset(opened.state.problem.get(), context);
+      opened.spec->reset(opened.state.problem.get(), context);
     }
     return KSWEEP_OK;
   });
@@ -151,6 +161,7 @@ inline ksweep_status call_run(const ksweep_variant* /*variant*/, void* problem, 
       Run run(Context(*raw, gpu++), static_cast<OpenProblem*>(problem)->state, part.fits,
               part.state);
       if (trial.size() > 1) select_device(run);
+      set_threads(run);
       part.state.combining.clear();
       part.body(run);
       check_launches(run);
@@ -163,46 +174,14 @@ inline ksweep_status call_run(const ksweep_variant* /*variant*/, void* problem, 
   });
 }
 
-inline bool answer_passes(OpenProblem& opened, Check& check) {
-  bool any_output = false;
-  bool any_written = false;
-  for (const Buffer& buffer : opened.state.buffers) {
-    if (!buffer.is_output || buffer.host.empty()) continue;
-    any_output = true;
-    any_written = any_written || !buffer.is_untouched();
-  }
-  if (any_output && !any_written) wrong("the run wrote none of its outputs");
-
-  for (const Buffer& buffer : opened.state.buffers) {
-    if (!buffer.compare) continue;
-    buffer.compare();
-    check.passed("reference");
-  }
-  if (opened.spec->check) opened.spec->check(opened.state.problem.get(), check);
-  return check.has_passed();
-}
-
 inline ksweep_status call_verify(void* problem, void* /*trial*/, const ksweep_context* raw) {
-  auto& opened = *static_cast<OpenProblem*>(problem);
-  Check check(*raw, opened.state);
-  const ksweep_status status = guarded(raw, [&] {
+  return guarded(raw, [&] {
+    auto& opened = *static_cast<OpenProblem*>(problem);
+    Check check(*raw, opened.state);
     select_device(check);
-#ifdef KSWEEP_CUDA
-    if (on_gpu(check)) opened.state.download_outputs(check);
-#endif
-    return answer_passes(opened, check) ? KSWEEP_OK : KSWEEP_UNVERIFIED;
+    opened.spec->check(opened.state.problem.get(), check);
+    return check.has_passed() ? KSWEEP_OK : KSWEEP_UNVERIFIED;
   });
-#ifdef KSWEEP_CUDA
-  if (status == KSWEEP_WRONG && on_gpu(check)) {
-    return guarded(raw, [&] {
-      for (unsigned gpu = 0; gpu < raw->gpu_count; ++gpu) {
-        opened.state.repair_inputs(Context(*raw, gpu));
-      }
-      return KSWEEP_WRONG;
-    });
-  }
-#endif
-  return status;
 }
 
 inline void call_release(const ksweep_variant* /*variant*/, void* trial) {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <typeinfo>
 
+#include "arrays.hpp"
 #include "context.hpp"
 #include "problem_state.hpp"
 

@@ -5,14 +5,14 @@
 #include <functional>
 #include <vector>
 
-#include "buffers.hpp"
+#include "arrays.hpp"
 #include "problem_state.hpp"
 
 namespace ksweep::detail {
 
 template <class T>
 T* typed_address(const Context& context, const Array<T>& array) {
-  return reinterpret_cast<T*>(address(context, *array.buffer));
+  return static_cast<T*>(address(context, *array.raw));
 }
 
 // Leaves the sum with every rank, and on the first GPU.

@@ -67,6 +67,8 @@ class Context {
 
   std::span<const ksweep_value> params() const { return {raw_.params, raw_.param_count}; }
   std::uint64_t seed() const { return raw_.seed; }
+  // Whether this problem is fresh input: a second one, on which trials are only checked.
+  bool is_fresh() const { return raw_.original_arrays != nullptr; }
   Ranks ranks() const { return Ranks(raw_); }
   // Which of the trial's GPUs this call is for; 0 unless it has several.
   unsigned gpu_index() const { return gpu_index_; }
@@ -77,18 +79,15 @@ class Context {
   void work(double amount, const char* unit) {
     host()->set_work(host(), amount, unit);
     has_set_work_ = true;
-    if (!has_set_demand_ && std::string_view(unit) == "bytes") demand({.bytes = amount});
   }
   bool has_set_work() const { return has_set_work_; }
 
   // A problem that never calls it is taken to move its work in bytes, or else all its arrays once.
-  void demand(const DeviceDemand& least) {
+  void demand(const DeviceDemand& least) const {
     const ksweep_demand stated{sizeof stated, least.is_estimate, least.bytes,
                                least.fp64_instructions};
-    if (KSWEEP_HOST_HAS(host(), set_demand)) host()->set_demand(host(), &stated);
-    has_set_demand_ = true;
+    host()->set_demand(host(), &stated);
   }
-  bool has_set_demand() const { return has_set_demand_; }
 
   // Adds to the stored hash of the input. Inputs made by Setup are in it already. In
   // check_params: names content, such as a header, whose change makes --resume measure again.
@@ -123,7 +122,6 @@ class Context {
   const ksweep_context& raw_;
   unsigned gpu_index_;
   bool has_set_work_ = false;
-  bool has_set_demand_ = false;
 };
 
 }  // namespace ksweep

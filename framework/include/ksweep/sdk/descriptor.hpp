@@ -82,7 +82,8 @@ class Descriptor {
                  flag(options.uses_host, KSWEEP_VARIANT_USES_HOST) |
                  flag(options.reports_time, KSWEEP_VARIANT_REPORTS_TIME) |
                  flag(options.splits_over_gpus, KSWEEP_VARIANT_SPLITS_OVER_GPUS) |
-                 flag(options.splits_over_ranks, KSWEEP_VARIANT_SPLITS_OVER_RANKS),
+                 flag(options.splits_over_ranks, KSWEEP_VARIANT_SPLITS_OVER_RANKS) |
+                 flag(options.reads_input, KSWEEP_VARIANT_READS_INPUT),
         .block = options.block.raw(),
         .data = &spec,
         .prepare = call_prepare,
@@ -110,8 +111,8 @@ class Descriptor {
         .data = &spec,
         .check_params = spec.check_params ? call_check_params : nullptr,
         .open = call_open,
-        .reset = call_reset,
-        .verify = call_verify,
+        .reset = spec.reset ? call_reset : nullptr,
+        .verify = spec.check ? call_verify : nullptr,
         .close = call_close,
         .foresee = spec.foresee ? call_foresee : nullptr,
     });

@@ -45,6 +45,8 @@ struct VariantOptions {
   // It is prepared and called once for each GPU or rank, and does that one's Run::share.
   bool splits_over_gpus = false;  // in turn, so it should only enqueue its work
   bool splits_over_ranks = false;
+  // Its constructor depends on the input's values. Otherwise fresh input shows whether it does.
+  bool reads_input = false;
 };
 
 // Short for VariantOptions{.async = true}.
@@ -184,7 +186,7 @@ class Kernel {
   }
 
   // ...or a class: Variant(Problem&, Run&) prepares a trial, and operator()(Problem&, Run&) is
-  // timed. Preparing may allocate and rearrange the input, and computes no part of the answer.
+  // timed. Preparing may allocate and make rearranged copies of the input.
   template <class Variant>
   Kernel& gpu(std::string name, VariantOptions options = {}) {
     return add(std::move(name), true, std::move(options), from_class<Variant>);

@@ -1,16 +1,21 @@
-// What the SDK keeps beside an author's problem, and the handling of its arrays around a run.
+// What the SDK keeps beside an author's problem, and the trial's device as a context names it.
 #pragma once
 
-#include <list>
+#include <cstring>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "buffers.hpp"
 #include "context.hpp"
+#include "cuda.hpp"
 
-namespace ksweep::detail {
+namespace ksweep {
+
+class Run;
+
+namespace detail {
 
 // Something built once for several trials.
 struct Cached {
@@ -36,20 +41,9 @@ inline void copy_and_wait(const Context& context, void* to, const void* from, st
 }
 #endif
 
-// A GPU that a trial names twice has its outputs twice.
-inline int copy_number(const Context& context, const Buffer& buffer) {
-  return gpu_ordinal(context) +
-         (buffer.is_output ? static_cast<int>(context.gpu_index()) << 16 : 0);
-}
-
 // Where the array is on the trial's device.
-inline std::byte* address(const Context& context, Buffer& buffer) {
-#ifdef KSWEEP_CUDA
-  if (on_gpu(context)) return buffer.on_gpu.at(copy_number(context, buffer)).data();
-#else
-  static_cast<void>(context);
-#endif
-  return buffer.host.data();
+inline void* address(const Context& context, const ksweep_array& array) {
+  return on_gpu(context) ? array.gpus[context.gpu_index()] : array.host;
 }
 
 inline void fill(const Context& context, void* memory, int byte, std::size_t bytes) {
@@ -61,65 +55,13 @@ inline void fill(const Context& context, void* memory, int byte, std::size_t byt
 }
 
 struct ProblemState {
-  std::list<Buffer> buffers;
+  std::vector<const ksweep_array*> arrays;  // without the answers
+  std::function<void(Run&)> reference;
   std::vector<std::string> answer_params;
   std::map<std::string, Cached> references;
   std::map<std::string, Cached> shared;
-  std::shared_ptr<void> problem;  // last, so that it is destroyed while its arrays still exist
-
-  void reset_outputs(const Context& context) {
-    for (Buffer& buffer : buffers) {
-      if (!buffer.is_output) continue;
-      if (buffer.initial.empty()) {
-        if (context.gpu_index() == 0) buffer.choose_next_poison();
-        fill(context, address(context, buffer), buffer.poison, buffer.host.size());
-      } else {
-        restore(context, buffer);
-      }
-    }
-  }
-
-#ifdef KSWEEP_CUDA
-  void place_on_gpu(const Context& context) {
-    for (Buffer& buffer : buffers) {
-      const int number = copy_number(context, buffer);
-      if (!buffer.on_gpu.contains(number)) {
-        Phase upload = context.phase("upload");
-        DeviceArray<std::byte> copy(buffer.host.size());
-        if (!buffer.is_output) copy_and_wait(context, copy.data(), buffer.host.data(), copy.size());
-        buffer.on_gpu.emplace(number, std::move(copy));
-        buffer.upload_ms = upload.end();
-      } else {
-        context.host()->add_phase(context.host(), "upload", buffer.upload_ms);
-      }
-    }
-  }
-
-  void download_outputs(const Context& context) {
-    const Phase download = context.phase("download");
-    for (Buffer& buffer : buffers) {
-      if (!buffer.is_output) continue;
-      copy_and_wait(context, buffer.host.data(), address(context, buffer), buffer.host.size());
-    }
-  }
-
-  // A wrong kernel may have written over the inputs that the other trials use.
-  void repair_inputs(const Context& context) {
-    for (Buffer& buffer : buffers) {
-      if (buffer.is_output) continue;
-      copy_and_wait(context, address(context, buffer), buffer.host.data(), buffer.host.size());
-    }
-  }
-#endif
-
- private:
-  static void restore(const Context& context, Buffer& buffer) {
-    std::byte* target = address(context, buffer);
-    if (!on_gpu(context)) std::memcpy(target, buffer.initial.data(), buffer.initial.size());
-#ifdef KSWEEP_CUDA
-    if (on_gpu(context)) copy_and_wait(context, target, buffer.initial.data(), buffer.host.size());
-#endif
-  }
+  std::shared_ptr<void> problem;  // last, so that it is destroyed while the rest still exists
 };
 
-}  // namespace ksweep::detail
+}  // namespace detail
+}  // namespace ksweep

@@ -11,9 +11,6 @@
 
 #include "failure.hpp"
 
-// An older host's table is shorter.
-#define KSWEEP_HOST_HAS(host, call) ((host)->size > offsetof(ksweep_host, call))
-
 namespace ksweep {
 
 // The items from `first` up to `end`, which fall to one rank or GPU.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <memory>
 #include <ranges>
 #include <string>
@@ -11,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "buffers.hpp"
+#include "arrays.hpp"
 #include "combine.hpp"
 #include "context.hpp"
 #include "launch.hpp"
@@ -20,10 +21,11 @@
 namespace ksweep {
 namespace detail {
 
-// What a variant has said of its part in a run that is split.
+// What a trial keeps for one of its GPUs, or for the CPU.
 struct PartState {
   double share = 0;
   std::vector<std::function<void()>> combining;  // for when every GPU has been given its work
+  std::map<std::string, Cached> unshared;        // of a trial that prepares alone
 };
 
 }  // namespace detail
@@ -45,6 +47,15 @@ class Run : public Context {
   template <class T>
   T* data(const Array<T>& array) const {
     return detail::typed_address(*this, array);
+  }
+
+  // The same for the input whose copy on the host is `values`; null if there is none.
+  template <class T>
+  const T* find_input(std::span<const T> values) const {
+    for (const ksweep_array* array : state_.arrays) {
+      if (array->host == values.data()) return static_cast<T*>(detail::address(*this, *array));
+    }
+    return nullptr;
   }
 
   // Outputs start poisoned, so a kernel that accumulates zeroes them first, as part of its time.
@@ -88,7 +99,7 @@ class Run : public Context {
     // Not by its name, which types in the unnamed namespaces of two files may share.
     const std::string key = detail::concatenate(&typeid(T)) +
                             (key_part(detail::gpu_ordinal(*this)) + ... + key_part(arguments));
-    detail::Cached& cached = state_.shared[key];
+    detail::Cached& cached = (raw().prepares_alone != 0 ? part_.unshared : state_.shared)[key];
     if (cached.value) {
       host()->add_phase(host(), "prepare", cached.ms);
     } else {
@@ -101,6 +112,11 @@ class Run : public Context {
 
   // For a variant's constructor: becomes the trial's message, unless it fails.
   void warn(const std::string& message) const { host()->warn(host(), message.c_str()); }
+
+  // For a variant's constructor: the trial is timed, but is `unverified` for this reason.
+  void mark_unverified(const std::string& reason) const {
+    host()->mark_unverified(host(), reason.c_str());
+  }
 
   // For a variant with reports_time.
   void report_time(double ms) const { host()->report_time(host(), ms); }

@@ -1,15 +1,20 @@
 // What a problem's constructor gets: parameters, and the means to make inputs and outputs.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <memory>
+#include <cstring>
+#include <functional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "buffers.hpp"
+#include "arrays.hpp"
 #include "context.hpp"
+#include "element.hpp"
 #include "host_memory.hpp"
 #include "problem_state.hpp"
 
@@ -25,49 +30,64 @@ constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
 
 class Setup : public Context {
  public:
-  Setup(const ksweep_context& raw, detail::ProblemState& state) : Context(raw), state_(state) {}
+  using ReferenceCall = ksweep_status (*)(void*, const ksweep_context*);
+
+  Setup(const ksweep_context& raw, detail::ProblemState& state, ReferenceCall call_reference)
+      : Context(raw), state_(state), call_reference_(call_reference) {}
 
   // An input whose element i is `element(i)`.
   template <class T, class Element>
   Input<T> input(std::size_t count, Element element) {
-    const std::shared_ptr<T[]> values = tabulate<T>(count, element);
-    return add_input<T>(values, {values.get(), count});
+    return filled(tabulate<T>(KSWEEP_ROLE_INPUT, count, element));
   }
 
   template <class T>
   Input<T> input(std::vector<T> values) {
-    const auto owner = std::make_shared<std::vector<T>>(std::move(values));
-    return add_input<T>(owner, *owner);
+    return filled(copy_of<T>(values));
+  }
+
+  // An input whose values depend on each other, as a graph's do, so that the host never alters
+  // them. For fresh input, make other ones from original<T>(name).
+  template <class T>
+  Input<T> structure(const char* name, std::span<const T> values) {
+    const Array<T> array = copy_of(values, name);
+    array.raw->flags = KSWEEP_ARRAY_KEEPS_VALUES;
+    return filled(array);
+  }
+
+  // For fresh input: the first problem's array of this name; empty if it has none.
+  template <class T>
+  std::span<const T> original(std::string_view name) const {
+    for (const auto* const* array = raw().original_arrays; *array != nullptr; ++array) {
+      if (name == (*array)->name) return {static_cast<const T*>((*array)->host), (*array)->count};
+    }
+    return {};
   }
 
   // Uniform in [low, high), from the experiment's seed; each call gives other numbers.
   template <class T>
   Input<T> random(std::size_t count, T low = T(0), T high = std::is_integral_v<T> ? T(100) : T(1)) {
     if (!(low < high)) fail("random() needs low < high");
-    const std::uint64_t stream = random_bits(seed(), state_.buffers.size());
+    const std::uint64_t stream = random_bits(seed(), state_.arrays.size());
     return input<T>(count, [=](std::size_t i) {
       const std::uint64_t bits = random_bits(stream, i);
       if constexpr (std::is_integral_v<T>) {
         const auto first = static_cast<std::uint64_t>(low);
         return static_cast<T>(first + bits % (static_cast<std::uint64_t>(high) - first));
       } else {
-        const auto value = static_cast<T>(low + (high - low) * ((bits >> 11) * 0x1p-53));
+        using Real = std::conditional_t<std::is_floating_point_v<T>, T, float>;
+        const auto first = static_cast<Real>(low);
+        const auto value =
+            static_cast<T>(first + (static_cast<Real>(high) - first) * ((bits >> 11) * 0x1p-53));
         return value < high ? value : low;  // rounding can reach the open end
       }
     });
   }
 
-  // An output that the problem's own check() examines.
+  // An output that the problem's own check() examines, or that its reference() gives.
   template <class T>
   Output<T> output(std::size_t count) {
-    const std::shared_ptr<T[]> values = allocate_on_host<T>(count);
-    const std::span<T> host(values.get(), count);
-    detail::Buffer& buffer = add(values, host);
-    buffer.is_output = true;
-    buffer.is_floating = std::is_floating_point_v<T>;
-    // Touching the pages lets the next allocation see how much memory is left.
-    if (count > 0) std::memset(buffer.host.data(), 0, buffer.host.size());
-    return {host, &buffer};
+    return add<T>(KSWEEP_ROLE_OUTPUT, count);
   }
 
   // An output whose element i must match `element(i)`.
@@ -76,10 +96,17 @@ class Setup : public Context {
                    Tolerance tolerance = default_tolerance<T>()) {
     const Output<T> result = output<T>(count);
     const Phase reference = phase("reference");
-    result.buffer->compare = [answer = result.host, tolerance,
-                              expected = tabulate<T>(count, element)] {
-      compare<T>(answer, expected.get(), tolerance);
-    };
+    ksweep_array& array = *result.raw;
+    array.answer = tabulate<T>(KSWEEP_ROLE_ANSWER, count, element).raw;
+    array.flags = tolerance.is_default ? 0 : KSWEEP_ARRAY_HAS_TOLERANCE;
+    array.relative = tolerance.relative;
+    array.absolute = tolerance.absolute;
+    if constexpr (detail::element_of<T>().kind == KSWEEP_ELEMENT_OTHER) {
+      array.matches = [](const ksweep_array* how, const void* answer, const void* right) {
+        return std::uint32_t{matches(*static_cast<const T*>(answer), *static_cast<const T*>(right),
+                                     {how->relative, how->absolute})};
+      };
+    }
     return result;
   }
 
@@ -88,49 +115,78 @@ class Setup : public Context {
   Output<T> update(const Input<T>& initial, Element element,
                    Tolerance tolerance = default_tolerance<T>()) {
     const Output<T> result = expect<T>(initial.size(), element, tolerance);
-    result.buffer->initial = std::as_bytes(initial.host);
+    result.raw->initial = initial.raw;
     return result;
   }
 
+  // Makes an output right in any order of its elements.
+  template <class T>
+  static Output<T> any_order(const Output<T>& output) {
+    output.raw->flags |= KSWEEP_ARRAY_ANY_ORDER;
+    return output;
+  }
+
+  // Gives every output() its answer: `compute` writes them as a variant would, on the device of the
+  // first trial.
+  void reference(const std::string& name, std::function<void(Run&)> compute) {
+    state_.reference = std::move(compute);
+    host()->set_reference(host(), name.c_str(), call_reference_);
+  }
+
+  // For elements whose type is known only at run time; abi.h explains the members.
+  ksweep_array& add_array(ksweep_array wanted) {
+    wanted.size = sizeof wanted;
+    ksweep_array* made = nullptr;
+    if (const ksweep_status status = host()->add_array(host(), &wanted, &made);
+        status != KSWEEP_OK) {
+      throw Failure(status, "");
+    }
+    if (wanted.role != KSWEEP_ROLE_ANSWER) state_.arrays.push_back(made);
+    return *made;
+  }
+
  private:
-  template <class T, class Element>
-  static std::shared_ptr<T[]> tabulate(std::size_t count, Element& element) {
-    std::unique_ptr<T[]> values = allocate_on_host<T>(count);
-    for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(element(i));
-    return values;
-  }
-
   template <class T>
-  static void compare(std::span<const T> answer, const T* expected, Tolerance tolerance) {
-    std::size_t mismatches = 0;
-    std::size_t first = 0;
-    for (std::size_t i = 0; i < answer.size(); ++i) {
-      if (!matches(answer[i], expected[i], tolerance) && mismatches++ == 0) first = i;
-    }
-    if (mismatches == 0) return;
-    std::string values;
-    if constexpr (std::is_arithmetic_v<T>) {
-      values = detail::concatenate(": ", +answer[first], " instead of ", +expected[first]);
-    }
-    wrong(mismatches, " of ", answer.size(), " elements are wrong, first at index ", first, values);
-  }
-
-  template <class T>
-  detail::Buffer& add(std::shared_ptr<void> owner, std::span<T> host) {
+  Array<T> add(std::uint32_t role, std::size_t count, const char* name = nullptr) {
     static_assert(std::is_trivially_copyable_v<T>, "arrays are copied to the GPU as bytes");
-    detail::Buffer& buffer = state_.buffers.emplace_back();
-    buffer.owner = std::move(owner);
-    buffer.host = std::as_writable_bytes(host);
-    return buffer;
+    constexpr detail::Element type = detail::element_of<T>();
+    ksweep_array& array = add_array({.name = name,
+                                     .role = role,
+                                     .element = type.kind,
+                                     .element_bytes = type.bytes,
+                                     .count = count});
+    return {{static_cast<T*>(array.host), count}, &array};
+  }
+
+  template <class T, class Element>
+  Array<T> tabulate(std::uint32_t role, std::size_t count, Element& element) {
+    const Array<T> array = add<T>(role, count);
+    for (std::size_t i = 0; i < count; ++i) array.host[i] = static_cast<T>(element(i));
+    return array;
   }
 
   template <class T>
-  Input<T> add_input(std::shared_ptr<void> owner, std::span<T> host) {
-    hash_input(host.data(), host.size_bytes());
-    return {host, &add(std::move(owner), host)};
+  Array<T> copy_of(std::span<const T> values, const char* name = nullptr) {
+    constexpr std::size_t piece = 1 << 20;
+    const Array<T> array = add<T>(KSWEEP_ROLE_INPUT, values.size(), name);
+#ifdef _OPENMP
+#pragma omp parallel for if (values.size() > piece)
+#endif
+    for (std::size_t first = 0; first < values.size(); first += piece) {
+      std::memcpy(static_cast<void*>(&array.host[first]), &values[first],
+                  std::min(piece, values.size() - first) * sizeof(T));
+    }
+    return array;
+  }
+
+  template <class T>
+  Input<T> filled(const Array<T>& array) const {
+    host()->input_filled(host(), array.raw);
+    return {array.host, array.raw};
   }
 
   detail::ProblemState& state_;
+  ReferenceCall call_reference_;
 };
 
 }  // namespace ksweep

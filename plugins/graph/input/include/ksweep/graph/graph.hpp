@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -28,11 +29,10 @@ class Graph {
   Graph() = default;
   // Takes arrays that already keep the rules above.
   Graph(Array<EdgeIndex> offsets, Array<Vertex> neighbours, Array<Weight> weights = {},
-        bool directed = false)
-      : offsets_(std::move(offsets)),
-        neighbours_(std::move(neighbours)),
-        weights_(std::move(weights)),
-        directed_(directed) {}
+        bool directed = false);
+  // The same as a view, of arrays that outlive it.
+  static Graph view_of(std::span<const EdgeIndex> offsets, std::span<const Vertex> neighbours,
+                       std::span<const Weight> weights, bool directed);
 
   // An undirected graph. Loops and repeats are dropped; an end past vertex_count is an InputError.
   static Graph from_edges(Vertex vertex_count, const std::vector<Edge>& edges);
@@ -60,12 +60,15 @@ class Graph {
   // The graph with every arc turned round: its lists are the in-neighbours.
   Graph transposed() const;
 
-  bool operator==(const Graph&) const = default;
+  bool operator==(const Graph& other) const;
 
  private:
-  Array<EdgeIndex> offsets_ = {0};
-  Array<Vertex> neighbours_;
-  Array<Weight> weights_;
+  static constexpr EdgeIndex no_lists[] = {0};
+
+  std::shared_ptr<const void> storage_;  // copies share it, since nothing changes a graph
+  std::span<const EdgeIndex> offsets_ = no_lists;
+  std::span<const Vertex> neighbours_;
+  std::span<const Weight> weights_;
   bool directed_ = false;
 };
 

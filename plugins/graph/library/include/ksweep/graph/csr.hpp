@@ -1,13 +1,9 @@
 // Views of adjacency lists, which work the same on the host and on the GPU.
 #pragma once
 
-#include "ksweep/graph/graph.hpp"
+#include <ksweep/sdk/element.hpp>
 
-#ifdef __CUDACC__
-#define KSWEEP_HOST_DEVICE __host__ __device__
-#else
-#define KSWEEP_HOST_DEVICE
-#endif
+#include "ksweep/graph/graph.hpp"
 
 namespace ksweep::graph {
 

@@ -19,8 +19,8 @@ struct DeviceCsr {
   }
 };
 
-// For a variant's constructor: the problem's graph on the trial's GPU. It is copied once, and each
-// trial that calls this is credited with that time as the phase "upload".
+// For a variant's constructor: the problem's graph on the trial's GPU. The host has put a
+// GraphProblem's there already; any other is copied once for all the problem's trials.
 Csr upload_graph(Run& run, const Graph& graph);
 
 }  // namespace ksweep::graph

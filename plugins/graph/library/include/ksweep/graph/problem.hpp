@@ -10,8 +10,9 @@
 namespace ksweep::graph {
 
 // Loads the parameter `graph`. A kernel's problem derives from it, and adds outputs and a check.
+// Its fresh input is a random part of the graph, renumbered.
 struct GraphProblem {
-  Graph graph;
+  Graph graph;  // a view of the problem's input arrays
   VertexNames names;
 
   // The seed in `options` is replaced by the campaign's.

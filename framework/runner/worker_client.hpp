@@ -12,10 +12,10 @@
 
 namespace ksweep {
 
-class Bench {
+class WorkerClient {
  public:
   // `worker` may be null.
-  Bench(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker);
+  WorkerClient(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker);
 
   // For the trials that follow. Another number of ranks needs another worker.
   void use_ranks(unsigned ranks);
@@ -23,13 +23,16 @@ class Bench {
   // wrong is left for the trials to meet.
   void foresee(const std::vector<const Trial*>& trials);
   // Opens the trial's problem first, if this worker has not.
-  reply::Measured start(const Trial& trial, Timer timer, double hopeless_ms, Allowance& allowance);
-  reply::Measured take_samples(const Trial& trial, std::size_t count, Allowance& allowance);
+  reply::Measured start(const Trial& trial, const TimerChoice& timer, double prune_limit_ms,
+                        Allowance& allowance);
+  // Gives no samples, and no failure, if the trial has to start again.
+  reply::Measured take_samples(const Trial& trial, std::size_t count, double extra_checking_seconds,
+                               Allowance& allowance);
   Outcome release(const Trial& trial);
   bool holds(const Trial& trial) const { return held_.contains(&trial); }
 
-  // A wrong variant may have damaged the input, so no other variant runs in that worker. Call this
-  // before any step; it may drop the trials that are held.
+  // A wrong variant may have damaged its problem's own members, so no other variant runs in that
+  // worker. Call this before any step; it may drop the trials that are held.
   void avoid_damage(const Trial& trial);
   // Whether other trials may have left memory in use.
   bool has_served_others(const Trial& trial) const {
@@ -40,8 +43,11 @@ class Bench {
   void dismiss();
 
  private:
-  reply::Measured measure(const Trial& trial, const Request& request, Allowance& allowance);
-  TrialSpec trial_spec(const Trial& trial, Timer timer) const;
+  // Nothing if one of the worker's experiments went wrong, and the trial is to start again.
+  std::optional<reply::Measured> measure(const Trial& trial, const Request& request,
+                                         Allowance& allowance);
+  bool leave_out(const Trial& trial, const Activity& failed, Status status);
+  TrialSpec trial_spec(const Trial& trial, const TimerChoice& timer) const;
   Outcome launch();
   Outcome wake(const DeviceInfo& device);
   Outcome open(const Problem& problem);
@@ -63,8 +69,9 @@ class Bench {
   std::size_t trials_started_ = 0;
   std::set<const Trial*> served_;
   const VariantInfo* wrong_variant_ = nullptr;  // since the problem was opened
+  bool is_spoilt_ = false;
   std::map<std::string, Outcome> without_reference_;
-  bool lost_in_reference_ = false;
+  std::map<const void*, std::vector<Stage>> left_out_;  // for a problem, or for a configuration
   std::set<const DeviceInfo*> awake_;
 };
 

@@ -1,0 +1,169 @@
+// First the trial runs as it stands, with the fresh values in its own arrays. If that is wrong, it
+// is prepared again for them. If it is right then, either its preparation read the old input, which
+// is allowed, or its runs kept something of it, which is not. A trial that has never run tells
+// which.
+#include "worker/fresh_check.hpp"
+
+#include "core/step_failed.hpp"
+#include "worker/fresh_input.hpp"
+
+namespace ksweep {
+namespace {
+
+// For a reference that the experiment has spared on the problem's own input.
+constexpr double longest_spared_reference_seconds = 10;
+
+// How a trial took values that it was not prepared for.
+struct Reaction {
+  bool is_right = false;
+  bool is_stale = false;  // it gave the answer for the old ones; not always looked at
+};
+
+class FreshCheck {
+ public:
+  FreshCheck(const FreshInput& fresh, const TrialSite& site, const FreshCheckSettings& settings)
+      : site_(site),
+        settings_(settings),
+        is_altered_(fresh.is_altered),
+        fresh_(*fresh.problem, site) {
+    fresh_.place_arrays();
+    fresh_.find_answers();
+  }
+
+  FreshFindings check(PreparedVariant& trial, Checker& home) {
+    OpenProblem& problem = home.problem();
+    const bool is_tried = !trial.declares_reading_input() &&
+                          !problem.variants_reading_input.contains(site_.spec.variant) &&
+                          !site_.spec.leaves_out(Stage::reusing_preparation) && fits(problem);
+    const Reaction as_prepared = is_tried ? run_with_fresh_values(trial, home) : Reaction{};
+    // Here the altered input has not moved the right answer, so it proves nothing.
+    if (as_prepared.is_right && as_prepared.is_stale) return {.reads_input = true};
+    if (as_prepared.is_right && !problem.has_own_memory()) return {.has_passed = true};
+
+    FreshFindings found{.reads_input = !is_tried, .is_unsettled = is_tried};
+    const Judgement anew = run_prepared_anew();
+    if (site_.ranks.any(anew.is_wrong())) {
+      if (!is_altered_)
+        throw StepFailed(Status::wrong, anew.is_wrong() ? anew.fault : "wrong on another rank");
+      if (settings_.is_weak) found.why_unverified = "on a wider range of values, " + anew.fault;
+      if (as_prepared.is_stale) {
+        found.why_unverified = "its answer stays the same when the input changes: " + anew.fault;
+      }
+      return found;
+    }
+    found.has_passed = !site_.ranks.any(!anew.is_right());
+    if (!is_tried || as_prepared.is_right) return found;
+    if (found.has_passed && is_right_before_any_run(problem)) {
+      enter(Stage::fresh_run);
+      throw StepFailed(Status::wrong,
+                       "it is wrong after runs on other input, and right without them, so it keeps "
+                       "something between runs; do such work in every run, or in a constructor");
+    }
+    problem.variants_reading_input.insert(site_.spec.variant);
+    found.reads_input = true;
+    return found;
+  }
+
+ private:
+  void enter(Stage stage, double limit_seconds = 0) const {
+    site_.activity.enter(stage, limit_seconds,
+                         settings_.spares_reference ? longest_spared_reference_seconds : 0);
+  }
+
+  bool fits(OpenProblem& problem) const {
+    Arrays& fresh = fresh_.problem().arrays();
+    return !site_.ranks.any(!problem.arrays().have_layout_of(fresh, KSWEEP_ROLE_INPUT) ||
+                            !problem.arrays().have_layout_of(fresh, KSWEEP_ROLE_OUTPUT));
+  }
+
+  // A check that ends in an error, as when a count overflows, says nothing of the trial.
+  static Judgement judge(Checker& checker, void* trial) {
+    try {
+      return checker.judge(trial);
+    } catch (const StepFailed&) {
+      return {};
+    }
+  }
+
+  // Any failure here costs the worker, so the values need not get back to their places.
+  Reaction run_with_fresh_values(PreparedVariant& trial, Checker& home) {
+    // Half-old data can send a right kernel into a loop.
+    enter(Stage::reusing_preparation, 10 + 20 * settings_.run_seconds);
+    Arrays& own = home.problem().arrays();
+    Arrays& other = fresh_.problem().arrays();
+    const Memories& memories = site_.memories;
+    other.reset(memories);
+    home.reset_own_memory(trial.handle());
+    own.exchange(other, memories, true);
+    own.exchange(other, memories, false);
+    trial.run(Timer::wall);
+    own.exchange(other, memories, false);
+    home.require_intact();
+
+    // Only its own problem can see memory that is no array, so there a change must do.
+    const bool is_hidden = home.problem().has_own_memory();
+    Reaction reaction;
+    if (is_hidden || (is_altered_ && !settings_.is_weak)) {
+      reaction.is_stale = !site_.ranks.any(!judge(home, trial.handle()).is_right());
+    }
+    own.exchange(other, memories, true);
+    fresh_.require_intact();
+    reaction.is_right = is_hidden ? !reaction.is_stale
+                                  : !site_.ranks.any(!judge(fresh_, trial.handle()).is_right());
+    return reaction;
+  }
+
+  Judgement run_prepared_anew() {
+    enter(is_altered_ ? Stage::altered_run : Stage::fresh_run);
+    PreparedVariant trial(fresh_.problem(), site_);
+    trial.prepare();
+    fresh_.reset(trial.handle());
+    trial.run(Timer::wall);
+    fresh_.require_intact(true);
+    return judge(fresh_, trial.handle());
+  }
+
+  // The problem is built again too, since a variant can keep things in it.
+  bool is_right_before_any_run(OpenProblem& problem) {
+    enter(Stage::reusing_preparation);
+    OpenProblem unused(problem.spec(), site_);
+    Checker checker(unused, site_);
+    checker.place_arrays();
+    PreparedVariant trial(unused, site_);
+    trial.prepare();
+    return run_with_fresh_values(trial, checker).is_right;
+  }
+
+  const TrialSite& site_;
+  const FreshCheckSettings& settings_;
+  bool is_altered_;
+  Checker fresh_;
+};
+
+}  // namespace
+
+FreshFindings check_on_fresh_input(PreparedVariant& trial, Checker& checker, const TrialSite& site,
+                                   const FreshCheckSettings& settings) {
+  const TrialSpec& spec = site.spec;
+  if (!site.ranks.any(!checker.problem().arrays().inputs().empty())) {
+    return {.reads_input = trial.declares_reading_input()};
+  }
+  // With no way to tell, a preparation is taken to read the input.
+  FreshFindings found{.reads_input = true};
+  if (site.ranks.any(settings.run_seconds >= spec.longest_fresh_run_seconds) ||
+      spec.leaves_out(Stage::making_fresh_input) || spec.leaves_out(Stage::altered_run) ||
+      spec.leaves_out(Stage::fresh_run)) {
+    return found;
+  }
+  const FreshInput& fresh = find_fresh_input(checker, site, settings.is_weak);
+  if (fresh.problem) {
+    site.activity.enter(Stage::making_fresh_input);
+    found = FreshCheck(fresh, site, settings).check(trial, checker);
+  } else if (!settings.is_weak) {
+    found.why_unverified = fresh.weakness;
+  }
+  site.activity.enter(Stage::trial);
+  return found;
+}
+
+}  // namespace ksweep
