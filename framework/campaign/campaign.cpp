@@ -76,17 +76,18 @@ void Campaign::measure(const ProgressListener& listener) {
                            {listener.stored, ticked});
 }
 
-CampaignSummary Campaign::finish() {
+CampaignSummary Campaign::finish(std::size_t failed_later, std::size_t unchecked) {
+  progress_.failed += failed_later;
   CampaignSummary summary{.not_run = progress_.total - progress_.stored,
                           .failed_earlier = kept_failures(),
                           .is_interrupted = caught_signal() != 0};
   const bool failed = progress_.failed > 0 || summary.failed_earlier > 0;
-  summary.exit_status = summary.is_interrupted ? 128 + caught_signal()
-                        : failed               ? exit_failed
-                                               : exit_ok;
+  summary.exit_status = failed ? exit_failed : exit_ok;
+  if (unchecked > 0) summary.exit_status = exit_not_stored;
+  if (summary.is_interrupted) summary.exit_status = 128 + caught_signal();
   recorder_->finish(summary.exit_status);
-  if (request_.job != nullptr)
-    request_.job->end(progress_, summary.is_interrupted && summary.not_run > 0);
+  const bool is_unfinished = (summary.is_interrupted && summary.not_run > 0) || unchecked > 0;
+  if (request_.job != nullptr) request_.job->end(progress_, is_unfinished);
   return summary;
 }
 

@@ -58,7 +58,8 @@ class Campaign {
 
   CampaignStart begin();
   void measure(const ProgressListener& listener);
-  CampaignSummary finish();
+  // A check after measuring may have failed stored trials, or have left some without a verdict.
+  CampaignSummary finish(std::size_t failed_later = 0, std::size_t unchecked = 0);
 
   // Valid after begin().
   const Connection& database() const { return *database_; }

@@ -10,6 +10,7 @@
 #include "cluster/shard_job.hpp"
 #include "cluster/slurm.hpp"
 #include "core/json.hpp"
+#include "inspect/sanitizer.hpp"
 #include "report/ranking_text.hpp"
 #include "runner/interrupts.hpp"
 #include "support/text.hpp"
@@ -130,6 +131,7 @@ void advise(const CampaignSummary& summary) {
 std::vector<Option> with_execution_options(std::vector<Option> options) {
   options.insert(options.end(),
                  {{"tag", "NAME=VALUE", "label the campaign", true},
+                  {"sanitize", nullptr, "rerun the GPU winners under memcheck and racecheck"},
                   {"dry-run", nullptr, "check everything and list the trials, but run none"},
                   {"format", "FORMAT", "of that list: table, csv, json or markdown"},
                   {"top", "N", "rows for each problem in the closing table (40; 0 for all)"},
@@ -145,15 +147,24 @@ int execute(Experiment experiment, const Arguments& arguments) {
     request.job = &job.emplace(*folder, request.shard, tell);
   watch_job_with(is_slurm_job_ending);
   Campaign campaign(request, tell);
+  if (arguments.has("sanitize")) require_sanitizer(campaign.plan());
   if (arguments.has("dry-run")) return dry_run(campaign, chosen_format(arguments));
 
   const CampaignStart start = campaign.begin();
   if (!arguments.has("quiet")) announce(request, start);
   measure(campaign, arguments.has("quiet"));
-  const CampaignSummary summary = campaign.finish();
+  const Sanitized sanitized =
+      arguments.has("sanitize")
+          ? sanitize_winners(campaign.database(), start.id, request.plugin_folders, tell)
+          : Sanitized{};
+  const CampaignSummary summary = campaign.finish(sanitized.failed, sanitized.unchecked);
   try {
     print_results(campaign, start.id, top);
     if (!job) advise(summary);  // for a job, `ksweep jobs` gives the advice that fits
+    if (sanitized.unchecked > 0) {
+      tell(fmt::format("compute-sanitizer gave no verdict on {}",
+                       plural(sanitized.unchecked, "winner")));
+    }
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::broken_pipe) throw;  // as with `| head`, which loses nothing
   }

@@ -19,5 +19,6 @@ ksweep_add_layer(store
     sqlite.cpp
     tally.cpp
     user_query.cpp
+    verdicts.cpp
   USES ksweep_core
   LIBRARIES SQLite::SQLite3)

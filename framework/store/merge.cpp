@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/errors.hpp"
+#include "store/verdicts.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -85,7 +86,8 @@ void copy_details(const Connection& source, const Connection& target, const std:
   }
 }
 
-// What can change in a row after it was first merged: an invocation ends, and a trial is retired.
+// What can change in a row after it was first merged: an invocation ends, and a trial is retired
+// or checked again.
 void copy_changes(const Connection& source, const Connection& target) {
   const auto copy = [&](const char* select, const char* update) {
     Statement change = target.prepare(update);
@@ -95,6 +97,12 @@ void copy_changes(const Connection& source, const Connection& target) {
        "UPDATE invocation SET finished_at = ?, exit_status = ? WHERE id = ? AND finished_at IS "
        "NULL");
   copy("SELECT id FROM trial WHERE retired", "UPDATE trial SET retired = 1 WHERE id = ?");
+  copy("SELECT checks, id FROM trial WHERE checks IS NOT NULL",
+       "UPDATE trial SET checks = ?1 WHERE id = ?2 AND length(coalesce(checks, '')) < length(?1)");
+  for (Statement wrong = source.prepare("SELECT id, message FROM trial WHERE status = 'wrong'");
+       wrong.step();) {
+    fail_trial(target, wrong.text(0), wrong.text(1));
+  }
 }
 
 }  // namespace

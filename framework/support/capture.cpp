@@ -89,10 +89,17 @@ Received receive(int descriptor, int wait_ms, std::size_t kept_at_each_end, std:
 }
 
 // The pipe's end cannot mark the program's, since a straggler may hold it open.
-int wait_and_receive(pid_t pid, int descriptor, std::size_t kept_at_each_end, std::string& output) {
+int wait_and_receive(pid_t pid, bool leads_group, int descriptor, const CaptureOptions& options,
+                     std::string& output) {
   int status = 0;
+  bool may_cancel = options.is_cancelled != nullptr;
   for (pid_t ended = 0; ended != pid;) {
-    const bool is_silent = receive(descriptor, 10, kept_at_each_end, output) == Received::end;
+    if (may_cancel && options.is_cancelled()) {
+      kill(leads_group ? -pid : pid, SIGTERM);
+      may_cancel = false;
+    }
+    const bool is_silent =
+        receive(descriptor, 10, options.kept_at_each_end, output) == Received::end;
     ended = waitpid(pid, &status, is_silent ? 0 : WNOHANG);
     if (ended < 0 && errno != EINTR) fail("cannot wait for the program");
   }
@@ -114,7 +121,7 @@ Captured run_to_end(Invocation invocation, const CaptureOptions& options) {
     const pid_t pid = spawn(invocation);
     pipe.close_writing_end();
     const int status =
-        wait_and_receive(pid, pipe.ends[0], options.kept_at_each_end, captured.output);
+        wait_and_receive(pid, invocation.leads_group, pipe.ends[0], options, captured.output);
     captured.ms =
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     captured.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

@@ -20,6 +20,8 @@ struct CaptureOptions {
   std::size_t kept_at_each_end = 0;  // in bytes, of a flood of output; 0 keeps it all
   // Whatever it leaves running. No other thread may start a program meanwhile.
   bool kills_orphans = false;
+  // Asked while the program runs. Once it is true, the program or its group is sent SIGTERM.
+  bool (*is_cancelled)() = nullptr;
 };
 
 // Throws std::system_error.

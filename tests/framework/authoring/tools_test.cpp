@@ -1,23 +1,14 @@
 // `ksweep doctor` and `ksweep profile`.
-#include <cstdlib>
 #include <filesystem>
 
 #include "inspect/diagnosis.hpp"
+#include "stand_in.hpp"
 #include "support/catch.hpp"
 #include "support/session.hpp"
 #include "support/toolkits.hpp"
 
 namespace ksweep::test {
 namespace {
-
-void add_program(Session& session, const std::string& name, const std::string& script) {
-  std::filesystem::permissions(session.write(name, "#!/bin/sh\n" + script),
-                               std::filesystem::perms::owner_all);
-  const std::string earlier =
-      session.environment.empty() ? std::getenv("PATH") : session.environment[0].substr(5);
-  session.environment = {
-      "PATH=" + std::filesystem::path(session.path(name)).parent_path().string() + ":" + earlier};
-}
 
 TEST_CASE("doctor lists toolkits, runs a kernel, and tells Colab users to change the runtime") {
   Session session;
