@@ -117,7 +117,7 @@ class ChangeTester {
         comparisons_(comparisons),
         threshold_(threshold) {}
 
-  Comparison judge(Match match) {
+  Comparison compare(Match match) {
     Comparison comparison;
     Change& change = comparison.change;
     if (both_are_timed(match)) {
@@ -212,11 +212,11 @@ std::vector<Comparison> compare(const Connection& database, const ComparisonRequ
   remove_shared(before, after);
   remove_shared(after, before);
   std::vector<Match> matches = match_trials(std::move(before), std::move(after), request.rules);
-  ChangeTester judge(database, std::ranges::count_if(matches, both_are_timed), request.threshold,
-                     latest_start);
+  ChangeTester tester(database, std::ranges::count_if(matches, both_are_timed), request.threshold,
+                      latest_start);
   std::vector<Comparison> comparisons;
   comparisons.reserve(matches.size());
-  for (Match& match : matches) comparisons.push_back(judge.judge(std::move(match)));
+  for (Match& match : matches) comparisons.push_back(tester.compare(std::move(match)));
   sort_for_reading(comparisons);
   return comparisons;
 }
