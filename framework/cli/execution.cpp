@@ -47,7 +47,8 @@ Overrides read_overrides(const Arguments& arguments) {
   const auto copy = [&](Values& table, const char* key, const char* option) {
     if (const std::optional<std::string> value = arguments.one(option)) table[key] = *value;
   };
-  for (const char* key : {"samples", "precision", "timeout", "cache", "timer", "warmup", "seed"}) {
+  for (const char* key :
+       {"samples", "precision", "timeout", "cache", "timer", "warmup", "seed", "reuse"}) {
     copy(overrides.measure, key, key);
   }
   if (arguments.has("energy")) overrides.measure["energy"] = true;

@@ -95,6 +95,12 @@ struct Place {
   std::string uuid;
 };
 
+// The work before a trial's runs that depends on its input. All zero if it only sets up.
+struct Preparation {
+  double ms = 0;  // the median of several
+  double low_ms = 0, high_ms = 0;
+};
+
 enum class Agreement { same_answer, same_input, other_answer, other_input };
 
 // What has been learnt of a trial, apart from its samples.
@@ -107,6 +113,11 @@ struct Findings {
   double max_error = -1;  // negative if the host compared nothing
   // Beside the first plugin that offers the kernel, if that is another one.
   Agreement agreement = Agreement::same_answer;
+  Preparation preparation;
+  double transfer_ms = 0;     // upload plus download
+  bool is_disturbed = false;  // other work shared the device while it was sampled
+  // The output by which answers are ranked before their times, the least first; 0 if there is none.
+  double cost = 0;
   std::string input_hash;
   Values outputs;
   Work work;

@@ -26,8 +26,10 @@ KSWEEP_FIELDS(LaunchRecord, swept, block, grid, registers, shared_bytes, occupan
 KSWEEP_FIELDS(Work, amount, unit)
 KSWEEP_FIELDS(Ceiling, name, rate, amount, impossible_ms)
 KSWEEP_FIELDS(Place, host, device, uuid)
-KSWEEP_FIELDS(Findings, timer, note, verified_by, checks, checked_runs, max_error, agreement,
-              input_hash, outputs, work, phases, launches, ceiling, joules, places)
+KSWEEP_FIELDS(Preparation, ms, low_ms, high_ms)
+KSWEEP_FIELDS(Findings, timer, preparation, transfer_ms, is_disturbed, cost, note, verified_by,
+              checks, checked_runs, max_error, agreement, input_hash, outputs, work, phases,
+              launches, ceiling, joules, places)
 KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory)
 KSWEEP_FIELDS(TimerChoice, timer, may_gate, has_warmup)
 KSWEEP_FIELDS(SamplingSettings, precision, samples, max_seconds, warmup)

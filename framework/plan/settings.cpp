@@ -101,11 +101,13 @@ void set(MeasureSettings& settings, const std::string& key, const Value& value, 
         setting.is("auto") ? -1 : static_cast<int>(setting.integer(0, most_runs, "\"auto\" or "));
   } else if (key == "seed") {
     settings.seed = setting.integer(0, INT64_MAX);
+  } else if (key == "reuse") {
+    settings.reuse = setting.integer(1, INT64_MAX);
   } else if (key == "energy") {
     settings.energy = setting.choice({"true", "false"}) == 0;
   } else {
     setting.unknown_in("measure", {"precision", "samples", "max_time", "timeout", "setup_timeout",
-                                   "cache", "timer", "warmup", "seed", "energy"});
+                                   "cache", "timer", "warmup", "seed", "reuse", "energy"});
   }
 }
 
@@ -142,8 +144,9 @@ Values to_values(const MeasureSettings& settings) {
       {"warmup", count_or_auto(settings.warmup >= 0, settings.warmup)},
       {"seed", static_cast<std::int64_t>(settings.seed)},
   };
-  // Only if set, so that campaigns from before this key can be resumed.
+  // Only if set, so that campaigns from before these keys can be resumed.
   if (settings.energy) values["energy"] = true;
+  if (settings.reuse != 1) values["reuse"] = static_cast<std::int64_t>(settings.reuse);
   return values;
 }
 

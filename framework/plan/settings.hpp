@@ -17,6 +17,7 @@ struct MeasureSettings : SamplingSettings {
   std::optional<Timer> timer;
   std::uint64_t seed = 1;
   bool energy = false;
+  std::size_t reuse = 1;  // the runs that one preparation serves
 
   double setup_limit_seconds() const;
 };

@@ -97,7 +97,8 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
                      .samples = std::move(result.samples),
                      .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
                      .recipe = recipe_of(trial),
-                     .ranks = trial.ranks};
+                     .ranks = trial.ranks,
+                     .reuse = measure.reuse};
   // Its own history goes on, whichever other plugins are there.
   record.series = series_of(record);
   if (record.findings.agreement >= Agreement::other_answer) {

@@ -69,7 +69,7 @@ TEST_CASE("each fault of a kernel costs only its own trial", "[gpu]") {
     if (Fault == 3 && i == 7) x[i] = 0;
     if (Fault == 7) *reinterpret_cast<volatile int*>(8) = 0;
     })");
-  const char* verdicts[] = {"unverified: copy is its own reference",
+  const char* verdicts[] = {"unverified: copy<0> is its own reference",
                             "wrong: wrote past the end of y, which has 1000 elements, at y[1000]",
                             "wrong: wrote before the start of y, at y[-3]",
                             "wrong: changed the input x[7]",
