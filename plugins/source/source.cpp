@@ -94,9 +94,11 @@ class Problem {
       if (argument.declared.role != Role::scratch)
         bytes.amount += static_cast<double>(argument.bytes());
     }
-    const Work work = work_of(setup, names).value_or(bytes);
+    const std::optional<Work> stated = work_of(setup, names);
+    const Work work = stated.value_or(bytes);
     setup.work(work.amount, work.unit.c_str());
-    setup.demand({.bytes = work.unit == "bytes" ? work.amount : bytes.amount});
+    // A kernel need not read all of its input.
+    if (!stated || work.unit != "bytes") setup.demand({.bytes = bytes.amount, .is_estimate = true});
   }
 
   void foresee(const std::vector<Context>& trials) {

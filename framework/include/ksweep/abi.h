@@ -307,6 +307,8 @@ struct ksweep_kernel {
    * compiled in parallel. A trial may be told of twice, or never; the GPUs have no stream yet.
    * Nothing may go on running after it returns. A failure is left for prepare to report. */
   void (*foresee)(void* problem, const ksweep_context* const* trials);
+  /* Optional. The output by which answers are ranked before their times, the least first. */
+  const char* cost;
 };
 
 typedef struct ksweep_plugin {

@@ -43,7 +43,7 @@ void require_proper(const Problem& problem) {
 Kernel<Problem> describe() {
   auto kernel =
       graph_kernel<Problem>("coloring", "a colour for each vertex, unlike its neighbours'");
-  kernel.outputs({"colors"});
+  kernel.outputs({"colors"}).cost("colors");
 #ifdef KSWEEP_CUDA
   add_greedy(kernel);
 #endif

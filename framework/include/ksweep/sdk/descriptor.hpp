@@ -115,6 +115,7 @@ class Descriptor {
         .verify = spec.check ? call_verify : nullptr,
         .close = call_close,
         .foresee = spec.foresee ? call_foresee : nullptr,
+        .cost = spec.cost.empty() ? nullptr : spec.cost.c_str(),
     });
   }
 

@@ -82,6 +82,7 @@ struct KernelSpec {
   bool speed_capitals = false;
   std::vector<ParamSpec> params;
   std::vector<std::string> outputs;
+  std::string cost;
   std::vector<VariantSpec> variants;
   std::function<void(const Context&)> check_params;
   std::function<std::shared_ptr<void>(Setup&)> open;
@@ -164,6 +165,13 @@ class Kernel {
 
   Kernel& outputs(std::vector<std::string> names) {
     spec_.outputs = std::move(names);
+    return *this;
+  }
+
+  // Where right answers differ in worth: the output that ranks them before their times do, the
+  // least first.
+  Kernel& cost(std::string output) {
+    spec_.cost = std::move(output);
     return *this;
   }
 
