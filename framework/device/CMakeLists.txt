@@ -2,7 +2,7 @@ set(stand_ins no_cuda.cpp no_cupti.cpp)
 if(KSWEEP_HAVE_CUDA)
   set(gpu_sources cuda_device.cpp cuda_support.cpp gate.cu gpu_group.cpp gpu_limits.cu nvml.cpp
                   transfer.cpp)
-  set(gpu_libraries CUDA::cudart_static ${CMAKE_DL_LIBS})
+  set(gpu_libraries CUDA::cudart_static)
   set(cupti_home ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
   find_path(KSWEEP_CUPTI_INCLUDE_DIR cupti_activity.h
             HINTS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_home}/include)
@@ -23,7 +23,7 @@ endif()
 ksweep_add_layer(device
   SOURCES cpu_device.cpp cpu_limits.cpp host.cpp ${gpu_sources}
   USES ksweep_core
-  LIBRARIES OpenMP::OpenMP_CXX ${gpu_libraries})
+  LIBRARIES ksweep::abi OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} ${gpu_libraries})
 if(KSWEEP_HAVE_CUDA AND KSWEEP_CUPTI_INCLUDE_DIR)
   target_include_directories(ksweep_device SYSTEM PRIVATE ${KSWEEP_CUPTI_INCLUDE_DIR})
 endif()

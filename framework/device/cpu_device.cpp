@@ -6,6 +6,8 @@
 #include "device/cpu_limits.hpp"
 #include "device/device.hpp"
 #include "device/host.hpp"
+#include "device/profiler_range.hpp"
+#include "ksweep/sdk/host_memory.hpp"
 
 namespace ksweep {
 namespace {
@@ -25,12 +27,13 @@ class CpuDevice : public Device {
   }
 
   Timing time(Timer /*timer*/, bool /*only_enqueues*/, const std::function<void()>& body) override {
+    const ProfilerRange range("run");
     const Stopwatch stopwatch;
     body();
     return {stopwatch.ms()};
   }
 
-  double free_bytes() override { return available_memory_bytes(); }
+  double free_bytes() override { return available_host_bytes(); }
 
   Limit bandwidth() override {
     if (bandwidth_ == 0) bandwidth_ = measure_cpu_copy_rate();

@@ -7,6 +7,7 @@
 
 #include "core/stopwatch.hpp"
 #include "device/host.hpp"
+#include "ksweep/sdk/host_memory.hpp"
 
 namespace ksweep {
 namespace {
@@ -48,7 +49,7 @@ double measure_cpu_copy_rate() {
   constexpr std::size_t piece = std::size_t{1} << 20;
   const std::size_t pieces = std::clamp<std::size_t>(4 * largest_cache_bytes() / piece, 64, 512);
   const std::size_t bytes = pieces * piece;
-  if (available_memory_bytes() < 8.0 * static_cast<double>(bytes)) return 0;
+  if (available_host_bytes() < 8.0 * static_cast<double>(bytes)) return 0;
   const std::unique_ptr<char[]> memory(new (std::nothrow) char[2 * bytes]);
   if (!memory) return 0;
   double best = 0;

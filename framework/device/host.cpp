@@ -92,8 +92,6 @@ unsigned usable_cores() {
   return cores;
 }
 
-double available_memory_bytes() { return meminfo_bytes("MemAvailable"); }
-
 std::size_t largest_cache_bytes() {
   std::size_t largest = 0;
   for (int index = 0; index < 5; ++index) {

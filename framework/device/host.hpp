@@ -15,7 +15,6 @@ std::string host_name();
 
 // The cores that affinity (Slurm, taskset) and a container's quota leave to this process.
 unsigned usable_cores();
-double available_memory_bytes();
 std::size_t largest_cache_bytes();
 
 }  // namespace ksweep

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <memory>
@@ -45,13 +46,29 @@ inline double bytes_left_in_control_groups() {
   return left;
 }
 
+// What the job's grant leaves. Some sites have no control group for it, and kill a job that is
+// seen to use more.
+inline double bytes_left_in_slurm_job() {
+  const auto variable = [](const char* name) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? std::strtod(text, nullptr) : 0;
+  };
+  double mebibytes = variable("SLURM_MEM_PER_NODE");
+  if (mebibytes == 0) mebibytes = variable("SLURM_MEM_PER_CPU") * variable("SLURM_CPUS_ON_NODE");
+  if (mebibytes == 0) mebibytes = variable("SLURM_MEM_PER_GPU") * variable("SLURM_GPUS_ON_NODE");
+  // 0 asks for the whole node, and 1 is the size of a node whose memory Slurm was never told.
+  if (mebibytes <= 1) return std::numeric_limits<double>::infinity();
+  return (mebibytes * 1024 - number_in("/proc/self/status", "RssAnon:", 0)) * 1024;
+}
+
 }  // namespace detail
 
 // The bytes that can be used without swapping; infinite where the system does not say.
 inline double available_host_bytes() {
   const double kilobytes =
       detail::number_in("/proc/meminfo", "MemAvailable:", std::numeric_limits<double>::infinity());
-  return std::min(kilobytes * 1024, detail::bytes_left_in_control_groups());
+  return std::max(0.0, std::min({kilobytes * 1024, detail::bytes_left_in_control_groups(),
+                                 detail::bytes_left_in_slurm_job()}));
 }
 
 // Linux grants allocations that it cannot back, and kills the process later. So ask first.
