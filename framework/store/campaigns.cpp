@@ -28,7 +28,7 @@ std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& dat
                                                            const std::string& campaign_id) {
   std::unordered_map<std::string, StoredTrial> trials;
   Statement rows = database.prepare(
-      "SELECT t.resume_key, r.status, r.median_ms FROM results r JOIN trial t ON t.id = r.trial_id "
+      "SELECT t.resume_key, r.status, r.total_ms FROM results r JOIN trial t ON t.id = r.trial_id "
       "WHERE r.campaign_id = ? AND NOT r.superseded",
       {campaign_id});
   while (rows.step()) trials[rows.text(0)] = {status_named(rows.text(1)), rows.real(2)};

@@ -21,7 +21,7 @@ bool has_shard(const Connection& database, const std::string& campaign_id, std::
 
 struct StoredTrial {
   Status status;
-  double median_ms;  // 0 if it has no time
+  double total_ms;  // 0 if it has no time
 };
 
 // The trials that have not been superseded, by their resume key.

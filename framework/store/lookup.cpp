@@ -192,7 +192,8 @@ TrialRecipe recipe_of(const Connection& database, const std::string& id_prefix) 
   const std::string trial_id = find_trial(database, id_prefix);
   Statement row = database.prepare(
       "SELECT c.experiment, i.directory, i.measure, t.kernel, t.variant, t.params, t.recipe, "
-      "t.device, t.device_name, t.grid_asked, t.threads, t.status, t.median_ms FROM trial t "
+      "t.device, t.device_name, t.grid_asked, t.threads, t.status, "
+      "(SELECT total_ms FROM results WHERE trial_id = t.id) FROM trial t "
       "JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation WHERE t.id "
       "= ?",
       {trial_id});

@@ -141,12 +141,21 @@ Fields statistics_of(const TrialRecord& trial) {
   const bool has_ceiling = summary.median > 0 && !ceiling.name.empty();
   const auto if_ceiling = [&](const Cell& cell) { return has_ceiling ? cell : Cell(); };
   const double joules = trial.findings.joules;
+  const Preparation& preparation = trial.findings.preparation;
+  const double cost = trial.findings.cost;
   return {{"samples", number(times.size())},
           {"throttled_samples", number(throttled)},
           {"median_ms", if_timed(summary.median)},
           {"ci_low_ms", if_timed(summary.ci_low)},
           {"ci_high_ms", if_timed(summary.ci_high)},
           {"min_ms", if_timed(summary.min)},
+          {"prepare_ms", if_timed(preparation.ms)},
+          {"prepare_low_ms", if_timed(preparation.low_ms)},
+          {"prepare_high_ms", if_timed(preparation.high_ms)},
+          {"transfer_ms", if_timed(trial.findings.transfer_ms)},
+          {"reuse", number(trial.reuse)},
+          {"disturbed", number(trial.findings.is_disturbed ? 1 : 0)},
+          {"cost", cost != 0 ? if_timed(cost) : Cell()},
           {"throughput", has_rate ? Cell(work.amount / summary.median * 1000) : Cell()},
           {"throughput_unit", has_rate ? or_null(work.unit + "/s") : Cell()},
           {"ceiling", if_ceiling(ceiling.name)},

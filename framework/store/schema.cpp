@@ -169,6 +169,20 @@ constexpr std::string_view version_3 = R"sql(
 ALTER TABLE trial ADD COLUMN checks TEXT;
 ALTER TABLE trial ADD COLUMN checked_runs INTEGER;
 ALTER TABLE trial ADD COLUMN max_error REAL;
+ALTER TABLE trial ADD COLUMN prepare_ms REAL;
+ALTER TABLE trial ADD COLUMN prepare_low_ms REAL;
+ALTER TABLE trial ADD COLUMN prepare_high_ms REAL;
+ALTER TABLE trial ADD COLUMN transfer_ms REAL;
+ALTER TABLE trial ADD COLUMN reuse INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE trial ADD COLUMN disturbed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE trial ADD COLUMN cost REAL;
+UPDATE trial SET transfer_ms = iif(device = 'cpu', 0, (SELECT total(ms) FROM timing
+    WHERE timing.trial = trial.key AND phase IN ('upload', 'download')))
+  WHERE median_ms IS NOT NULL;
+DROP INDEX trial_by_contest;
+CREATE INDEX trial_by_contest ON trial
+  (campaign, contest, reuse, cost IS NULL, cost, median_ms + coalesce(prepare_ms, 0) / reuse, id)
+  WHERE status = 'ok';
 )sql";
 
 constexpr std::array steps_so_far{version_1, version_2, version_3};
@@ -193,7 +207,12 @@ std::string views() {
   t.registers, t.shared_bytes, t.occupancy, t.input_hash, i.seed, i.driver, t.toolkit, i.cpu,
   {} AS superseded,
   t.placement, t.ceiling, t.ceiling_rate, t.ceiling_share, t.impossible, t.energy_j,
-  t.checks, t.checked_runs, t.max_error
+  t.checks, t.checked_runs, t.max_error,
+  t.median_ms + coalesce(t.prepare_ms, 0) / t.reuse AS total_ms,
+  t.ci_low_ms + coalesce(t.prepare_low_ms, 0) / t.reuse AS total_low_ms,
+  t.ci_high_ms + coalesce(t.prepare_high_ms, 0) / t.reuse AS total_high_ms,
+  t.prepare_ms, t.prepare_low_ms, t.prepare_high_ms, t.transfer_ms, t.reuse, t.disturbed, t.cost,
+  coalesce(i.git_dirty, 0) AS uncommitted
 FROM trial t JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation)sql",
                                           is_superseded("t"));
   return fmt::format(R"sql(
@@ -202,8 +221,9 @@ CREATE VIEW results AS {0};
 CREATE VIEW best AS {0}
 WHERE t.status = 'ok' AND t.key = (SELECT rival.key FROM trial rival
   WHERE rival.campaign = t.campaign AND rival.contest = t.contest AND rival.status = 'ok'
-    AND NOT {1}
-  ORDER BY rival.median_ms, rival.id LIMIT 1);
+    AND rival.reuse = t.reuse AND NOT rival.disturbed AND NOT {1}
+  ORDER BY rival.cost IS NULL, rival.cost,
+    rival.median_ms + coalesce(rival.prepare_ms, 0) / rival.reuse, rival.id LIMIT 1);
 
 CREATE VIEW timings AS
 SELECT t.id AS trial_id, s.round, s.sample, s.phase, s.ms, s.clock_mhz, s.throttled

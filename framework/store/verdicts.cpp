@@ -40,7 +40,9 @@ void fail_trial(const Connection& database, const std::string& trial_id,
       .prepare(R"sql(UPDATE trial SET status = 'wrong', message = ?, verified_by = NULL,
           samples = 0, throttled_samples = 0, median_ms = NULL, ci_low_ms = NULL, ci_high_ms = NULL,
           min_ms = NULL, throughput = NULL, throughput_unit = NULL, ceiling = NULL,
-          ceiling_rate = NULL, ceiling_share = NULL, impossible = 0, energy_j = NULL
+          ceiling_rate = NULL, ceiling_share = NULL, impossible = 0, energy_j = NULL,
+          prepare_ms = NULL, prepare_low_ms = NULL, prepare_high_ms = NULL, transfer_ms = NULL,
+          cost = NULL
         WHERE key = ?)sql")
       .run({message, key});
   database.prepare("DELETE FROM timing WHERE trial = ? AND phase = 'run'").run({key});
