@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "core/errors.hpp"
+#include "core/numbers.hpp"
 #include "runner/worker_process.hpp"
 #include "support/environment.hpp"
 #include "support/programs.hpp"
@@ -44,15 +45,20 @@ TextList find_launcher() {
 }
 
 TextList launcher_settings(const std::string& program) {
+  // Threads and GPUs are shared out for an even spread, but mpirun fills one node after another.
+  const bool spreads = to_integer(setting("SLURM_JOB_NUM_NODES")).value_or(1) > 1 &&
+                       split_words(setting("KSWEEP_LAUNCHER")).size() <= 1;
   TextList settings{
       // Open MPI 4 and 5 would bind each rank, with all its threads, to one core...
       "OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
       // ...refuse more ranks than cores...
-      "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+      "OMPI_MCA_rmaps_base_oversubscribe=1",
+      fmt::format("PRTE_MCA_rmaps_default_mapping_policy={}:oversubscribe", spreads ? "node" : ""),
       // ...and refuse root, which is the only user on Colab and in many containers.
       "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
       // A dead rank should end the others, and soon.
       "OMPI_MCA_odls_base_sigkill_timeout=0", "SLURM_KILL_BAD_EXIT=1"};
+  if (spreads) settings.emplace_back("OMPI_MCA_rmaps_base_mapping_policy=node");
   if (is_lone_node_without_srun()) {
     // Open MPI would call srun for a node whose name in Slurm is not its host's name.
     settings.insert(settings.end(), {"OMPI_MCA_ras=^slurm", "OMPI_MCA_plm=^slurm",
