@@ -34,8 +34,8 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   if (request_.limit_machine) request_.limit_machine(survey_.machine);
   if (job != nullptr) job->restore(experiment_, survey_.machine);
   plan_ = make_plan(experiment_, catalog_, survey_.machine, request_.shard);
-  if (job != nullptr) job->check_inputs(plan_);
   inspector.check_problems(plan_, experiment_);
+  if (job != nullptr) job->check_inputs(plan_);
   for (const std::string& note : plan_.notes) notify_(note);
   invocation_ = describe_invocation(experiment_, survey_.machine);
   if (job != nullptr) job->restore(invocation_);

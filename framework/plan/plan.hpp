@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,8 @@ struct Trial {
   unsigned ranks = 1;
 
   bool is_split() const { return ranks > 1 || !device->members.empty(); }
+  // What reports its own time, as an external program does, may run anywhere.
+  bool may_use_gpu() const { return device->is_gpu() || configuration->variant->reports_time; }
 };
 
 struct Plan {
@@ -56,8 +59,9 @@ struct Plan {
   std::deque<Configuration> configurations;
   std::map<std::string, DeviceInfo> gpu_groups;  // by their labels
   std::vector<Trial> trials;
-  TextList notes;                 // what was left out, and why
-  std::size_t filled_shards = 1;  // the split leaves nothing to those after these
+  TextList notes;                    // what was left out, and why
+  std::size_t filled_shards = 1;     // the split leaves nothing to those after these
+  std::set<std::size_t> gpu_shards;  // of a split into several, those that may use a GPU
 };
 
 }  // namespace ksweep

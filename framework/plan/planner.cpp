@@ -250,7 +250,9 @@ class Planner {
       return place ? shards[place->problem][place->point % shards[place->problem].size()] : 0;
     };
     for (std::size_t i = 0; i < plan_.trials.size(); ++i) {
-      if (shard_of(places_[i]) == shard_.index) own.push_back(plan_.trials[i]);
+      const std::size_t shard = shard_of(places_[i]);
+      if (plan_.trials[i].may_use_gpu()) plan_.gpu_shards.insert(shard);
+      if (shard == shard_.index) own.push_back(plan_.trials[i]);
     }
     plan_.trials = std::move(own);
     if (plan_.trials.empty() && shard_.index >= plan_.filled_shards) {
