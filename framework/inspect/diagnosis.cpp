@@ -99,7 +99,7 @@ Diagnosis diagnose_profilers() {
 Diagnosis diagnose_mpi(const Machine& machine) {
   try {
     if (!machine.why_no_ranks.empty()) throw UsageError(machine.why_no_ranks);
-    return {{ok, "mpi", "ranks are started by " + join(find_launcher(), " ")}};
+    return {{ok, "mpi", "ranks are started by " + launcher_name(find_launcher())}};
   } catch (const UsageError& obstacle) {
     return {{note, "mpi", "a trial can have only one rank", obstacle.what()}};
   }

@@ -33,7 +33,8 @@ std::string why_no_ranks() {
 TextList find_launcher() {
   if (TextList words = split_words(setting("KSWEEP_LAUNCHER")); !words.empty()) {
     if (find_program(words[0])) return words;
-    throw UsageError(fmt::format("KSWEEP_LAUNCHER names '{}', which was not found", words[0]));
+    throw UsageError(
+        fmt::format("KSWEEP_LAUNCHER names '{}', which was not found", launcher_name(words)));
   }
   for (const char* name : {"mpirun", "mpiexec"}) {
     if (find_program(name)) return {name};
@@ -42,6 +43,10 @@ TextList find_launcher() {
   throw UsageError(
       "ranks need mpirun, which is not on the PATH; load MPI's module, or name a launcher in "
       "KSWEEP_LAUNCHER, as in 'srun --mpi=pmix'");
+}
+
+std::string launcher_name(const TextList& command) {
+  return command.empty() ? "" : command[0].substr(0, command[0].find('='));
 }
 
 TextList launcher_settings(const std::string& program) {

@@ -13,6 +13,9 @@ std::string why_no_ranks();
 // The launcher and its options. Throws UsageError if there is none.
 TextList find_launcher();
 
+// What may be stored or shown of a launcher's command, whose arguments can hold a secret.
+std::string launcher_name(const TextList& command);
+
 // NAME=VALUE settings for the environment of this launcher.
 TextList launcher_settings(const std::string& program);
 

@@ -113,7 +113,7 @@ WorkerProcess::WorkerProcess() {
 WorkerProcess::WorkerProcess(unsigned ranks, double patience_seconds) : is_launcher_(true) {
   const Rendezvous rendezvous;
   TextList command = find_launcher();
-  const std::string launcher = join(command, " ");
+  const std::string launcher = launcher_name(command);
   const std::string count = std::to_string(ranks);
   command.insert(command.end(), {"-n", count, rank_worker_path(), rendezvous.name(), count});
   try {

@@ -135,7 +135,7 @@ TEST_CASE("under Slurm, srun starts the ranks of a trial") {
         Texts{"1 ok", "2 ok"});
   CHECK(node.column("SELECT DISTINCT part FROM timing_parts WHERE kind = 'rank' ORDER BY 1") ==
         Texts{"0", "1"});
-  CHECK(node.recorded("KSWEEP_LAUNCHER") == Texts{"srun --mpi=pmix"});
+  CHECK(node.recorded("KSWEEP_LAUNCHER") == Texts{"srun"});
 }
 
 TEST_CASE("under Slurm, mpirun starts the ranks where srun is out of reach, as in a container") {
