@@ -12,6 +12,8 @@
 namespace ksweep {
 namespace {
 
+constexpr std::size_t most_held_bytes = 16 << 20;
+
 // People get the 15 digits that the sqlite3 shell shows; programs get every digit.
 std::string plain(const Cell& cell, bool exact) {
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) return std::to_string(*integer);
@@ -114,13 +116,16 @@ void TableWriter::add(const Row& row) {
       if (std::holds_alternative<double>(row[i]) || std::holds_alternative<std::int64_t>(row[i])) {
         right_aligned_.insert(columns_[i]);
       }
+      held_bytes_ += sizeof(std::string) + held_.back()[i].size();
     }
+    // Only the last row can show that a column is empty.
+    if (held_bytes_ > most_held_bytes && !hides_empty_columns_) write_aligned();
   }
   ++rows_written_;
 }
 
 void TableWriter::add(Statement& rows) {
-  while (rows.step()) add(rows.row());
+  while (std::ferror(out_) == 0 && rows.step()) add(rows.row());
 }
 
 void TableWriter::finish() {
@@ -134,26 +139,30 @@ void TableWriter::write_line(const std::string& line) {
 }
 
 void TableWriter::write_aligned() {
-  std::vector<std::size_t> widths(columns_.size());
+  const bool is_first_batch = widths_.empty();
+  widths_.resize(columns_.size());
   for (const TextList& row : held_) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths_[i] = std::max(widths_[i], width_of(row[i]));
   }
   TextList heading;
-  for (std::size_t i = 0; i < widths.size(); ++i) {
+  for (std::size_t i = 0; i < widths_.size(); ++i) {
     heading.push_back(printable(columns_[i]));
-    if (widths[i] != 0 || !hides_empty_columns_)
-      widths[i] = std::max(widths[i], width_of(heading[i]));
+    if (widths_[i] != 0 || !hides_empty_columns_)
+      widths_[i] = std::max(widths_[i], width_of(heading[i]));
   }
-  held_.insert(held_.begin(), heading);
+  if (is_first_batch) held_.insert(held_.begin(), heading);
   for (const TextList& row : held_) {
     std::string line(indent_, ' ');
     for (std::size_t i = 0; i < row.size(); ++i) {
-      if (widths[i] == 0) continue;
-      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      if (widths_[i] == 0) continue;
+      const std::string padding(widths_[i] - width_of(row[i]), ' ');
       line += (right_aligned_.contains(columns_[i]) ? padding + row[i] : row[i] + padding) + "  ";
     }
     write_line(line.substr(0, line.find_last_not_of(' ') + 1));
   }
+  held_.clear();
+  held_bytes_ = 0;
 }
 
 }  // namespace ksweep

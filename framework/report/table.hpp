@@ -16,7 +16,8 @@ enum class Format { table, csv, json, markdown };
 // Throws UsageError.
 Format parse_format(const std::string& name);
 
-// Only Format::table holds its rows back, to measure them; the others are written as they come.
+// Format::table holds rows back to measure them, a few megabytes at a time. The others are written
+// as they come.
 class TableWriter {
  public:
   TableWriter(std::FILE* out, Format format, TextList columns);
@@ -45,6 +46,8 @@ class TableWriter {
   std::size_t indent_ = 0;
   std::size_t rows_written_ = 0;
   std::vector<TextList> held_;
+  std::size_t held_bytes_ = 0;
+  std::vector<std::size_t> widths_;  // empty until the heading is written
 };
 
 }  // namespace ksweep
