@@ -183,6 +183,39 @@ DROP INDEX trial_by_contest;
 CREATE INDEX trial_by_contest ON trial
   (campaign, contest, reuse, cost IS NULL, cost, median_ms + coalesce(prepare_ms, 0) / reuse, id)
   WHERE status = 'ok';
+
+-- The id that its runs were given, if a merge had to part them from others with the same id.
+ALTER TABLE campaign ADD COLUMN run_as TEXT;
+
+-- Keys are used again, so nothing may outlive its owner. Unlike foreign keys, triggers also work
+-- in a plain sqlite3 shell.
+CREATE TRIGGER campaign_deleted AFTER DELETE ON campaign BEGIN
+  DELETE FROM invocation WHERE campaign = old.key;
+END;
+CREATE TRIGGER invocation_deleted AFTER DELETE ON invocation BEGIN
+  DELETE FROM trial WHERE campaign = old.campaign AND invocation = old.key;
+END;
+CREATE TRIGGER trial_deleted AFTER DELETE ON trial BEGIN
+  DELETE FROM timing WHERE trial = old.key;
+  DELETE FROM timing_part WHERE trial = old.key;
+  DELETE FROM launch WHERE trial = old.key;
+  DELETE FROM profile WHERE trial = old.key;
+END;
+CREATE TRIGGER profile_deleted AFTER DELETE ON profile BEGIN
+  DELETE FROM counter WHERE profile = old.key;
+END;
+CREATE TRIGGER trial_added BEFORE INSERT ON trial
+WHEN NOT EXISTS (SELECT 1 FROM invocation WHERE key = new.invocation AND campaign = new.campaign)
+BEGIN
+  SELECT raise(ABORT, 'the campaign of a trial is gone, as when it is deleted while it runs');
+END;
+DELETE FROM invocation WHERE campaign NOT IN (SELECT key FROM campaign);
+DELETE FROM trial WHERE invocation NOT IN (SELECT key FROM invocation);
+DELETE FROM timing WHERE trial NOT IN (SELECT key FROM trial);
+DELETE FROM timing_part WHERE trial NOT IN (SELECT key FROM trial);
+DELETE FROM launch WHERE trial NOT IN (SELECT key FROM trial);
+DELETE FROM profile WHERE trial NOT IN (SELECT key FROM trial);
+DELETE FROM counter WHERE profile NOT IN (SELECT key FROM profile);
 )sql";
 
 constexpr std::array steps_so_far{version_1, version_2, version_3};
