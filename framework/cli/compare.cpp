@@ -6,16 +6,38 @@
 #include "cli/filters.hpp"
 #include "core/errors.hpp"
 #include "report/comparison_text.hpp"
+#include "report/gate.hpp"
 #include "report/trial_cells.hpp"
 #include "store/database.hpp"
+#include "store/tally.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
 namespace {
 
-std::string describe(const Selection& selection) {
+constexpr std::size_t most_named_gaps = 5;
+
+std::string describe(const Connection& database, const Selection& selection) {
   const TextList& ids = selection.campaign_ids;
-  return ids.size() == 1 ? "campaign " + ids.front() : plural(ids.size(), "campaign");
+  const bool is_committed =
+      database.integer("SELECT 1 FROM results WHERE NOT uncommitted AND " + selection.trials.sql,
+                       selection.trials.values) != 0;
+  return (ids.size() == 1 ? "campaign " + ids.front() : plural(ids.size(), "campaign")) +
+         (is_committed ? "" : " with uncommitted edits");
+}
+
+void add_gaps(TextList& lines, const Connection& database, const Selection& selection,
+              const char* side) {
+  std::size_t count = 0;
+  for (const std::string& id : selection.campaign_ids) {
+    const std::string gaps = gaps_in(database, id);
+    if (gaps.empty() || ++count > most_named_gaps) continue;
+    lines.push_back(fmt::format("{}'s campaign {} is incomplete: {}", side, id, gaps));
+  }
+  if (count > most_named_gaps) {
+    lines.push_back(fmt::format("{} has {}; `ksweep show --list` marks them", side,
+                                plural(count - most_named_gaps, "more incomplete campaign")));
+  }
 }
 
 int compare_selections(const Arguments& arguments) {
@@ -34,23 +56,31 @@ int compare_selections(const Arguments& arguments) {
       compare(database, {before.trials, after.trials, rules, threshold});
 
   print_comparisons(stdout, comparisons, format);
-  const std::string summary =
-      fmt::format("{}. OLD is {}, and NEW is {}", count_verdicts(comparisons), describe(before),
-                  describe(after));
+  TextList lines{fmt::format("{}. OLD is {}, and NEW is {}", count_verdicts(comparisons),
+                             describe(database, before), describe(database, after))};
+  add_gaps(lines, database, before, "OLD");
+  add_gaps(lines, database, after, "NEW");
   if (is_for_people(format)) {
-    fmt::print("\n{}\n", summary);
+    fmt::print("\n{}\n", join(lines, "\n"));
   } else {
-    tell(summary);
+    std::ranges::for_each(lines, tell);
   }
-  const Verdict worst = comparisons.front().change.verdict;
+  std::fflush(stdout);
+
+  const Objections objections = objections_to(comparisons, arguments.has("allow-missing"));
   const bool guards = arguments.has("fail-on-regression");
-  if (worst == Verdict::unmatched) {
-    std::fflush(stdout);
-    tell("no trial of OLD matches one of NEW; --across-devices and --best match more loosely");
+  std::ranges::for_each(objections.doubts, tell);
+  if (comparisons.front().change.verdict == Verdict::unmatched) {
+    if (objections.doubts.empty()) {
+      tell("no trial of OLD matches one of NEW; --across-devices and --best match more loosely");
+    }
     // A check that compared nothing must not pass.
     return guards ? exit_usage : exit_ok;
   }
-  return guards && is_regression(worst) ? exit_failed : exit_ok;
+  if (!guards) return exit_ok;
+  std::ranges::for_each(objections.faults, tell);
+  if (!objections.faults.empty()) return exit_failed;
+  return objections.doubts.empty() ? exit_ok : exit_usage;
 }
 
 }  // namespace
@@ -60,17 +90,20 @@ Command compare_command() {
           .operands = "OLD NEW",
           .summary =
               "Tell which trials got faster or slower, or now fail.\nOLD and NEW are campaign ids, "
-              "tags, commits, devices, latest or latest~N. A,B is B among A,\nand A+B is either. "
+              "tags, commits by any name that git knows, devices, dates,\nlatest or latest~N. A,B "
+              "is B among A, and A+B is either.\n"
               "Several campaigns on a side count as repeated runs.",
           .examples = R"(ksweep compare latest~1 latest
 ksweep compare branch=main branch=fix --fail-on-regression --threshold 3%
-ksweep compare commit=3fa85f6 commit=9b1c07e --kernel triangles
+ksweep compare HEAD~1 HEAD --kernel triangles
 ksweep compare device=H100 device=H200 --best)",
           .options = with_filter_options(
-              {{"fail-on-regression", nullptr, "exit with 1 if a trial is slower or now fails"},
+              {{"fail-on-regression", nullptr,
+                "exit with 1 if a trial is slower, fails, is unverified or is missing"},
+               {"allow-missing", nullptr, "let NEW lack trials of OLD even so"},
                threshold_option,
                {"across-devices", nullptr, "match trials on different models of device"},
-               {"best", nullptr, "compare each problem's fastest trial, whatever its variant"},
+               {"best", nullptr, "compare each problem's best trial, whatever its variant"},
                format_option}),
           .least_operands = 2,
           .most_operands = 2,

@@ -5,7 +5,9 @@
 #include "core/json.hpp"
 #include "report/details.hpp"
 #include "report/export.hpp"
+#include "report/trial_cells.hpp"
 #include "store/database.hpp"
+#include "store/tally.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -58,16 +60,19 @@ void list_campaigns(const Connection& database, const Arguments& arguments, Form
     FROM campaigns c,
       (SELECT count(*) FILTER (WHERE status = 'ok') AS ok,
          count(*) FILTER (WHERE status NOT IN ('ok', 'unverified', 'skipped', 'pruned')) AS failed,
-         group_concat(DISTINCT substr(git_commit, 1, 8)) AS commits,
+         group_concat(DISTINCT substr(git_commit, 1, 8) || iif(uncommitted, ?2, '')) AS commits,
          group_concat(DISTINCT device_name) AS devices
        FROM results WHERE campaign_id = ?1 AND NOT superseded) r
     WHERE c.campaign_id = ?1)sql");
-  TableWriter table(stdout, format, row.column_names());
+  TextList columns = row.column_names();
+  columns.emplace_back("incomplete");
+  TableWriter table(stdout, format, columns);
   table.hide_empty_columns();
   for (std::size_t i = hidden; i < ids.size(); ++i) {
-    row.run({ids[i]});
+    row.run({ids[i], std::string(dirty_suffix)});
     Row cells = row.row();
     if (format == Format::table) cells[2] = to_text(values_from_json(row.text(2)));
+    cells.push_back(or_null(gaps_in(database, ids[i])));
     table.add(cells);
   }
   table.finish();
@@ -102,6 +107,8 @@ int show(const Arguments& arguments) {
     print_experiment(database, subject);
   } else if (format != Format::table) {
     export_rows(stdout, format, database, {.trials = subject.trials, .with_provenance = true});
+    const std::string gaps = subject.is_trial ? "" : gaps_in(database, subject.id);
+    if (!gaps.empty()) tell("the campaign is incomplete: " + gaps);
   } else if (subject.is_trial) {
     print_trial(stdout, database, subject.id);
   } else {

@@ -1,10 +1,12 @@
 ksweep_add_layer(report
   SOURCES
+    basis.cpp
     change.cpp
     comparison.cpp
     comparison_text.cpp
     details.cpp
     export.cpp
+    gate.cpp
     matching.cpp
     noise.cpp
     ranking.cpp
@@ -12,6 +14,7 @@ ksweep_add_layer(report
     series.cpp
     series_text.cpp
     table.cpp
+    total.cpp
   USES ksweep_store
   LIBRARIES Boost::headers)
 add_subdirectory(html)

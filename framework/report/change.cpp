@@ -6,6 +6,8 @@
 #include <map>
 #include <numeric>
 
+#include "report/total.hpp"
+
 namespace ksweep {
 namespace {
 
@@ -48,9 +50,9 @@ struct Side {
   explicit Side(const std::vector<Run>& runs) : count(static_cast<double>(runs.size())) {
     std::vector<double> logs;
     for (const Run& run : runs) {
-      logs.push_back(run.log_median);
+      logs.push_back(run.log_total);
       floor += square(run.model.floor) / count;
-      inside += square(run.model.share * run.scatter) / count;
+      inside += square(run.scatter) / count;
       threshold = std::max(threshold, run.model.threshold);
     }
     centre = mean(logs);
@@ -108,7 +110,15 @@ Run summarize_run(const Result& trial, const std::vector<Sample>& samples) {
   // nor does one odd round among five or more, but one among three does.
   const double among_samples = 1.4826 * deviation(logs, 0.5);
   const double among_rounds = deviation(medians, 0.75);
-  return {log_time(trial.time.median), std::max(among_samples, among_rounds), noise_model(trial)};
+  const NoiseModel model = noise_model(trial);
+  const double of_run =
+      std::max(model.sample_share * among_samples, model.round_share * among_rounds);
+  if (!is_charged(trial)) return {log_time(trial.total.median), of_run, model};
+  // What the preparation adds to the total's interval, on each side.
+  const double preparation_ms =
+      (trial.total.ci_high - trial.run.ci_high - (trial.total.ci_low - trial.run.ci_low)) / 2;
+  return {log_time(trial.total.median),
+          std::hypot(of_run * trial.run.median, preparation_ms) / trial.total.median, model};
 }
 
 Change estimate_change(const Evidence& evidence, std::size_t comparisons,

@@ -10,11 +10,24 @@
 
 namespace ksweep {
 
-// In the order in which they are shown. The first two are regressions.
-enum class Verdict { fails, slower, faster, fixed, too_noisy, same, not_timed, unmatched };
+// In the order in which they are shown. The first four are regressions.
+enum class Verdict {
+  fails,
+  unverified,
+  costlier,
+  slower,
+  faster,
+  fixed,
+  too_noisy,
+  same,
+  disturbed,
+  not_timed,
+  unmatched,
+};
 
-constexpr std::array<std::string_view, 8> verdict_names{
-    "now fails", "slower", "faster", "fixed", "too noisy", "same", "not timed", "unmatched"};
+constexpr std::array<std::string_view, 11> verdict_names{
+    "now fails", "now unverified", "costlier",  "slower",    "faster",   "fixed",
+    "too noisy", "same",           "disturbed", "not timed", "unmatched"};
 
 constexpr std::string_view name_of(Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));
@@ -23,8 +36,8 @@ constexpr bool is_regression(Verdict verdict) { return verdict <= Verdict::slowe
 
 // One trial, which counts as one observation however many samples it has.
 struct Run {
-  double log_median = 0;
-  double scatter = 0;  // among its rounds or among its samples, whichever is larger
+  double log_total = 0;
+  double scatter = 0;  // inside it, as far as that is taken to recur between runs
   NoiseModel model{};
 };
 

@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
 #include <set>
 
 #include "core/errors.hpp"
 #include "core/json.hpp"
+#include "report/basis.hpp"
+#include "report/total.hpp"
 #include "store/series_reader.hpp"
 #include "support/text.hpp"
 
@@ -17,7 +22,6 @@ using Trials = std::vector<Result>;
 
 constexpr std::size_t most_earlier_runs = 20;
 
-bool is_timed(const Result& trial) { return trial.samples > 0; }
 bool has_failed(const Result& trial) { return is_failure(trial.outcome.status); }
 bool has_passed(const Result& trial) { return is_sound(trial.outcome.status); }
 
@@ -76,6 +80,9 @@ void note_differences(const Match& match, TextList& notes) {
 }
 
 void note_side(const Trials& trials, const char* side, TextList& notes) {
+  const auto in_some = [&](std::size_t count) {
+    return trials.size() > 1 ? fmt::format(" in {} of {}", count, trials.size()) : "";
+  };
   std::size_t throttled = 0;
   std::map<Status, std::pair<std::size_t, std::string>> outcomes;
   for (const Result& trial : trials) {
@@ -86,10 +93,11 @@ void note_side(const Trials& trials, const char* side, TextList& notes) {
     message = trial.outcome.message;
   }
   for (const auto& [status, seen] : outcomes) {
-    notes.push_back(
-        fmt::format("{} {}{}{}", side, name_of(status),
-                    trials.size() > 1 ? fmt::format(" in {} of {}", seen.first, trials.size()) : "",
-                    seen.second.empty() ? "" : " (" + seen.second + ")"));
+    notes.push_back(fmt::format("{} {}{}{}", side, name_of(status), in_some(seen.first),
+                                seen.second.empty() ? "" : " (" + seen.second + ")"));
+  }
+  if (const std::size_t disturbed = std::ranges::count_if(trials, &Result::is_disturbed)) {
+    notes.push_back(fmt::format("{} disturbed{}", side, in_some(disturbed)));
   }
   if (throttled > 0)
     notes.push_back(fmt::format("{} has {}", side, plural(throttled, "throttled sample")));
@@ -101,8 +109,59 @@ bool has_broken(const Trials& before, const Trials& after) {
          (std::ranges::none_of(before, has_failed) || std::ranges::none_of(after, has_passed));
 }
 
-bool both_are_timed(const Match& match) {
-  return std::ranges::any_of(match.before, is_timed) && std::ranges::any_of(match.after, is_timed);
+bool has_lost_verification(const Trials& before, const Trials& after) {
+  const auto any_is = [](const Trials& trials, Status status) {
+    return std::ranges::any_of(trials,
+                               [&](const Result& trial) { return trial.outcome.status == status; });
+  };
+  return any_is(before, Status::ok) && any_is(after, Status::unverified);
+}
+
+bool both_have(const Match& match, bool (*wanted)(const Result&)) {
+  return std::ranges::any_of(match.before, wanted) && std::ranges::any_of(match.after, wanted);
+}
+
+Verdict verdict_without_times(const Match& match) {
+  if (!match.why_unmatched.empty()) return Verdict::unmatched;
+  if (both_have(match, is_timed)) return Verdict::disturbed;
+  const bool is_fixed =
+      std::ranges::any_of(match.before, has_failed) && std::ranges::any_of(match.after, has_passed);
+  return is_fixed ? Verdict::fixed : Verdict::not_timed;
+}
+
+// Edited code is no repeat of committed code, and its times would pass for noise.
+void leave_out_uncommitted(Trials& trials, const char* side, TextList& notes) {
+  if (std::ranges::all_of(trials, &Result::is_uncommitted)) return;
+  if (const std::size_t count = std::erase_if(trials, std::mem_fn(&Result::is_uncommitted))) {
+    notes.push_back(
+        fmt::format("{} leaves out {} with uncommitted edits", side, plural(count, "run")));
+  }
+}
+
+// Notes a change of cost. It is a rise only if every new answer costs more than every old one.
+bool has_cost_risen(const Trials& before, const Trials& after, TextList& notes) {
+  const auto costs_of = [](const Trials& trials) {
+    std::set<double> costs;
+    for (const Result& trial : trials) {
+      if (trial.cost != 0) costs.insert(trial.cost);
+    }
+    return costs;
+  };
+  const std::set<double> old_costs = costs_of(before);
+  const std::set<double> new_costs = costs_of(after);
+  if (old_costs.empty() || new_costs.empty() || old_costs == new_costs) return false;
+  const auto text = [](const std::set<double>& costs) {
+    return costs.size() == 1 ? fmt::format("{}", *costs.begin())
+                             : fmt::format("{} to {}", *costs.begin(), *costs.rbegin());
+  };
+  notes.push_back(fmt::format("cost differs: {} -> {}", text(old_costs), text(new_costs)));
+  return *new_costs.begin() > *old_costs.rbegin();
+}
+
+double mean_log_with_transfers(const Trials& trials) {
+  double sum = 0;
+  for (const Result& trial : trials) sum += log_time(with_transfers(trial));
+  return sum / static_cast<double>(trials.size());
 }
 
 class ChangeTester {
@@ -117,66 +176,75 @@ class ChangeTester {
         comparisons_(comparisons),
         threshold_(threshold) {}
 
-  Comparison compare(Match match) {
-    Comparison comparison;
+  Comparison compare(Match whole) {
+    Comparison comparison{std::move(whole)};
+    Match& match = comparison.match;
+    TextList& notes = comparison.notes;
+    if (!match.why_unmatched.empty()) notes.push_back(match.why_unmatched);
+    leave_out_uncommitted(match.before, "OLD", notes);
+    leave_out_uncommitted(match.after, "NEW", notes);
+    note_side(match.before, "OLD", notes);
+    note_side(match.after, "NEW", notes);
     Change& change = comparison.change;
-    if (both_are_timed(match)) {
-      change = estimate_change(evidence_of(match), comparisons_, threshold_);
+    if (both_have(match, is_evidence)) {
+      compare_times(comparison);
     } else {
-      change = {.old_ms = latest_ms(match.before), .new_ms = latest_ms(match.after)};
+      change = {verdict_without_times(match), latest_ms(match.before), latest_ms(match.after)};
     }
-    if (!match.why_unmatched.empty()) comparison.notes.push_back(match.why_unmatched);
-    note_side(match.before, "OLD", comparison.notes);
-    note_side(match.after, "NEW", comparison.notes);
-    if (match.why_unmatched.empty()) {
-      if (both_are_timed(match)) {
-        note_differences(match, comparison.notes);
-      } else {
-        const bool is_fixed = std::ranges::any_of(match.before, has_failed) &&
-                              std::ranges::any_of(match.after, has_passed);
-        change.verdict = is_fixed ? Verdict::fixed : Verdict::not_timed;
-      }
-      if (has_broken(match.before, match.after)) change.verdict = Verdict::fails;
-    }
-    comparison.match = std::move(match);
+    if (has_cost_risen(match.before, match.after, notes)) change.verdict = Verdict::costlier;
+    if (has_lost_verification(match.before, match.after)) change.verdict = Verdict::unverified;
+    if (has_broken(match.before, match.after)) change.verdict = Verdict::fails;
     return comparison;
   }
 
  private:
   static double latest_ms(const Trials& trials) {
-    return trials.empty() ? 0 : trials.back().time.median;
+    return trials.empty() ? 0 : trials.back().total.median;
   }
 
-  Evidence evidence_of(const Match& match) {
-    return {runs_of(match.before), runs_of(match.after), earlier_spread(match),
-            on_another_unit(match)};
+  void compare_times(Comparison& comparison) {
+    const Match& match = comparison.match;
+    const Basis basis(match);
+    const Trials before = basis.restate(match.before);
+    const Trials after = basis.restate(match.after);
+    comparison.change = estimate_change(
+        {runs_of(before), runs_of(after), earlier_spread(match, basis), on_another_unit(match)},
+        comparisons_, threshold_);
+    if (spans_cpu_and_gpu(before.back(), after.back())) {
+      comparison.ratio_with_transfers =
+          std::exp(mean_log_with_transfers(after) - mean_log_with_transfers(before));
+    }
+    if (!basis.note().empty()) comparison.notes.push_back(basis.note());
+    note_differences(match, comparison.notes);
   }
 
   std::vector<Run> runs_of(const Trials& trials) {
     std::vector<Run> runs;
     for (const Result& trial : trials) {
-      if (!is_timed(trial)) continue;
       std::vector<Sample> samples;
       for (samples_.bind({trial.trial_id}); samples_.step();) {
         samples.push_back({samples_.real(0), static_cast<unsigned>(samples_.integer(1))});
       }
       // A user may have deleted old samples to save space.
-      if (samples.empty()) samples.push_back({trial.time.median});
+      if (samples.empty()) samples.push_back({trial.run.median});
       runs.push_back(summarize_run(trial, samples));
     }
     return runs;
   }
 
-  double earlier_spread(const Match& match) {
+  double earlier_spread(const Match& match, const Basis& basis) {
     std::set<std::string> compared = values_of(match.before, &Result::trial_id);
     compared.merge(values_of(match.after, &Result::trial_id));
+    const bool takes_edits =
+        match.before.back().is_uncommitted && match.after.back().is_uncommitted;
     double spread = 0;
     for (const std::string& series :
          std::set{match.before.back().series_id, match.after.back().series_id}) {
       std::vector<double> logs;
-      for (const Result& trial :
-           earlier_.latest({match.example().kernel, series}, most_earlier_runs + compared.size())) {
-        if (!compared.contains(trial.trial_id)) logs.push_back(log_time(trial.time.median));
+      for (const Result& trial : basis.restate(earlier_.latest(
+               {match.example().kernel, series}, most_earlier_runs + compared.size()))) {
+        if (compared.contains(trial.trial_id) || (trial.is_uncommitted && !takes_edits)) continue;
+        logs.push_back(log_time(trial.total.median));
       }
       spread = std::max(spread, spread_of_repeats(logs));
     }
@@ -212,8 +280,9 @@ std::vector<Comparison> compare(const Connection& database, const ComparisonRequ
   remove_shared(before, after);
   remove_shared(after, before);
   std::vector<Match> matches = match_trials(std::move(before), std::move(after), request.rules);
-  ChangeTester tester(database, std::ranges::count_if(matches, both_are_timed), request.threshold,
-                      latest_start);
+  const std::size_t tests = std::ranges::count_if(
+      matches, [](const Match& match) { return both_have(match, is_evidence); });
+  ChangeTester tester(database, tests, request.threshold, latest_start);
   std::vector<Comparison> comparisons;
   comparisons.reserve(matches.size());
   for (Match& match : matches) comparisons.push_back(tester.compare(std::move(match)));

@@ -13,6 +13,7 @@ namespace ksweep {
 struct Comparison {
   Match match;
   Change change;
+  double ratio_with_transfers = 0;  // only between the CPU and a GPU
   TextList notes;  // why it failed or is unmatched, and what else differs besides the code
 };
 

@@ -4,9 +4,11 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include "core/numbers.hpp"
 #include "report/series.hpp"
+#include "report/total.hpp"
 #include "report/trial_cells.hpp"
 #include "support/text.hpp"
 
@@ -21,8 +23,24 @@ std::string from_to(const Match& match, Describe describe) {
   return std::invoke(describe, match.before.back()) + " -> " + latest;
 }
 
+// Of the latest trial of each side.
+bool has_preparation(const Comparison& comparison) {
+  const Match& match = comparison.match;
+  return is_charged(match.example()) || (!match.before.empty() && is_charged(match.before.back()));
+}
+
+std::string run_text(const Result& trial) {
+  return is_timed(trial) ? format_time(trial.run.median) : "none";
+}
+
+std::string prepare_text(const Result& trial) {
+  return is_charged(trial) ? format_time(prepare_ms(trial)) : trial.preparation ? "0" : "unknown";
+}
+
+std::string ratio_text(double ratio) { return ratio > 0 ? fmt::format("{:.3f}", ratio) : ""; }
+
 Row row_for_people(const Comparison& comparison) {
-  const auto& [match, change, notes] = comparison;
+  const auto& [match, change, ratio_with_transfers, notes] = comparison;
   const auto time = [](double ms) { return ms > 0 ? format_time(ms) : ""; };
   const bool has_repeats = match.before.size() > 1 || match.after.size() > 1;
   return {match.example().kernel,
@@ -32,21 +50,28 @@ Row row_for_people(const Comparison& comparison) {
           has_repeats ? fmt::format("{}:{}", match.before.size(), match.after.size()) : "",
           time(change.old_ms),
           time(change.new_ms),
-          change.ratio > 0 ? fmt::format("{:.3f}", change.ratio) : "",
+          ratio_text(change.ratio),
           change.ratio > 0 ? fmt::format("{:.3f} to {:.3f}", change.low, change.high) : "",
+          ratio_text(ratio_with_transfers),
+          has_preparation(comparison) ? from_to(match, run_text) : "",
+          has_preparation(comparison) ? from_to(match, prepare_text) : "",
           std::string(name_of(change.verdict)),
           join(notes, "; ")};
 }
 
 Row row_for_programs(const Comparison& comparison) {
-  const auto& [match, change, notes] = comparison;
+  const auto& [match, change, ratio_with_transfers, notes] = comparison;
+  const auto preparation = [](const std::vector<Result>& side) {
+    return side.empty() ? Cell() : prepare_cell(side.back());
+  };
   Row row = setting_cells(match.example());
   row.insert(row.end(), {std::string(name_of(change.verdict)), or_null(change.ratio),
                          or_null(change.low), or_null(change.high), or_null(change.old_ms),
                          or_null(change.new_ms), std::ssize(match.before), std::ssize(match.after),
                          or_null(match.before.empty() ? "" : match.before.back().trial_id),
                          or_null(match.after.empty() ? "" : match.after.back().trial_id),
-                         or_null(join(notes, "; "))});
+                         or_null(join(notes, "; ")), or_null(ratio_with_transfers),
+                         preparation(match.before), preparation(match.after)});
   return row;
 }
 
@@ -54,14 +79,16 @@ Row row_for_programs(const Comparison& comparison) {
 
 void print_comparisons(std::FILE* out, const std::vector<Comparison>& comparisons, Format format) {
   const bool for_people = is_for_people(format);
-  TableWriter table(out, format,
-                    for_people
-                        ? TextList{"kernel", "variant", "setting", "device", "runs", "old", "new",
-                                   "new/old", "interval", "verdict", "note"}
-                        : after_setting_columns({"verdict", "ratio", "ratio_low", "ratio_high",
-                                                 "old_ms", "new_ms", "old_runs", "new_runs",
-                                                 "old_trial", "new_trial", "note"}));
-  table.align_right({"old", "new", "new/old"});
+  TableWriter table(
+      out, format,
+      for_people
+          ? TextList{"kernel", "variant", "setting", "device", "runs", "old", "new", "new/old",
+                     "interval", "with transfers", "run", "prepare", "verdict", "note"}
+          : after_setting_columns({"verdict", "ratio", "ratio_low", "ratio_high", "old_ms",
+                                   "new_ms", "old_runs", "new_runs", "old_trial", "new_trial",
+                                   "note", "ratio_with_transfers", "old_prepare_ms",
+                                   "new_prepare_ms"}));
+  table.align_right({"old", "new", "new/old", "with transfers"});
   table.hide_empty_columns();
   for (const Comparison& comparison : comparisons) {
     table.add(for_people ? row_for_people(comparison) : row_for_programs(comparison));
@@ -72,11 +99,17 @@ void print_comparisons(std::FILE* out, const std::vector<Comparison>& comparison
 std::string count_verdicts(const std::vector<Comparison>& comparisons) {
   std::map<Verdict, std::size_t> counts;
   double sum_of_logs = 0;
+  double logs_with_transfers = 0;
   double ratios = 0;
+  bool has_transfers = false;
   for (const Comparison& comparison : comparisons) {
     ++counts[comparison.change.verdict];
     if (comparison.change.ratio == 0) continue;
     sum_of_logs += std::log(comparison.change.ratio);
+    const bool spans_devices = comparison.ratio_with_transfers > 0;
+    logs_with_transfers +=
+        std::log(spans_devices ? comparison.ratio_with_transfers : comparison.change.ratio);
+    has_transfers = has_transfers || spans_devices;
     ++ratios;
   }
   TextList parts;
@@ -85,6 +118,8 @@ std::string count_verdicts(const std::vector<Comparison>& comparisons) {
   std::string text = plural(comparisons.size(), "comparison") + ": " + join(parts, ", ");
   if (ratios > 1)
     text += fmt::format(". Geometric mean of new/old: {:.3f}", std::exp(sum_of_logs / ratios));
+  if (ratios > 1 && has_transfers)
+    text += fmt::format(", and {:.3f} with transfers", std::exp(logs_with_transfers / ratios));
   return text;
 }
 

@@ -8,6 +8,8 @@
 #include "core/numbers.hpp"
 #include "report/ranking_text.hpp"
 #include "report/table.hpp"
+#include "report/total.hpp"
+#include "store/tally.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -65,7 +67,7 @@ void print_provenance(std::FILE* out, const Connection& database, const char* co
       host, cpu, system,
       iif(device_name = cpu, NULL, device_name || coalesce(' ' || device_uuid, '')) AS gpu,
       driver, toolkit, compiler, plugin_path || ' (' || plugin_hash || ')' AS plugin,
-      git_commit || iif(git_dirty, ' with uncommitted changes', '') AS "commit",
+      git_commit || iif(git_dirty, ' with uncommitted edits', '') AS "commit",
       seed, measure, environment, ksweep_version AS ksweep, experiment_path AS file, command
     FROM provenance WHERE {} = ?)sql",
                                                 column),
@@ -85,10 +87,21 @@ void print_table(std::FILE* out, const char* title, Statement rows) {
 
 void print_times(std::FILE* out, const Result& trial) {
   if (trial.samples == 0) return;
-  const Summary& time = trial.time;
-  print_fact(out, "median",
-             fmt::format("{} (95% interval {} to {})", format_time(time.median),
-                         format_time(time.ci_low), format_time(time.ci_high)));
+  const Summary& time = trial.run;
+  const auto print_estimate = [&](const char* name, double ms, double low_ms, double high_ms) {
+    print_fact(out, name,
+               fmt::format("{} (95% interval {} to {})", format_time(ms), format_time(low_ms),
+                           format_time(high_ms)));
+  };
+  print_fact(out, "cost", cost_text(trial));
+  if (const Preparation charged = trial.preparation.value_or(Preparation()); charged.ms > 0) {
+    print_estimate("total", trial.total.median, trial.total.ci_low, trial.total.ci_high);
+    print_estimate("prepare", charged.ms, charged.low_ms, charged.high_ms);
+    print_fact(out, "reuse", std::to_string(trial.reuse));
+  }
+  print_estimate("median", time.median, time.ci_low, time.ci_high);
+  print_fact(out, "sampling", precision_note(trial));
+  if (trial.transfer_ms > 0) print_fact(out, "transfers", format_time(trial.transfer_ms));
   print_fact(out, "fastest", format_time(time.min));
   if (trial.throughput > 0)
     print_fact(out, "throughput", format_rate(trial.throughput, trial.throughput_unit));
@@ -118,6 +131,7 @@ void print_campaign(std::FILE* out, const Connection& database, const std::strin
     FROM campaigns c WHERE campaign_id = ?)sql",
                                     {id}));
   print_fact(out, "results", count_statuses(rankings));
+  print_fact(out, "incomplete", gaps_in(database, id));
   print_provenance(out, database, "campaign_id", id);
   fmt::print(out, "\n");
   print_rankings(out, rankings, top);
@@ -134,7 +148,8 @@ void print_trial(std::FILE* out, const Connection& database, const std::string& 
       grid_x || 'x' || grid_y || 'x' || grid_z AS grid, threads, nullif(ranks, 1) AS ranks,
       status, message, verified_by AS "verified by", checks, checked_runs AS "checked runs",
       max_error AS "max error", outputs, timer, cache,
-      nullif(samples, 0) AS samples, nullif(throttled_samples, 0) AS throttled
+      nullif(samples, 0) AS samples, nullif(throttled_samples, 0) AS throttled,
+      iif(disturbed, 'other work shared the device', NULL) AS disturbed
     FROM results WHERE trial_id = ?)sql"));
   print_times(out, read_results(database, "trial_id = ?", {id}).front());
   print_table(out, "Rounds", query(R"sql(SELECT round, count(*) AS samples, min(ms) AS min_ms,
@@ -148,7 +163,7 @@ void print_trial(std::FILE* out, const Connection& database, const std::string& 
               query(R"sql(SELECT p.key AS rank, json_extract(p.value, '$.host') AS host,
       json_extract(p.value, '$.device') AS device, json_extract(p.value, '$.uuid') AS uuid
     FROM results, json_each(placement) p WHERE trial_id = ?)sql"));
-  print_table(out, "Phases outside the timed region",
+  print_table(out, "Phases outside the run",
               query("SELECT phase, ms FROM timings WHERE trial_id = ? AND phase != 'run'"));
   print_table(out, "Launches", query(R"sql(SELECT launch, repeats,
       block_x || 'x' || block_y || 'x' || block_z AS block,

@@ -13,6 +13,8 @@ struct Match {
   std::vector<Result> before;
   std::vector<Result> after;
   std::string why_unmatched;
+  std::string old_timer;    // if the sides differ only in their timers, and so did not match
+  bool is_covered = false;  // unmatched, but other runs of its setting did match
 
   // The latest trial.
   const Result& example() const { return after.empty() ? before.back() : after.back(); }
@@ -20,7 +22,7 @@ struct Match {
 
 struct MatchRules {
   bool across_devices = false;
-  bool only_best = false;  // each question's fastest setting, whatever its variant and shape
+  bool only_best = false;  // each question's best setting, whatever its variant and shape
 };
 
 // Each trial is in at least one match, unless `only_best` leaves it out.

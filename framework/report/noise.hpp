@@ -9,12 +9,14 @@
 namespace ksweep {
 
 struct NoiseModel {
-  double floor;      // the spread that is assumed however steady the samples are
-  double share;      // how much of the scatter inside a run is taken to recur between runs
+  double floor;  // the spread that is assumed however steady the samples are
+  // How much of the scatter among a run's samples, and among its rounds, recurs between runs.
+  double sample_share;
+  double round_share;
   double threshold;  // the smallest change that matters, unless the user names another
 };
 
-// For a timed trial, by its timer, its kind of device and its length.
+// For a timed trial's total, by its timer, its kind of device and its length.
 NoiseModel noise_model(const Result& trial);
 
 // The logarithm of a time. A program may report 0, which counts as a nanosecond.

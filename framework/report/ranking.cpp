@@ -1,11 +1,12 @@
 #include "report/ranking.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
 #include "core/json.hpp"
+#include "report/total.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -41,43 +42,89 @@ void label_differing_params(std::vector<Ranked>& rows) {
 }
 
 void assign_places(Ranking& ranking, double precision) {
-  std::vector<Ranked*> verified;
+  std::vector<Ranked*> placed;
   for (Ranked& row : ranking.rows) {
-    if (row.result.outcome.status == Status::ok) verified.push_back(&row);
+    if (can_win(row.result)) placed.push_back(&row);
   }
-  for (std::size_t place = 1; Ranked * row : verified) {
-    const Summary& best = verified.front()->result.time;
-    const Summary& own = row->result.time;
+  if (placed.empty()) return;
+  const Result& best = placed.front()->result;
+  const Result& slowest = std::ranges::max(placed, {}, [](const Ranked* row) {
+                            return row->result.total.median;
+                          })->result;
+  const bool shows_transfers = std::ranges::any_of(
+      placed, [&](const Ranked* row) { return spans_cpu_and_gpu(row->result, best); });
+  for (std::size_t place = 1; Ranked * row : placed) {
+    const Summary& own = row->result.total;
     row->place = place++;
-    row->speedup = own.median > 0 ? verified.back()->result.time.median / own.median : 0;
-    const bool is_tied = own.ci_low <= best.ci_high || own.median <= best.median * (1 + precision);
-    if (is_tied && ranking.leaders + 1 == row->place) ranking.leaders = row->place;
+    if (own.median > 0) {
+      row->speedup = slowest.total.median / own.median;
+      if (shows_transfers) {
+        row->speedup_with_transfers = with_transfers(slowest) / with_transfers(row->result);
+      }
+    }
+    const bool is_near =
+        own.ci_low <= best.total.ci_high || own.median <= best.total.median * (1 + precision);
+    if (is_near && row->result.cost == best.cost && ranking.leaders + 1 == row->place) {
+      ranking.leaders = row->place;
+    }
   }
+}
+
+template <class Key>
+Key commonest(const std::map<Key, std::size_t>& counts) {
+  return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
+      ->first;
+}
+
+// One question's trials by Ranking::apart. Timers read the same kernel microseconds apart, so
+// those of one GPU are not mixed, and nor are totals with different shares of a preparation.
+std::map<std::string, std::vector<Ranked>> set_apart(std::vector<Result> results) {
+  std::map<std::string, std::map<std::string, std::size_t>> timers_by_device;
+  std::map<std::size_t, std::size_t> reuses;
+  for (const Result& result : results) {
+    if (!is_timed(result)) continue;
+    ++timers_by_device[result.device][result.timer];
+    ++reuses[result.reuse];
+  }
+  std::map<std::string, std::vector<Ranked>> groups;
+  for (Result& result : results) {
+    TextList differences;
+    if (is_timed(result)) {
+      if (is_on_gpu(result) && result.timer != commonest(timers_by_device[result.device])) {
+        differences.push_back("timer " + result.timer);
+      }
+      if (result.reuse != commonest(reuses)) {
+        differences.push_back("reuse " + std::to_string(result.reuse));
+      }
+    }
+    groups[join(differences, ", ")].push_back({std::move(result)});
+  }
+  return groups;
 }
 
 }  // namespace
 
 std::vector<Ranking> rank(std::vector<Result> results, double precision) {
+  std::map<std::string, std::vector<Result>> by_id;
+  for (Result& result : results) by_id[result.question_id].push_back(std::move(result));
   // By value, so that sizes rise whatever the order in which trials ended.
-  std::map<std::tuple<std::string, Values, std::string>, Ranking> by_question;
-  std::map<std::string, Ranking*> by_id;
-  for (Result& result : results) {
-    Ranking*& ranking = by_id[result.question_id];
-    if (ranking == nullptr) {
-      const Values question = values_from_json(result.question_json);
-      ranking = &by_question[{result.kernel, question, result.question_id}];
-      ranking->title = title_of(result.kernel, question);
-    }
-    ranking->rows.push_back({std::move(result)});
+  std::map<std::tuple<std::string, Values, std::string>, std::vector<Result>> by_question;
+  for (auto& [id, trials] : by_id) {
+    const std::tuple question(trials[0].kernel, values_from_json(trials[0].question_json), id);
+    by_question[question] = std::move(trials);
   }
   std::vector<Ranking> rankings;
-  for (auto& [question, ranking] : by_question) {
-    std::ranges::stable_sort(ranking.rows, {}, [](const Ranked& row) {
-      return row.result.samples > 0 ? row.result.time.median : INFINITY;
-    });
-    label_differing_params(ranking.rows);
-    assign_places(ranking, precision);
-    rankings.push_back(std::move(ranking));
+  for (auto& [question, trials] : by_question) {
+    const std::string title = title_of(std::get<0>(question), std::get<1>(question));
+    for (auto& [apart, rows] : set_apart(std::move(trials))) {
+      Ranking ranking{title + (apart.empty() ? "" : " (" + apart + ")"), apart, std::move(rows)};
+      std::ranges::stable_sort(ranking.rows, {}, [](const Ranked& row) {
+        return std::pair(!is_timed(row.result), rank_key(row.result));
+      });
+      label_differing_params(ranking.rows);
+      assign_places(ranking, precision);
+      rankings.push_back(std::move(ranking));
+    }
   }
   return rankings;
 }

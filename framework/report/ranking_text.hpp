@@ -14,7 +14,9 @@ void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::s
 // "12 trials: 10 ok, 2 wrong".
 std::string count_statuses(const std::vector<Ranking>& rankings);
 
-// "93% memory"; empty if the trial has no ceiling.
+// Each is empty if the trial has none: "12", "3.000 ms / 100" for a reuse of 100, and "93% memory".
+std::string cost_text(const Result& result);
+std::string preparation_text(const Result& result);
 std::string ceiling_text(const Result& result);
 
 }  // namespace ksweep

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <utility>
 
 #include "core/json.hpp"
 #include "report/noise.hpp"
+#include "report/total.hpp"
 #include "store/series_reader.hpp"
 #include "support/text.hpp"
 
@@ -22,20 +25,45 @@ struct Level {
   std::vector<double> spreads;
 };
 
-void mark_steps(std::vector<HistoryPoint>& points, std::optional<double> threshold) {
-  std::vector<HistoryPoint*> timed;
-  std::vector<double> logs;
+// Points whose totals can be compared with each other, oldest first.
+using Track = std::vector<HistoryPoint*>;
+
+// Runs with uncommitted edits go apart, lest they hide or fake a step between commits.
+std::vector<Track> split_into_tracks(std::vector<HistoryPoint>& points) {
+  std::vector<Track> tracks;
+  const Result* previous = nullptr;
   for (HistoryPoint& point : points) {
-    if (!is_sound(point.result.outcome.status) || point.result.samples == 0) continue;
-    timed.push_back(&point);
-    logs.push_back(log_time(point.result.time.median));
+    const Result& trial = point.result;
+    if (!is_sound(trial.outcome.status) || !is_evidence(trial)) continue;
+    const auto track = std::find_if(tracks.rbegin(), tracks.rend(), [&](const Track& candidate) {
+      const Result& last = candidate.back()->result;
+      return last.is_uncommitted == trial.is_uncommitted && have_like_totals(last, trial);
+    });
+    if (track != tracks.rend()) {
+      track->push_back(&point);
+    } else {
+      tracks.push_back({&point});
+      if (previous != nullptr && have_like_totals(*previous, trial)) {
+        point.ratio = std::exp(log_time(trial.total.median) - log_time(previous->total.median));
+      } else if (previous != nullptr) {
+        point.mark = Mark::redefined;
+      }
+    }
+    previous = &trial;
   }
+  return tracks;
+}
+
+void mark_steps(const Track& timed, std::optional<double> threshold) {
+  std::vector<double> logs;
+  logs.reserve(timed.size());
+  for (const HistoryPoint* point : timed) logs.push_back(log_time(point->result.total.median));
   const double between_runs = spread_of_repeats(logs);
   const auto spread = [&](std::size_t i) {
     const Result& trial = timed[i]->result;
     const NoiseModel model = noise_model(trial);
     return std::max(between_runs,
-                    std::hypot(model.floor, model.share * trial.time.relative_error()));
+                    std::hypot(model.floor, model.round_share * trial.total.relative_error()));
   };
   Level level;
   const auto shift = [&](std::size_t i) { return logs[i] - median(level.logs); };
@@ -72,7 +100,7 @@ std::string title_of(const Result& trial) {
 Series make_series(std::vector<Result> trials, std::optional<double> threshold) {
   Series series{title_of(trials.back())};
   for (Result& trial : trials) series.points.push_back({std::move(trial)});
-  mark_steps(series.points, threshold);
+  for (const Track& track : split_into_tracks(series.points)) mark_steps(track, threshold);
   return series;
 }
 
@@ -80,6 +108,23 @@ bool has_step(const Series& series) {
   return std::ranges::any_of(series.points, [](const HistoryPoint& point) {
     return point.mark == Mark::step || point.mark == Mark::unconfirmed;
   });
+}
+
+// A new timer starts a new series, which would otherwise seem to have no past.
+void name_earlier_timers(std::vector<Series>& all) {
+  std::map<TextList, std::map<std::string, Series*>> by_setting_and_start;
+  for (Series& series : all) {
+    const Result& first = series.points.front().result;
+    if (!std::ranges::any_of(series.points, is_timed, &HistoryPoint::result)) continue;
+    by_setting_and_start[{first.question_id, first.variant, describe_setting(first),
+                          first.device_name, first.cache}][first.started_at] = &series;
+  }
+  for (const auto& setting : by_setting_and_start) {
+    for (std::string timer; const auto& started : setting.second) {
+      Series& series = *started.second;
+      series.earlier_timer = std::exchange(timer, series.points.front().result.timer);
+    }
+  }
 }
 
 void sort_for_reading(std::vector<Series>& all) {
@@ -90,7 +135,8 @@ void sort_for_reading(std::vector<Series>& all) {
   }
   std::ranges::stable_sort(all, {}, [&](const Series& series) {
     const Result& last = series.points.back().result;
-    return std::tie(last.kernel, questions[last.question_json], last.device_name, last.time.median);
+    return std::tie(last.kernel, questions[last.question_json], last.device_name,
+                    last.total.median);
   });
 }
 
@@ -108,6 +154,7 @@ History read_history(const Connection& database, const HistoryRequest& request) 
     if (history.has_more) break;
     history.series.push_back(std::move(series));
   }
+  name_earlier_timers(history.series);
   sort_for_reading(history.series);
   return history;
 }
@@ -116,6 +163,10 @@ Series series_of(const Connection& database, const Result& trial, std::size_t mo
   std::vector<Result> trials =
       SeriesReader(database, {}).latest({trial.kernel, trial.series_id}, most_points);
   return make_series(trials.empty() ? std::vector{trial} : std::move(trials), std::nullopt);
+}
+
+std::string short_commit(const Result& trial) {
+  return fmt::format("{:.8}{}", trial.git_commit, trial.is_uncommitted ? dirty_suffix : "");
 }
 
 std::string describe_setting(const Result& trial) {

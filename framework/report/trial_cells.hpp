@@ -13,6 +13,10 @@ constexpr bool is_for_people(Format format) {
 inline Cell or_null(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 inline Cell or_null(double number) { return number == 0 ? Cell() : Cell(number); }
 
+inline Cell prepare_cell(const Result& trial) {
+  return trial.preparation ? Cell(trial.preparation->ms) : Cell();
+}
+
 inline TextList after_setting_columns(TextList columns) {
   columns.insert(columns.begin(), {"kernel", "variant", "params", "device", "device_name", "block",
                                    "grid", "threads", "series_id"});

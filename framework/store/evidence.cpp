@@ -49,26 +49,20 @@ Origins origins_of(const Connection& database, const std::string& campaign_id) {
                           {key});
   };
   Statement row = database.prepare(
-      "SELECT experiment, tags, started_at, finished_at, sum(s.planned), trials, shards, count(*) "
-      "FROM campaigns, (SELECT max(planned) AS planned FROM invocation WHERE campaign = ? "
-      "GROUP BY shard) s WHERE campaign_id = ?",
-      {key, campaign_id});
+      "SELECT experiment, tags, started_at, finished_at FROM campaigns WHERE campaign_id = ?",
+      {campaign_id});
   row.step();
-  const auto count = [&](int column) { return static_cast<std::size_t>(row.integer(column)); };
   return {
       .experiment = row.text(0),
       .tags_json = row.text(1),
       .started_at = row.text(2),
       .finished_at = row.text(3),
-      .planned = count(4),
-      .stored = count(5),
-      .shards = count(6),
-      .shards_present = count(7),
       .hosts = distinct("invocation", "host"),
       .cpus = distinct("invocation", "cpu"),
       .systems = distinct("invocation", "system"),
       .drivers = distinct("invocation", "driver"),
-      .commits = distinct("invocation", "git_commit || iif(git_dirty, ' with local changes', '')"),
+      .commits =
+          distinct("invocation", "git_commit || iif(git_dirty, ' with uncommitted edits', '')"),
       .versions = distinct("invocation", "ksweep_version"),
       .commands =
           distinct("invocation", "(SELECT group_concat(value, ' ') FROM json_each(command))"),

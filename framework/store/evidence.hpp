@@ -22,10 +22,6 @@ struct Origins {
   std::string tags_json;
   std::string started_at;
   std::string finished_at;  // empty if no invocation has ended
-  std::size_t planned = 0;
-  std::size_t stored = 0;
-  std::size_t shards = 0;
-  std::size_t shards_present = 0;
   TextList hosts, cpus, systems, drivers, commits, versions, commands, experiment_texts;
   TextList measures_json, environments_json;
   TextList devices, plugins, compilers, toolkits, inputs;

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/json.hpp"
 #include "core/numbers.hpp"
+#include "support/capture.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -26,6 +27,13 @@ Condition in_campaigns(const TextList& ids) {
   return {"campaign_id IN (SELECT value FROM json_each(?))", {to_json(Value(ids))}};
 }
 
+// In the repository of the current folder; empty if git does not know the name.
+std::string commit_named(const std::string& name) {
+  if (name.empty() || name.starts_with('-') || name.starts_with('^')) return "";
+  const Captured git = capture({"git", "rev-parse", "--verify", "--quiet", name + "^{commit}"});
+  return git.status == 0 ? std::string(trim(git.output)) : "";
+}
+
 // Each function narrows a selection, and gives one with no campaigns if nothing fits.
 class Selector {
  public:
@@ -43,8 +51,8 @@ class Selector {
     if (const TextList choices = split(text, '+'); choices.size() > 1)
       return either(among, choices);
     throw UsageError(fmt::format(
-        "no campaign in {} matches '{}'; give an id, a tag, a commit, a device or latest. "
-        "`ksweep show --list` lists the campaigns",
+        "no campaign in {} matches '{}'; give an id, a tag, a commit, a device, a date such "
+        "as 2026-03-08, or latest. `ksweep show --list` lists the campaigns",
         database_.path(), text));
   }
 
@@ -83,39 +91,107 @@ class Selector {
                                     {text}));
     if (!found.campaign_ids.empty()) return found;
     if (const std::size_t equals = text.find('='); equals != std::string::npos) {
-      return by_trials(among, text.substr(0, equals), text.substr(equals + 1));
+      return by_name(among, text.substr(0, equals), text.substr(equals + 1));
     }
     if (text == "cpu" || text == "gpu" || text.starts_with("cuda:")) {
-      return by_trials(among, "device", text);
+      return by_name(among, "device", text);
     }
     found = keep(among, database_.texts("SELECT id FROM campaign WHERE experiment = ?", {text}));
-    return found.campaign_ids.empty() ? by_digits(among, text) : found;
+    if (found.campaign_ids.empty()) found = by_date(among, "date", text);
+    return found.campaign_ids.empty() ? by_id_or_commit(among, text) : found;
   }
 
-  Selection by_digits(const Selection& among, const std::string& digits) const {
-    TextList meanings = ids_starting(database_, "campaign", digits);
-    const bool is_campaign = !meanings.empty();
-    if (digits.size() >= least_commit_digits) {
-      for (const std::string& commit : database_.texts(
-               "SELECT DISTINCT git_commit FROM invocation WHERE instr(git_commit, lower(?)) = 1",
-               {digits})) {
-        meanings.push_back("commit=" + commit);
-      }
-    }
-    if (meanings.size() > 1) {
-      throw UsageError(
-          fmt::format("several campaigns or commits start with '{}' ({}); give more digits", digits,
-                      join(meanings, ", ")));
-    }
-    if (meanings.empty()) return {};
-    return is_campaign ? keep(among, meanings) : by_trials(among, "commit", digits);
-  }
-
-  Selection by_trials(Selection among, const std::string& name, const std::string& value) const {
+  Selection by_name(Selection among, const std::string& name, const std::string& value) const {
+    if (value.empty()) return {};
+    if (name == "commit") return by_commit(among, value, 1);
+    if (name == "date" || name == "since" || name == "before") return by_date(among, name, value);
     const std::optional<Condition> wanted = trials_with(name, value);
-    if (!wanted || value.empty()) return {};
-    among.trials.add(*wanted);
+    if (!wanted) return {};
     among.names_device = among.names_device || name == "device";
+    return by_trials(std::move(among), *wanted);
+  }
+
+  // By when a campaign started, in UTC.
+  Selection by_date(const Selection& among, const std::string& name,
+                    const std::string& text) const {
+    constexpr std::size_t day_length = std::string_view("2026-03-08").size();
+    const bool is_word = text == "today" || text == "yesterday";
+    // SQLite would also take a bare number, or a time of day, for a date.
+    const bool is_dated = text.size() >= day_length && text[4] == '-';
+    if (!is_word && (!is_dated || (name == "date" && text.size() > day_length))) return {};
+    const char* moment = !is_word          ? "julianday(?1)"
+                         : text == "today" ? "julianday('now', 'start of day')"
+                                           : "julianday('now', 'start of day', '-1 day')";
+    const char* test = name == "since"    ? "julianday(min(i.started_at)) >="
+                       : name == "before" ? "julianday(min(i.started_at)) <"
+                                          : "julianday(min(i.started_at), 'start of day') =";
+    return keep(
+        among,
+        database_.texts(
+            fmt::format("SELECT c.id FROM campaign c JOIN invocation i ON i.campaign = c.key "
+                        "GROUP BY c.key HAVING {} {}",
+                        test, moment),
+            is_word ? Row() : Row{text}));
+  }
+
+  TextList commits_starting(const std::string& digits, std::size_t least_digits) const {
+    if (digits.size() < least_digits) return {};
+    return database_.texts(
+        "SELECT DISTINCT git_commit FROM invocation WHERE instr(git_commit, lower(?)) = 1",
+        {digits});
+  }
+
+  static void require_one_meaning(const std::string& digits, const TextList& meanings) {
+    if (meanings.size() < 2) return;
+    throw UsageError(
+        fmt::format("several campaigns or commits start with '{}' ({}); give more digits", digits,
+                    join(meanings, ", ")));
+  }
+
+  Selection by_id_or_commit(const Selection& among, const std::string& text) const {
+    TextList meanings = ids_starting(database_, "campaign", text);
+    if (meanings.empty()) return by_commit(among, text, least_commit_digits);
+    for (const std::string& commit : commits_starting(text, least_commit_digits)) {
+      meanings.push_back("commit=" + commit);
+    }
+    require_one_meaning(text, meanings);
+    return keep(among, meanings);
+  }
+
+  // Stored digits come first, so that a database can be read away from its repository.
+  std::string commit_meant(const std::string& name, std::size_t least_digits) const {
+    const TextList stored = commits_starting(name, least_digits);
+    require_one_meaning(name, stored);
+    return stored.empty() ? commit_named(name) : stored.front();
+  }
+
+  Selection by_commit(const Selection& among, std::string name, std::size_t least_digits) const {
+    std::string commit = commit_meant(name, least_digits);
+    const bool is_dirty = commit.empty() && name.ends_with(dirty_suffix);
+    if (is_dirty) {
+      name.resize(name.size() - dirty_suffix.size());
+      commit = commit_meant(name, least_digits);
+    }
+    if (commit.empty()) return {};
+    const auto runs = [&](bool uncommitted) {
+      return by_trials(among, {"git_commit = ? AND uncommitted = ?",
+                               {commit, std::int64_t{uncommitted ? 1 : 0}}});
+    };
+    Selection found = runs(is_dirty);
+    if (!found.campaign_ids.empty()) return found;
+    const std::string remedy =
+        runs(!is_dirty).campaign_ids.empty()
+            ? "`ksweep show --list` lists the commits that were run"
+        : is_dirty ? fmt::format("it was only run as committed, which is '{}'", name)
+                   : fmt::format("it was only run with uncommitted edits, which is '{}{}'", name,
+                                 dirty_suffix);
+    throw UsageError(fmt::format("no campaign in {} matches '{}{}', the commit {:.8}; {}",
+                                 database_.path(), name, is_dirty ? dirty_suffix : "", commit,
+                                 remedy));
+  }
+
+  Selection by_trials(Selection among, const Condition& wanted) const {
+    among.trials.add(wanted);
     Statement any = database_.prepare("SELECT 1 FROM results WHERE " + among.trials.sql +
                                       " AND campaign_id = ?");
     std::erase_if(among.campaign_ids, [&](const std::string& id) {
@@ -137,7 +213,6 @@ void Condition::add(const Condition& other) {
 }
 
 std::optional<Condition> trials_with(const std::string& name, const std::string& value) {
-  if (name == "commit") return Condition{"instr(git_commit, lower(?)) = 1", {value}};
   if (name == "host" || name == "experiment" || name == "kernel" || name == "variant") {
     return Condition{name + " = ?", {value}};
   }

@@ -17,7 +17,7 @@ struct Condition {
   void add(const Condition& other);
 };
 
-// NAME is device, host, commit, experiment, kernel or variant; for any other, nothing.
+// NAME is device, host, experiment, kernel or variant; for any other, nothing.
 std::optional<Condition> trials_with(const std::string& name, const std::string& value);
 
 struct Selection {
@@ -26,8 +26,12 @@ struct Selection {
   bool names_device = false;
 };
 
+// After a commit's name, it stands for the runs with uncommitted edits, as in `git describe`.
+constexpr std::string_view dirty_suffix = "-dirty";
+
 // A selector is `latest` or `latest~N`, the start of a campaign's id, a tag as NAME=VALUE, what
-// trials_with takes as NAME=VALUE, or the bare value of a tag, experiment, commit or device.
+// trials_with takes as NAME=VALUE, `commit=`, `date=`, `since=` or `before=`, or the bare value of
+// a tag, experiment, device, date or commit. A commit may have any name that git knows here.
 // `A+B` is either, and `A,B` is B among A.
 Selection select_trials(const Connection& database, const std::string& selector);
 

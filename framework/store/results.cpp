@@ -1,17 +1,23 @@
 #include "store/results.hpp"
 
+#include <algorithm>
+
 namespace ksweep {
 
 Statement prepare_results(const Connection& database, const std::string& clauses) {
-  return database.prepare(
-      "SELECT trial_id, campaign_id, kernel, variant, question_id, question, params, device, "
-      "device_name, block_x, block_y, block_z, grid_asked, threads, status, message, timer, "
-      "samples, "
-      "throttled_samples, median_ms, ci_low_ms, ci_high_ms, min_ms, throughput, throughput_unit, "
-      "series_id, started_at, block_asked, ranks, cache, host, device_uuid, driver, toolkit, "
-      "plugin_hash, git_commit, tags, seed, ceiling, ceiling_share, energy_j "
-      "FROM results WHERE " +
-      clauses);
+  return database.prepare(R"sql(SELECT
+      trial_id, campaign_id, kernel, variant, question_id, question, params, device, device_name,
+      block_x, block_y, block_z, grid_asked, threads, status, message, timer, samples,
+      throttled_samples, median_ms, ci_low_ms, ci_high_ms, min_ms,
+      total_ms, total_low_ms, total_high_ms, prepare_ms, prepare_low_ms, prepare_high_ms,
+      reuse, transfer_ms, cost, disturbed,
+      (SELECT json_extract(p.measure, '$.precision') FROM provenance p
+       WHERE p.trial_id = results.trial_id AND json_extract(p.measure, '$.samples') = 'auto'),
+      throughput, throughput_unit, series_id, started_at, block_asked, ranks, cache, host,
+      device_uuid, driver, toolkit, plugin_hash, git_commit, uncommitted, tags, seed,
+      ceiling, ceiling_share, energy_j
+    FROM results WHERE )sql" +
+                          clauses);
 }
 
 std::vector<Result> read_results(Statement& row) {
@@ -21,6 +27,11 @@ std::vector<Result> read_results(Statement& row) {
     const auto text = [&] { return row.text(column++); };
     const auto count = [&] { return static_cast<unsigned>(row.integer(column++)); };
     const auto real = [&] { return row.real(column++); };
+    const auto preparation = [&] {
+      const bool is_known = !row.is_null(column);
+      const Preparation stored{real(), real(), real()};
+      return is_known ? std::optional(stored) : std::nullopt;
+    };
     results.push_back({.trial_id = text(),
                        .campaign_id = text(),
                        .kernel = text(),
@@ -37,7 +48,14 @@ std::vector<Result> read_results(Statement& row) {
                        .timer = text(),
                        .samples = count(),
                        .throttled_samples = count(),
-                       .time = {real(), real(), real(), real()},
+                       .run = {real(), real(), real(), real()},
+                       .total = {real(), real(), real()},
+                       .preparation = preparation(),
+                       .reuse = static_cast<std::size_t>(row.integer(column++)),
+                       .transfer_ms = real(),
+                       .cost = real(),
+                       .is_disturbed = count() != 0,
+                       .precision = real(),
                        .throughput = real(),
                        .throughput_unit = text(),
                        .series_id = text(),
@@ -51,6 +69,7 @@ std::vector<Result> read_results(Statement& row) {
                        .toolkit = text(),
                        .plugin_hash = text(),
                        .git_commit = text(),
+                       .is_uncommitted = count() != 0,
                        .tags_json = text(),
                        .seed = text(),
                        .ceiling = text(),
@@ -62,7 +81,10 @@ std::vector<Result> read_results(Statement& row) {
 
 std::vector<Result> read_results(const Connection& database, const std::string& condition,
                                  const Row& values) {
-  return read_results(prepare_results(database, condition + " ORDER BY started_at").bind(values));
+  // SQLite would sort many wide rows in a temporary file, and reading should need no disk space.
+  std::vector<Result> results = read_results(prepare_results(database, condition).bind(values));
+  std::ranges::stable_sort(results, {}, &Result::started_at);
+  return results;
 }
 
 std::vector<Result> campaign_results(const Connection& database, const std::string& campaign_id) {

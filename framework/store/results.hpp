@@ -1,6 +1,7 @@
 // Reading stored trials back.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,14 @@ struct Result {
   std::string timer;
   std::size_t samples = 0;
   std::size_t throttled_samples = 0;
-  Summary time;
+  Summary run;
+  Summary total;  // the ranked time: the run and its share of the preparation
+  std::optional<Preparation> preparation;  // none in rows from before preparations were charged
+  std::size_t reuse = 1;
+  double transfer_ms = 0;
+  double cost = 0;
+  bool is_disturbed = false;
+  double precision = 0;  // that sampling aimed for; 0 if the number of samples was fixed
   double throughput = 0;
   std::string throughput_unit;
   std::string series_id;
@@ -42,6 +50,7 @@ struct Result {
   std::string toolkit;
   std::string plugin_hash;
   std::string git_commit;
+  bool is_uncommitted = false;
   std::string tags_json;
   std::string seed;
   std::string ceiling;

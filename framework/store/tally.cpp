@@ -2,13 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/errors.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
 
 constexpr const char* current = "results WHERE campaign_id = ?1 AND NOT superseded";
 constexpr const char* failed = "status NOT IN ('ok', 'unverified', 'skipped', 'pruned')";
+
+constexpr std::size_t most_named_shards = 8;
+
+std::string missing_shards(std::size_t count, const std::map<std::size_t, std::size_t>& present) {
+  if (present.size() >= count) return "";
+  const std::size_t missing = count - present.size();
+  TextList names;
+  for (std::size_t shard = 0; shard < count && names.size() < most_named_shards; ++shard) {
+    if (!present.contains(shard)) names.push_back(std::to_string(shard));
+  }
+  if (missing > names.size()) names.emplace_back("...");
+  return fmt::format("{} of {} shards {} missing (number {})", missing, count,
+                     missing == 1 ? "is" : "are", join(names, ", "));
+}
 
 }  // namespace
 
@@ -18,6 +35,29 @@ Tally tally(const Connection& database, const std::string& campaign_id) {
       {campaign_id});
   row.step();
   return {static_cast<std::size_t>(row.integer(0)), static_cast<std::size_t>(row.integer(1))};
+}
+
+std::string gaps_in(const Connection& database, const std::string& campaign_id) {
+  // A resumed shard plans only what is left of it.
+  Statement row = database.prepare(
+      "SELECT i.shard, max(i.planned), c.shards FROM campaign c JOIN invocation i "
+      "ON i.campaign = c.key WHERE c.id = ? GROUP BY i.shard",
+      {campaign_id});
+  std::map<std::size_t, std::size_t> planned_by_shard;
+  std::size_t planned = 0;
+  std::size_t shards = 0;
+  while (row.step()) {
+    planned += planned_by_shard[row.integer(0)] = row.integer(1);
+    shards = row.integer(2);
+  }
+  TextList gaps{missing_shards(shards, planned_by_shard)};
+  if (const std::size_t stored = tally(database, campaign_id).trials; stored < planned) {
+    gaps.push_back(fmt::format("{} of {} {} missing", planned - stored,
+                               plural(planned, "planned trial"),
+                               planned - stored == 1 ? "is" : "are"));
+  }
+  std::erase(gaps, "");
+  return join(gaps, "; ");
 }
 
 TextList device_models(const Connection& database, const std::string& campaign_id) {

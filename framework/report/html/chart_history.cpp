@@ -24,8 +24,13 @@ std::string change_text(const HistoryPoint& point) {
          (point.mark == Mark::unconfirmed ? " (unconfirmed)" : "");
 }
 
+std::string label_at(const HistoryPoint& point) {
+  if (point.mark == Mark::redefined) return meaning_of_total(point.result);
+  return is_change(point) ? change_text(point) : "";
+}
+
 std::string commit_of(const Result& result) {
-  return result.git_commit.empty() ? "" : "commit " + result.git_commit.substr(0, 8);
+  return result.git_commit.empty() ? "" : "commit " + short_commit(result);
 }
 
 std::string finding_in(const Series& series) {
@@ -59,8 +64,9 @@ Chart draw_history(const Study& study, const Question& question, const Entry& en
     const Ranked trial{point.result};
     Estimate time = time_of({&trial, entry.key});
     time.tip = dotted({point.result.started_at, commit_of(point.result), tip_of(point.result)});
+    time.doubts.uncommitted = point.result.is_uncommitted;
     if (is_timed(point.result)) {
-      line.points.push_back({x, time, is_change(point) ? change_text(point) : ""});
+      line.points.push_back({x, time, label_at(point)});
     }
     ++x;
   }
@@ -74,7 +80,9 @@ Chart draw_history(const Study& study, const Question& question, const Entry& en
       {.lines = {line},
        .x = axis_of(series, is_one_day),
        .x_title = is_one_day ? "Runs in order, on " + first_day + " (UTC)" : "Runs in order (UTC)",
-       .y_title = "Median time",
+       .y_title = std::ranges::any_of(series.points, is_charged, &HistoryPoint::result)
+                      ? "Total time"
+                      : "Median time",
        .zooms = true});
 }
 

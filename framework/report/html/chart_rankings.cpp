@@ -19,21 +19,37 @@ std::string absent_from(const Question& question) {
   return absent.empty() ? "" : "Failed or skipped: " + join({absent.begin(), absent.end()}, ", ");
 }
 
+std::string why_no_winner(const Result& best) {
+  return best.is_disturbed ? "Other work disturbed every trial, so there is no winner"
+                           : "No trial was verified, so there is no winner";
+}
+
 std::string verdict_on(const Question& question, const std::vector<Entry>& entries) {
   const Entry& first = entries[0];
   const Entry& second = entries[1];
   const auto name = [&](const Entry& entry) {
     return shorten(question.entrants.size() > 1 ? entry.key.name : setting_of(*entry.trial), 36);
   };
-  if (first.trial->place == 0) return "No trial was verified, so there is no winner";
-  if (second.trial->place == 0) return "Only " + name(first) + " is verified";
-  if (second.trial->place <= question.ranking->leaders) {
-    return fmt::format("Tied within noise: {} and {}", name(first), name(second));
+  if (first.trial->place == 0) return why_no_winner(first.result());
+  if (second.trial->place == 0) {
+    return "Only " + name(first) +
+           (second.result().is_disturbed ? " is verified and undisturbed" : " is verified");
   }
-  return fmt::format("Fastest{}: {}, at {} the speed of {}",
-                     entries.back().trial->place == 0 ? " verified" : "", name(first),
-                     ratio_text(ratio_of(second.result().time.median, first.result().time.median)),
-                     name(second));
+  if (first.result().cost != second.result().cost) {
+    return fmt::format("Least cost: {}, which ranks before {} whatever their times", name(first),
+                       name(second));
+  }
+  const std::string transfers = speedup_with_transfers(first.result(), second.result());
+  const std::string aside = transfers.empty() ? "" : " (" + transfers + ")";
+  if (second.trial->place <= question.ranking->leaders) {
+    return fmt::format("Tied within noise: {} and {}{}", name(first), name(second), aside);
+  }
+  return fmt::format(
+      "Fastest{}{}: {}, at {} the speed of {}{}",
+      entries.back().trial->place == 0 ? " verified" : "",
+      first.result().cost != 0 ? " at the least cost" : "", name(first),
+      ratio_text(ratio_of(second.result().total.median, first.result().total.median)), name(second),
+      aside);
 }
 
 Chart draw_winners(const Study& study, const Question& question) {
@@ -45,7 +61,9 @@ Chart draw_winners(const Study& study, const Question& question) {
   for (const Entry& entry : entries) {
     rows.push_back({label_of(entry), {time_of(entry)}});
     const Result& result = entry.result();
-    if (result.throughput > 0) {
+    if (is_charged(result)) {
+      rows.back().label.remark = parts_of(result);
+    } else if (result.throughput > 0) {
       rows.back().label.remark = format_rate(result.throughput, result.throughput_unit);
     }
   }
@@ -54,7 +72,7 @@ Chart draw_winners(const Study& study, const Question& question) {
        verdict,
        {dotted({has_rivals ? "Each variant at its best setting" : "", cut, interval_note}),
         absent_from(question), source_of(study, entries)}},
-      rows, Unit::milliseconds, "Median time");
+      rows, Unit::milliseconds, time_title(entries));
 }
 
 // The best trial of each block shape, those with a time first.
@@ -71,17 +89,18 @@ struct BlockSweep {
 
 std::string BlockSweep::verdict(double precision) const {
   const Result& best = shapes.front().result();
-  if (best.outcome.status != Status::ok) return "No trial was verified, so there is no winner";
+  if (!can_win(best)) return why_no_winner(best);
   double slowest = 0;
-  for (const Entry& entry : shapes) slowest = std::max(slowest, entry.result().time.median);
+  for (const Entry& entry : shapes) slowest = std::max(slowest, entry.result().total.median);
   std::vector<Result> results;
   results.reserve(shapes.size());
   for (const Entry& entry : shapes) results.push_back(entry.result());
   const std::size_t tied = rank(std::move(results), precision).front().leaders - 1;
-  return fmt::format("Fastest: block {} at {}{}; the slowest takes {} as long", to_text(best.block),
-                     time_text(best.time.median),
+  return fmt::format("Fastest{}: block {} at {}{}; the slowest takes {} as long",
+                     best.cost != 0 ? " at the least cost" : "", to_text(best.block),
+                     time_text(best.total.median),
                      tied > 0 ? ", with " + plural(tied, "other") + " within noise" : "",
-                     ratio_text(ratio_of(slowest, best.time.median)));
+                     ratio_text(ratio_of(slowest, best.total.median)));
 }
 
 BlockSweep sweep_of(const Question& question, const Entrant& entrant) {
@@ -109,16 +128,16 @@ Chart draw_heat_map(const Study& study, const BlockSweep& sweep) {
     const bool skipped = !failed && !is_timed(result);
     has_failed = has_failed || failed;
     has_skipped = has_skipped || skipped;
-    cells.push_back({result.block.x, result.block.y, result.block.z, result.time.median,
+    cells.push_back({result.block.x, result.block.y, result.block.z, result.total.median,
                      failed ? "×" : (skipped ? "–" : ""), doubts_of(result),
-                     cells.empty() && result.outcome.status == Status::ok, time_of(entry).tip});
+                     cells.empty() && can_win(result), time_of(entry).tip});
   }
   return plot_heat_map(
       {"Time by block shape: " + sweep.subject(),
        sweep.verdict(study.precision),
        {dotted({sweep.note(), has_failed ? "× failed" : "", has_skipped ? "– skipped" : ""}),
         source_of(study, {sweep.shapes.front()})}},
-      cells);
+      cells, time_title(sweep.shapes));
 }
 
 Chart draw_block_bars(const Study& study, const BlockSweep& sweep) {
@@ -130,14 +149,15 @@ Chart draw_block_bars(const Study& study, const BlockSweep& sweep) {
     RowLabel label = label_of(entry);
     label.name = to_text(result.block);
     label.detail =
-        dotted({result.grid_asked.empty() ? "" : "grid " + result.grid_asked, entry.trial->params});
-    label.remark = ratio_text(ratio_of(result.time.median, entries[0].result().time.median));
+        dotted({cost_of(result), result.grid_asked.empty() ? "" : "grid " + result.grid_asked,
+                entry.trial->params});
+    label.remark = ratio_text(ratio_of(result.total.median, entries[0].result().total.median));
     rows.push_back({label, {time_of(entry)}});
   }
   return plot_estimates({"Block shapes ranked: " + sweep.subject(),
                          sweep.verdict(study.precision),
                          {dotted({sweep.note(), cut, interval_note}), source_of(study, entries)}},
-                        rows, Unit::milliseconds, "Median time");
+                        rows, Unit::milliseconds, time_title(entries));
 }
 
 Drafts block_drafts(const Study& study, Chart (*draw)(const Study&, const BlockSweep&),

@@ -26,8 +26,8 @@ Estimate throughput_of(const Entry& entry) {
   const Result& result = entry.result();
   Estimate rate = time_of(entry);
   rate.value = result.throughput;
-  rate.low = result.throughput * ratio_of(result.time.median, result.time.ci_high);
-  rate.high = result.throughput * ratio_of(result.time.median, result.time.ci_low);
+  rate.low = result.throughput * ratio_of(result.run.median, result.run.ci_high);
+  rate.high = result.throughput * ratio_of(result.run.median, result.run.ci_low);
   rate.tip = dotted({format_rate(result.throughput, result.throughput_unit), rate.tip});
   return rate;
 }
@@ -39,7 +39,6 @@ Chart draw_curves(const Study& study, Curves family, Quantity quantity, Caption 
   const std::string cut = keep_first(family.curves, study.top, "variants");
   const bool is_time = quantity == Quantity::time;
   LinePlot plot{.x_title = family.x_title,
-                .y_title = is_time ? "Median time" : any_result(family).throughput_unit,
                 .y_unit = is_time ? Unit::milliseconds : Unit::count,
                 .joins_points = family.joins_points,
                 .shows_ideal = shows_ideal};
@@ -53,8 +52,13 @@ Chart draw_curves(const Study& study, Curves family, Quantity quantity, Caption 
       shown.push_back(entry);
     }
   }
+  plot.y_title = is_time ? time_title(shown) : any_result(family).throughput_unit;
   plot.x = scale_through({xs.begin(), xs.end()});
-  caption.notes = {dotted({cut, interval_note}), source_of(study, shown)};
+  const bool omits_preparation = !is_time && std::ranges::any_of(shown, is_charged, &Entry::result);
+  caption.notes = {
+      dotted({cut, omits_preparation ? "Of the run alone, without its preparation" : "",
+              interval_note}),
+      source_of(study, shown)};
   return plot_lines(std::move(caption), plot);
 }
 
@@ -63,7 +67,7 @@ using Questions = std::vector<const Question*>;
 // How much a run gets through, as its variants declare it; 0 if they do not.
 double work_of(const Question& question) {
   const Result& best = question.entrants.front().best().result;
-  return std::round(best.throughput * best.time.median / 1000);
+  return std::round(best.throughput * best.run.median / 1000);
 }
 
 // "kron:18" and "kron:20" lie on one curve; two unrelated files do not.
@@ -115,7 +119,7 @@ std::vector<Curves> size_families(std::span<const Question> questions) {
   std::map<std::pair<std::string, Values>, Questions> groups;
   Questions all;
   for (const Question& question : questions) {
-    if (question.entrants.empty()) continue;
+    if (question.entrants.empty() || !question.ranking->apart.empty()) continue;
     all.push_back(&question);
     for (const auto& param : question.params) {
       Values others = question.params;
@@ -170,7 +174,7 @@ Curves rank_curves(const Question& question) {
       Entry entry{trial, curve.empty() ? entrant.key : curve.begin()->second.key};
       entry.key.name = result.variant;
       Entry& best = curve.emplace(result.ranks, entry).first->second;
-      if (result.time.median < best.result().time.median) best = entry;
+      if (standing_of(result) < standing_of(best.result())) best = entry;
     }
   }
   Curves family{.subject = question.ranking->title, .x_title = "Ranks"};

@@ -41,8 +41,9 @@ TrialIds trials_named(const Study& study, const std::string& baseline) {
   for (const Question& question : study.questions) {
     for (const Entrant& entrant : question.entrants) variants.insert(entrant.best().result.variant);
   }
-  Condition wanted{"campaign_id = ? AND NOT superseded AND status IN ('ok', 'unverified')",
-                   {study.campaign_id}};
+  Condition wanted{
+      "campaign_id = ? AND NOT superseded AND NOT disturbed AND status IN ('ok', 'unverified')",
+      {study.campaign_id}};
   // A variant's own name may hold a comma or an equals sign.
   for (const std::string& term :
        variants.contains(baseline) ? TextList{"variant=" + baseline} : split(baseline, ',')) {
@@ -66,7 +67,7 @@ std::string slowest_entrant(std::span<const Question> questions) {
     for (const Entrant& entrant : question.entrants) {
       if (entrant.best().place == 0) continue;
       ++scores[entrant.key.name].first;
-      scores[entrant.key.name].second += log_time(entrant.best().result.time.median);
+      scores[entrant.key.name].second += log_time(entrant.best().result.total.median);
     }
   }
   const auto slowest =
@@ -84,14 +85,12 @@ struct Race {
 std::optional<Race> race_of(const Question& question,
                             const std::function<bool(const Entry&)>& fits) {
   std::optional<Race> race;
-  const auto standing = [](const Entry& entry) {
-    return std::pair(entry.result().outcome.status, entry.result().time.median);
-  };
   for (const Entrant& entrant : question.entrants) {
     for (const Ranked* trial : entrant.trials) {
       const Entry entry{trial, entrant.key};
       if (!is_timed(trial->result) || !fits(entry)) continue;
-      if (!race || standing(entry) < standing(race->baseline)) race = Race{&question, entry};
+      if (!race || standing_of(entry.result()) < standing_of(race->baseline.result()))
+        race = Race{&question, entry};
     }
   }
   if (!race) return race;
@@ -103,20 +102,29 @@ std::optional<Race> race_of(const Question& question,
   return race->rivals.empty() ? std::nullopt : race;
 }
 
-Estimate speedup_of(const Entry& entry, const Entry& baseline) {
-  const Summary& own = entry.result().time;
-  const Summary& base = baseline.result().time;
+enum class Transfers { left_out, counted };
+
+Estimate speedup_of(const Entry& entry, const Entry& baseline,
+                    Transfers transfers = Transfers::left_out) {
+  const auto time = [&](const Result& result) {
+    const double extra = transfers == Transfers::counted ? result.transfer_ms : 0;
+    return Summary{result.total.median + extra, result.total.ci_low + extra,
+                   result.total.ci_high + extra};
+  };
+  const Summary own = time(entry.result());
+  const Summary base = time(baseline.result());
   Estimate estimate = time_of(entry);
   estimate.value = estimate.low = estimate.high = ratio_of(base.median, own.median);
   if (entry.trial != baseline.trial) {
     estimate.low = ratio_of(base.ci_low, own.ci_high);
     estimate.high = ratio_of(base.ci_high, own.ci_low);
   }
-  estimate.tip = dotted({entry.key.name, ratio_text(estimate.value), estimate.tip});
+  estimate.tip = dotted({entry.key.name, ratio_text(estimate.value),
+                         transfers == Transfers::counted ? "with transfers" : "", estimate.tip});
   return estimate;
 }
 
-constexpr const char* ratio_note = "Whiskers join the far ends of both medians' 95% intervals";
+constexpr const char* ratio_note = "Whiskers join the far ends of both times' 95% intervals";
 constexpr const char* ratio_axis = "Speed-up (baseline's time ÷ own time)";
 
 Chart draw_one_race(const Study& study, const Race& race, const std::string& baseline) {
@@ -130,6 +138,12 @@ Chart draw_one_race(const Study& study, const Race& race, const std::string& bas
     label.remark = dotted({label.value, &entry == &entries.back() ? "baseline" : ""});
     label.value = ratio_text(speedup.value);
     rows.push_back({label, {speedup}});
+    if (!spans_cpu_and_gpu(entry.result(), race.baseline.result())) continue;
+    const Estimate whole = speedup_of(entry, race.baseline, Transfers::counted);
+    label.detail = "with transfers";
+    label.value = ratio_text(whole.value);
+    label.remark = time_text(with_transfers(entry.result()));
+    rows.push_back({label, {whole}});
   }
   return plot_estimates({"Speed-up: " + race.question->ranking->title,
                          "Each variant at its best setting, against " + baseline,
@@ -146,7 +160,24 @@ std::string name_among(const Race& race, const std::vector<Race>& races) {
       return same != other.question->params.end() && same->second == param.second;
     });
   });
-  return to_text(params);
+  return dotted({to_text(params), race.question->ranking->apart});
+}
+
+// The first of the rivals is named beside the row.
+EstimateRow row_of(const std::string& name, const Entry& baseline, const std::vector<Entry>& rivals,
+                   Transfers transfers) {
+  const Result& base = baseline.result();
+  const Entry& best = rivals.front();
+  EstimateRow row{{.name = name,
+                   .detail = transfers == Transfers::counted
+                                 ? "with transfers"
+                                 : dotted({"baseline " + time_text(base.total.median),
+                                           cost_of(base), doubts_of(base).words()}),
+                   .value = ratio_text(speedup_of(best, baseline, transfers).value),
+                   .remark = dotted({best.key.name, cost_of(best.result())}),
+                   .doubts = doubts_of(best.result())}};
+  for (const Entry& rival : rivals) row.estimates.push_back(speedup_of(rival, baseline, transfers));
+  return row;
 }
 
 Chart draw_races(const Study& study, const std::vector<Race>& races, const std::string& baseline) {
@@ -155,25 +186,24 @@ Chart draw_races(const Study& study, const std::vector<Race>& races, const std::
   std::vector<Key> legend;
   bool is_cut = false;
   for (const Race& race : races) {
-    const Entry& best = race.rivals.front();
-    const Doubts base_doubts = doubts_of(race.baseline.result());
-    EstimateRow& row = rows.emplace_back(
-        EstimateRow{{.name = name_among(race, races),
-                     .detail = dotted({"baseline " + time_text(race.baseline.result().time.median),
-                                       base_doubts.words()}),
-                     .value = ratio_text(speedup_of(best, race.baseline).value),
-                     .remark = best.key.name,
-                     .doubts = doubts_of(best.result())}});
-    shown.push_back(race.baseline);
+    std::vector<Entry> rivals;
     for (const Entry& rival : race.rivals) {
       if (std::ranges::count(legend, rival.key.name, &Key::name) == 0) {
-        is_cut = is_cut || legend.size() == study.top;
-        if (is_cut) continue;
+        // A race's best rival is always drawn.
+        is_cut = is_cut || (legend.size() >= study.top && !rivals.empty());
+        if (is_cut && !rivals.empty()) continue;
         legend.push_back(rival.key);
       }
-      row.estimates.push_back(speedup_of(rival, race.baseline));
-      shown.push_back(rival);
+      rivals.push_back(rival);
     }
+    shown.push_back(race.baseline);
+    shown.insert(shown.end(), rivals.begin(), rivals.end());
+    const std::string name = name_among(race, races);
+    rows.push_back(row_of(name, race.baseline, rivals, Transfers::left_out));
+    std::erase_if(rivals, [&](const Entry& rival) {
+      return !spans_cpu_and_gpu(rival.result(), race.baseline.result());
+    });
+    if (!rivals.empty()) rows.push_back(row_of(name, race.baseline, rivals, Transfers::counted));
   }
   return plot_estimates({"Speed-up: " + races.front().question->kernel,
                          "Each variant at its best setting, against " + baseline,

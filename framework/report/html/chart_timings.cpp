@@ -35,15 +35,21 @@ double total_of(const std::vector<PhaseTime>& phases) {
                          [](double sum, const PhaseTime& phase) { return sum + phase.ms; });
 }
 
+Estimate run_of(const Entry& entry) {
+  Ranked alone = *entry.trial;
+  alone.result = run_alone(alone.result);
+  return time_of({&alone, entry.key});
+}
+
 Chart draw_around(const Study& study, const Question& question, const std::vector<Phased>& trials) {
   std::vector<Key> legend{{"run", style_number(0)}};
   std::vector<EstimateRow> rows;
   std::vector<Entry> shown;
   for (const auto& [entry, phases] : trials) {
-    EstimateRow& row = rows.emplace_back(EstimateRow{label_of(entry), {time_of(entry)}});
+    EstimateRow& row = rows.emplace_back(EstimateRow{label_of(entry), {run_of(entry)}});
     row.estimates[0].style = legend[0].style;
-    row.label.remark = "all: " + time_text(total_of(phases) + entry.result().time.median);
-    row.label.value = "run: " + row.label.value;
+    row.label.remark = "all: " + time_text(total_of(phases) + entry.result().run.median);
+    row.label.value = "run: " + time_text(entry.result().run.median);
     for (const auto& [name, ms] : phases) {
       const std::size_t key = key_of(name, legend);
       row.estimates.push_back({ms, ms, ms, legend[key].style, {}, name + " " + time_text(ms)});
@@ -51,7 +57,7 @@ Chart draw_around(const Study& study, const Question& question, const std::vecto
     shown.push_back(entry);
   }
   return plot_estimates({"Around the run: " + question.ranking->title,
-                         "The timed run beside the phases that are not ranked",
+                         "The timed run beside the phases before and after it",
                          {"The run is a median; the other phases are timed once, and computing "
                           "the reference answer is left out",
                           source_of(study, shown)}},
@@ -95,10 +101,11 @@ Chart draw_samples(const Study& study, const Question& question,
   for (const Entry& entry : entries) {
     const Result& result = entry.result();
     SpreadRow row{label_of(entry), entry.key.style};
+    row.label.value = time_text(result.run.median);
     row.label.remark = plural(result.samples, "sample");
     for (const Sample& sample : samples_of(study.database, result.trial_id)) {
       row.samples.push_back(
-          {100 * (ratio_of(sample.ms, result.time.median) - 1), !sample.throttled.empty()});
+          {100 * (ratio_of(sample.ms, result.run.median) - 1), !sample.throttled.empty()});
     }
     if (!row.samples.empty()) rows.push_back(std::move(row));
   }

@@ -29,6 +29,6 @@ Drafts phase_charts(const Study& study);
 Drafts sample_charts(const Study& study);
 Drafts history_charts(const Study& study);
 
-constexpr const char* interval_note = "Whiskers span the median's 95% interval";
+constexpr const char* interval_note = "Whiskers span the 95% interval";
 
 }  // namespace ksweep::html

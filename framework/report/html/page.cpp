@@ -11,6 +11,7 @@
 #include "report/html/style.hpp"
 #include "report/html/tables.hpp"
 #include "report/ranking_text.hpp"
+#include "store/tally.hpp"
 #include "support/text.hpp"
 
 namespace ksweep::html {
@@ -89,16 +90,6 @@ class Page {
   Report report_;
 };
 
-std::string gaps_in(const Origins& origins) {
-  return dotted(
-      {origins.stored < origins.planned ? fmt::format("{} of {} were run", origins.stored,
-                                                      plural(origins.planned, "planned trial"))
-                                        : "",
-       origins.shards_present < origins.shards
-           ? fmt::format("{} of {} shards are here", origins.shards_present, origins.shards)
-           : ""});
-}
-
 Report Page::finish(const Study& study) {
   const Origins& origins = study.origins;
   const std::string about =
@@ -120,8 +111,8 @@ Report Page::finish(const Study& study) {
 {6}</main></body></html>
 )",
       escape(shorten(origins.experiment.empty() ? "Campaign" : origins.experiment, longest_title)),
-      style_sheet, escape(about), count_statuses(study.rankings), gaps_in(origins), links_,
-      sections_);
+      style_sheet, escape(about), count_statuses(study.rankings),
+      gaps_in(study.database, study.campaign_id), links_, sections_);
   return std::move(report_);
 }
 

@@ -153,12 +153,12 @@ void draw_cell(Canvas& canvas, Box box, const HeatCell& cell, const Shading& sha
   canvas.end_tip();
 }
 
-void draw_color_key(Canvas& canvas, const Shading& shading, double y) {
+void draw_color_key(Canvas& canvas, const Shading& shading, const std::string& quantity, double y) {
   constexpr int steps = 24;
   constexpr double step_width = 10;
   const Scale& scale = shading.scale;
   const std::string title =
-      fmt::format("Median time in {}; colours from {}", shading.unit, time_text(scale.low));
+      fmt::format("{} in {}; colours from {}", quantity, shading.unit, time_text(scale.low));
   const double x = margin + text_width(title, 13) + 10;
   canvas.text({margin, y}, title, {13});
   for (int i = 0; i < steps; ++i) {
@@ -172,13 +172,14 @@ void draw_color_key(Canvas& canvas, const Shading& shading, double y) {
 
 }  // namespace
 
-Chart plot_heat_map(Caption caption, const std::vector<HeatCell>& cells) {
+Chart plot_heat_map(Caption caption, const std::vector<HeatCell>& cells,
+                    const std::string& quantity) {
   Doubts doubts;
   for (const HeatCell& cell : cells) doubts |= cell.doubts;
   caption.notes.front() = dotted({caption.notes.front(), doubts.meaning()});
   Canvas canvas(std::move(caption), {});
   const Shading shading = shading_for(cells);
-  draw_color_key(canvas, shading, canvas.top() + 6);
+  draw_color_key(canvas, shading, quantity, canvas.top() + 6);
   Panels panels = panels_of(cells);
   double bottom = 0;
   // The largest cells that keep to the height of a slide, or else the smallest that hold a time.

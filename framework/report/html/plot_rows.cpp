@@ -1,5 +1,6 @@
 // Charts with a labelled row for each thing, over one horizontal axis.
 #include <algorithm>
+#include <array>
 
 #include "core/statistics.hpp"
 #include "report/html/markup.hpp"
@@ -50,7 +51,7 @@ class Frame {
       return std::max({room, text_width(large, name_size), text_width(small, detail_size)});
     };
     names_ = std::min(widen(names_, label.name, label.detail), 290.0);
-    values_ = std::min(widen(values_, label.value, remark_of(label)), 200.0);
+    values_ = std::min(widen(values_, label.value, remark_of(label)), 250.0);
   }
 
   void draw_axis(const std::string& title) {
@@ -186,27 +187,36 @@ std::string key_to(const std::vector<SpreadRow>& rows, const Scale& scale) {
                  is_throttled ? "× throttled" : "", is_cut ? "> off the scale" : ""});
 }
 
-TextList those_that_hold(Doubts doubts, const char* unverified, const char* pruned,
-                         const char* throttled) {
+struct DoubtName {
+  bool Doubts::* doubt;
+  const char* word;
+  const char* sign;
+  const char* meaning;
+};
+
+constexpr std::array<DoubtName, 5> doubt_names{{
+    {&Doubts::unverified, "unverified", "?", "? unverified"},
+    {&Doubts::pruned, "pruned", "†", "† pruned: stopped early as far too slow"},
+    {&Doubts::throttled, "throttled", "*", "* throttled"},
+    {&Doubts::disturbed, "disturbed", "!", "! disturbed by other work"},
+    {&Doubts::uncommitted, "uncommitted", "~", "~ with uncommitted edits"},
+}};
+
+TextList those_that_hold(Doubts doubts, const char* DoubtName::* text) {
   TextList texts;
-  if (doubts.unverified) texts.emplace_back(unverified);
-  if (doubts.pruned) texts.emplace_back(pruned);
-  if (doubts.throttled) texts.emplace_back(throttled);
+  for (const DoubtName& name : doubt_names) {
+    if (doubts.*name.doubt) texts.emplace_back(name.*text);
+  }
   return texts;
 }
 
 }  // namespace
 
-std::string Doubts::words() const {
-  return join(those_that_hold(*this, "unverified", "pruned", "throttled"), ", ");
-}
+std::string Doubts::words() const { return join(those_that_hold(*this, &DoubtName::word), ", "); }
 
-std::string Doubts::signs() const { return join(those_that_hold(*this, "?", "†", "*"), ""); }
+std::string Doubts::signs() const { return join(those_that_hold(*this, &DoubtName::sign), ""); }
 
-std::string Doubts::meaning() const {
-  return dotted(those_that_hold(*this, "? unverified", "† pruned: stopped early as far too slow",
-                                "* throttled"));
-}
+std::string Doubts::meaning() const { return dotted(those_that_hold(*this, &DoubtName::meaning)); }
 
 Chart plot_estimates(Caption caption, const std::vector<EstimateRow>& rows, Unit unit,
                      const std::string& axis_title, const std::vector<Key>& legend) {

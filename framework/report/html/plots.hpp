@@ -14,11 +14,14 @@ struct Doubts {
   bool unverified = false;
   bool pruned = false;
   bool throttled = false;
+  bool disturbed = false;
+  bool uncommitted = false;
 
-  bool is_hollow() const { return unverified || pruned; }
+  bool is_hollow() const { return unverified || pruned || disturbed; }
   Doubts& operator|=(Doubts other) {
     return *this = {unverified || other.unverified, pruned || other.pruned,
-                    throttled || other.throttled};
+                    throttled || other.throttled, disturbed || other.disturbed,
+                    uncommitted || other.uncommitted};
   }
   std::string words() const;    // "unverified, throttled"
   std::string signs() const;    // "?*"
@@ -117,6 +120,7 @@ struct HeatCell {
 };
 
 // A panel for each z. The meaning of any signs of doubt is added to the first note.
-Chart plot_heat_map(Caption caption, const std::vector<HeatCell>& cells);
+Chart plot_heat_map(Caption caption, const std::vector<HeatCell>& cells,
+                    const std::string& quantity);
 
 }  // namespace ksweep::html

@@ -8,6 +8,7 @@
 #include "core/json.hpp"
 #include "report/html/markup.hpp"
 #include "report/noise.hpp"
+#include "report/ranking_text.hpp"
 #include "support/text.hpp"
 
 namespace ksweep::html {
@@ -39,19 +40,14 @@ void assign_keys(Keys& keys) {
   }
 }
 
-auto standing_of(const Ranked* trial) {
-  const Result& result = trial->result;
-  const Status status = result.outcome.status;
-  return std::tuple(!is_timed(result), status == Status::skipped, status, result.time.median);
-}
-
 Question question_of(const Ranking& ranking, const Keys& keys) {
   const Result& any = ranking.rows.front().result;
   Question question{&ranking, any.kernel, values_from_json(any.question_json)};
   std::vector<const Ranked*> trials;
   trials.reserve(ranking.rows.size());
   for (const Ranked& row : ranking.rows) trials.push_back(&row);
-  std::ranges::stable_sort(trials, {}, standing_of);
+  std::ranges::stable_sort(trials, {},
+                           [](const Ranked* trial) { return standing_of(trial->result); });
   std::map<Identity, std::size_t> places;
   for (const Ranked* trial : trials) {
     const Identity identity = identity_of(trial->result);
@@ -123,9 +119,21 @@ double ratio_of(double slower, double faster) {
   return std::exp(std::min(log_time(slower) - log_time(faster), 100.0));
 }
 
+std::string speedup_with_transfers(const Result& trial, const Result& other) {
+  if (!spans_cpu_and_gpu(trial, other)) return "";
+  return ratio_text(ratio_of(with_transfers(other), with_transfers(trial))) + " with transfers";
+}
+
+Standing standing_of(const Result& result) {
+  const Status status = result.outcome.status;
+  return {!is_timed(result), status == Status::skipped || result.is_disturbed, status,
+          rank_key(result)};
+}
+
 Doubts doubts_of(const Result& result) {
   const Status status = result.outcome.status;
-  return {status == Status::unverified, status == Status::pruned, result.throttled_samples > 0};
+  return {status == Status::unverified, status == Status::pruned, result.throttled_samples > 0,
+          result.is_disturbed};
 }
 
 std::string setting_of(const Ranked& trial) {
@@ -136,30 +144,47 @@ std::string setting_of(const Ranked& trial) {
                  result.ranks > 1 ? plural(result.ranks, "rank") : "", trial.params});
 }
 
+std::string cost_of(const Result& result) {
+  return result.cost != 0 ? "cost " + cost_text(result) : "";
+}
+
+std::string parts_of(const Result& result) {
+  if (!is_charged(result)) return "";
+  return fmt::format("run {} + prepare {}{}", time_text(result.run.median),
+                     time_text(prepare_ms(result)),
+                     result.reuse > 1 ? fmt::format(" / {}", result.reuse) : "");
+}
+
 std::string tip_of(const Result& result) {
   const std::string id = "trial " + result.trial_id.substr(0, 8);
   if (!is_timed(result)) {
     return dotted({std::string(name_of(result.outcome.status)), id, result.outcome.message});
   }
-  return dotted({fmt::format("{} ({} to {})", time_text(result.time.median),
-                             time_text(result.time.ci_low), time_text(result.time.ci_high)),
-                 doubts_of(result).words(), id});
+  return dotted({fmt::format("{} ({} to {})", time_text(result.total.median),
+                             time_text(result.total.ci_low), time_text(result.total.ci_high)),
+                 parts_of(result), cost_of(result), doubts_of(result).words(),
+                 precision_note(result), id});
 }
 
 Estimate time_of(const Entry& entry) {
   const Result& result = entry.result();
-  return {result.time.median,  result.time.ci_low,
-          result.time.ci_high, entry.key.style,
-          doubts_of(result),   dotted({setting_of(*entry.trial), tip_of(result)})};
+  return {result.total.median,  result.total.ci_low,
+          result.total.ci_high, entry.key.style,
+          doubts_of(result),    dotted({setting_of(*entry.trial), tip_of(result)})};
 }
 
 RowLabel label_of(const Entry& entry) {
   const Result& result = entry.result();
   const bool names_device = entry.key.name != result.variant;
   return {.name = entry.key.name,
-          .detail = dotted({names_device ? "" : result.device, setting_of(*entry.trial)}),
-          .value = time_text(result.time.median),
+          .detail = dotted(
+              {cost_of(result), names_device ? "" : result.device, setting_of(*entry.trial)}),
+          .value = time_text(result.total.median),
           .doubts = doubts_of(result)};
+}
+
+const char* time_title(const std::vector<Entry>& entries) {
+  return std::ranges::any_of(entries, is_charged, &Entry::result) ? "Total time" : "Median time";
 }
 
 std::string source_of(const Study& study, const std::vector<Entry>& entries) {

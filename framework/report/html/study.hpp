@@ -4,10 +4,12 @@
 #include <set>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "report/html/plots.hpp"
 #include "report/ranking.hpp"
+#include "report/total.hpp"
 #include "store/evidence.hpp"
 #include "store/lookup.hpp"
 
@@ -16,7 +18,7 @@ namespace ksweep::html {
 // One variant on one device. It has the same key in every chart of its kernel.
 struct Entrant {
   Key key;
-  std::vector<const Ranked*> trials;  // the most trusted first, and among those the fastest
+  std::vector<const Ranked*> trials;  // the most trusted first, and among those the best
 
   const Ranked& best() const { return *trials.front(); }
 };
@@ -40,7 +42,7 @@ struct Study {
   Connection database;
   std::string campaign_id;
   Origins origins;
-  double precision;  // closer medians are tied
+  double precision;  // closer totals are tied
   std::vector<Ranking> rankings;
   std::vector<Question> questions;  // point into the rankings, and keep a kernel's together
   std::size_t top;                  // the most rows in a chart
@@ -57,16 +59,28 @@ std::vector<std::span<const Question>> by_kernel(const Study& study);
 // Each entrant's best trial or, if there is only one entrant, its timed trials.
 std::vector<Entry> leaders_of(const Question& question);
 
-inline bool is_timed(const Result& result) { return result.samples > 0; }
 // `slower / faster`, and finite even if a program reported no time at all.
 double ratio_of(double slower, double faster);
+
+// How many times as fast as `other` the trial is, with transfers: "0.111× with transfers". Empty
+// unless one is on the CPU and one on a GPU.
+std::string speedup_with_transfers(const Result& trial, const Result& other);
+
+// Less is better: the more trusted first, and then as they are ranked.
+using Standing = std::tuple<bool, bool, Status, std::pair<double, double>>;
+Standing standing_of(const Result& result);
 
 Doubts doubts_of(const Result& result);
 // "block 16x16 · items=4".
 std::string setting_of(const Ranked& trial);
+// "cost 12", and "run 1.000 ms + prepare 3.000 ms". Each is empty if the trial has none.
+std::string cost_of(const Result& result);
+std::string parts_of(const Result& result);
 std::string tip_of(const Result& result);
 Estimate time_of(const Entry& entry);
 RowLabel label_of(const Entry& entry);
+// "Total time" if any has a charged preparation, and else "Median time".
+const char* time_title(const std::vector<Entry>& entries);
 // The small print that lets a chart stand alone: devices, timers and the campaign.
 std::string source_of(const Study& study, const std::vector<Entry>& entries);
 

@@ -82,36 +82,56 @@ std::string table_of(TableRow headings, std::vector<TableRow> all) {
                             plural(rows.size() - kept, "further row"));
 }
 
-std::string lead_of(const Question& question) {
-  const Ranked& best = question.entrants.front().best();
-  if (question.entrants.size() < 2 || question.entrants[1].best().place == 0) return "";
+TableCell lead_of(const Question& question) {
+  if (question.entrants.size() < 2 || question.entrants[1].best().place == 0) return {};
+  const Result& best = question.entrants.front().best().result;
   const Ranked& rival = question.entrants[1].best();
-  if (rival.place <= question.ranking->leaders) return "tied";
-  return ratio_text(ratio_of(rival.result.time.median, best.result.time.median));
+  const std::string& name = question.entrants[1].key.name;
+  if (rival.result.cost != best.cost)
+    return {"less cost", dotted({name, cost_of(rival.result)}), "rate"};
+  return {rival.place <= question.ranking->leaders
+              ? "tied"
+              : ratio_text(ratio_of(rival.result.total.median, best.total.median)),
+          dotted({name, speedup_with_transfers(best, rival.result)}), "rate"};
+}
+
+const Ranked* winner_of(const Question& question) {
+  const bool has_winner = !question.entrants.empty() && question.entrants.front().best().place != 0;
+  return has_winner ? &question.entrants.front().best() : nullptr;
 }
 
 TableRow winner_row(const Question& question) {
-  const TableCell problem{question.kernel, to_text(question.params)};
-  if (question.entrants.empty() || question.entrants.front().best().place == 0) {
-    return {problem, {"no verified trial", "", "doubt"}, {}, {}, {}, {}};
+  const TableCell problem{question.kernel,
+                          dotted({to_text(question.params), question.ranking->apart})};
+  if (winner_of(question) == nullptr) {
+    const bool is_disturbed =
+        std::ranges::any_of(question.ranking->rows, &Result::is_disturbed, &Ranked::result);
+    return {problem,
+            {is_disturbed ? "no verified, undisturbed trial" : "no verified trial", "", "doubt"},
+            {},
+            {},
+            {},
+            {},
+            {}};
   }
-  const Entry best{&question.entrants.front().best(), question.entrants.front().key};
+  const Entry best{winner_of(question), question.entrants.front().key};
   const Result& result = best.result();
   const RowLabel label = label_of(best);
-  const std::string lead = lead_of(question);
   const std::size_t tied = question.ranking->leaders - 1;
   return {problem,
           {label.name,
            dotted({label.detail, tied > 0 ? "tied with " + plural(tied, "other trial") : ""}),
            "winner"},
           {label.value,
-           dotted({result.samples > 1 ? fmt::format("±{:.1f}%", 100 * result.time.relative_error())
+           dotted({result.samples > 1 ? fmt::format("±{:.1f}%", 100 * result.total.relative_error())
                                       : "",
-                   label.doubts.words()}),
+                   label.doubts.words(), precision_note(result)}),
            result.throttled_samples > 0 ? "number doubt" : "number"},
+          {is_charged(result) ? time_text(result.run.median) : "",
+           is_charged(result) ? "+ " + preparation_text(result) : "", "number"},
           {result.throughput > 0 ? format_rate(result.throughput, result.throughput_unit) : "",
            ceiling_text(result), "rate"},
-          {lead, lead.empty() ? "" : question.entrants[1].key.name, "rate"},
+          lead_of(question),
           {result.trial_id.substr(0, 8), "", "id"}};
 }
 
@@ -171,9 +191,13 @@ std::string winners_table(const Study& study) {
   std::vector<TableRow> rows;
   rows.reserve(study.questions.size());
   for (const Question& question : study.questions) rows.push_back(winner_row(question));
+  const bool shows_parts = std::ranges::any_of(study.questions, [](const Question& question) {
+    return winner_of(question) != nullptr && is_charged(winner_of(question)->result);
+  });
   return table_of({{"Problem"},
-                   {"Fastest verified"},
-                   {"Median", "", "number"},
+                   {"Best verified"},
+                   {shows_parts ? "Total" : "Median", "", "number"},
+                   {"Run + prepare", "", "number"},
                    {"Throughput", "", "number"},
                    {"Lead over next variant", "", "number"},
                    {"Trial"}},

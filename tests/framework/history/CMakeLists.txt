@@ -1,7 +1,9 @@
 ksweep_add_tests(history_tests
-  SOURCES archive.cpp change_test.cpp compare_test.cpp dump_test.cpp query_test.cpp reading_test.cpp
+  SOURCES archive.cpp change_test.cpp compare_test.cpp dump_test.cpp gate_test.cpp
+    query_test.cpp reading_test.cpp selector_test.cpp total_test.cpp
   LIBRARIES ksweep_plan ksweep_report
-  DEPENDS ksweep pi_plugin spin_plugin)
+  DEPENDS ksweep command_plugin pi_plugin spin_plugin)
 configure_file(${PROJECT_SOURCE_DIR}/docs/queries.md ${PROJECT_BINARY_DIR}/tests/queries.md COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/results/h200.dump ${PROJECT_BINARY_DIR}/tests/h200.dump COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/docs/history.md ${PROJECT_BINARY_DIR}/tests/history.md COPYONLY)
 configure_file(format_1.dump ${PROJECT_BINARY_DIR}/tests/format_1.dump COPYONLY)

@@ -35,6 +35,19 @@ TrialRecord failed(Status status, const std::string& variant) {
   return trial;
 }
 
+TrialRecord on_cpu(TrialRecord trial, unsigned threads) {
+  trial.device = {"cpu", -1, "A CPU"};
+  trial.launch = {};
+  trial.threads = threads;
+  trial.findings.timer = Timer::wall;
+  return trial;
+}
+
+TrialRecord disturbed(TrialRecord trial) {
+  trial.findings.is_disturbed = true;
+  return trial;
+}
+
 void Archive::add(const std::string& id, Trials trials, const Values& tags) {
   for (TrialRecord& trial : trials) {
     ++clock_;
@@ -44,7 +57,8 @@ void Archive::add(const std::string& id, Trials trials, const Values& tags) {
     trial.series = series_of(trial);
     trial.started_at = fmt::format("2026-01-01T{:02}:{:02}:00.000Z", clock_ / 60, clock_ % 60);
   }
-  Recorder recorder(open_for_writing(database()), {id, "nightly", "", to_json(tags)}, invocation);
+  Recorder recorder(open_for_writing(database()), {id, "nightly", "", to_json(tags), shards},
+                    invocation);
   recorder.store(trials);
   recorder.finish(0);
 }
@@ -68,6 +82,27 @@ Arguments Archive::cells(const std::string& column, const Arguments& arguments) 
   Arguments cells;
   for (const Record& row : rows(arguments)) cells.push_back(row.at(column));
   return cells;
+}
+
+Pair::Pair(const Trials& before, const Trials& after) {
+  add("a1", before);
+  add("b1", after);
+}
+
+std::vector<Record> Pair::compared(Arguments options) const {
+  options.insert(options.begin(), {"compare", "a1", "b1"});
+  return rows(options);
+}
+
+std::string Pair::only(const std::string& column, const Arguments& options) const {
+  const std::vector<Record> all = compared(options);
+  if (all.size() != 1) throw std::runtime_error(plural(all.size(), "comparison"));
+  return all.front().at(column);
+}
+
+Finished Pair::gate(Arguments options) const {
+  options.insert(options.begin(), {"compare", "a1", "b1", "--fail-on-regression"});
+  return ksweep(options);
 }
 
 }  // namespace ksweep::test

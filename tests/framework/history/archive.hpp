@@ -12,6 +12,10 @@ using Trials = std::vector<TrialRecord>;
 TrialRecord timed(double ms, const std::string& variant = "v", std::int64_t n = 1);
 TrialRecord failed(Status status, const std::string& variant = "v");
 
+// The same on the CPU.
+TrialRecord on_cpu(TrialRecord trial, unsigned threads = 1);
+TrialRecord disturbed(TrialRecord trial);
+
 // The trial after `change` has had its way with it.
 template <class Change>
 TrialRecord with(TrialRecord trial, Change change) {
@@ -23,6 +27,7 @@ class Archive : public Session {
  public:
   // For the campaigns that are added next.
   InvocationRecord invocation{.machine = {.host = "here", .driver = "580"}, .seed = 1};
+  std::size_t shards = 1;
 
   // Adds to the campaign `id`, which may exist. Trials without an id or a slot get their own.
   void add(const std::string& id, Trials trials, const Values& tags = {});
@@ -34,6 +39,17 @@ class Archive : public Session {
 
  private:
   int clock_ = 0;
+};
+
+// The campaigns a1 and b1, to be compared.
+struct Pair : Archive {
+  Pair(const Trials& before, const Trials& after);
+
+  std::vector<Record> compared(Arguments options = {}) const;
+  // Of the only comparison. Throws if there are several.
+  std::string only(const std::string& column, const Arguments& options = {}) const;
+  // Under --fail-on-regression.
+  Finished gate(Arguments options = {}) const;
 };
 
 }  // namespace ksweep::test

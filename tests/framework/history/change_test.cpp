@@ -18,7 +18,8 @@ struct Noise {
 
 class Simulation {
  public:
-  explicit Simulation(Noise noise) : noise_(noise) {}
+  explicit Simulation(Noise noise, const char* timer = "gated", double ms = 0.1)
+      : noise_(noise), timer_(timer), ms_(ms) {}
 
   std::vector<Run> runs(std::size_t count, double ms) {
     std::vector<Run> made(count);
@@ -26,12 +27,12 @@ class Simulation {
     return made;
   }
 
-  // Of 2000 comparisons with a kernel of 0.1 ms.
+  // Of 2000 comparisons.
   double share_changed(double factor, std::size_t runs_a_side = 1, std::size_t comparisons = 1) {
     constexpr int tries = 2000;
     double changed = 0;
     for (int i = 0; i < tries; ++i) {
-      const Evidence evidence{runs(runs_a_side, 0.1), runs(runs_a_side, 0.1 * factor)};
+      const Evidence evidence{runs(runs_a_side, ms_), runs(runs_a_side, ms_ * factor)};
       const Verdict verdict = estimate_change(evidence, comparisons, std::nullopt).verdict;
       changed += verdict == Verdict::slower || (factor == 1 && verdict == Verdict::faster) ? 1 : 0;
     }
@@ -52,11 +53,14 @@ class Simulation {
         samples.push_back({times.back(), round});
       }
     }
+    const Summary time = summarize(times);
     return summarize_run(
-        {.device = "cuda:0", .timer = "gated", .samples = 15, .time = summarize(times)}, samples);
+        {.device = "cuda:0", .timer = timer_, .samples = 15, .run = time, .total = time}, samples);
   }
 
   Noise noise_;
+  const char* timer_;
+  double ms_;
   std::mt19937_64 random_{7};
   std::normal_distribution<double> normal_;
 };
@@ -66,6 +70,17 @@ TEST_CASE("on a steady GPU false alarms are rare and 3% is caught, among many co
   CHECK(steady.share_changed(1) <= 0.01);
   CHECK(steady.share_changed(1.03) >= 0.95);
   CHECK(steady.share_changed(1.03, 1, 20) >= 0.95);
+}
+
+TEST_CASE("under cupti 3% of 30 or 100 microseconds is caught through their jitter") {
+  const double jitter_ms = GENERATE(0.0001, 0.0003);
+  for (const auto& [ms, least_caught] : {std::pair(0.03, 0.9), {0.1, 0.95}}) {
+    CAPTURE(ms, jitter_ms);
+    Simulation card({.runs = 0.002, .rounds = 0.001, .samples = jitter_ms / ms}, "cupti", ms);
+    CHECK(card.share_changed(1) <= 0.01);
+    CHECK(card.share_changed(1.03) >= least_caught);
+    CHECK(card.share_changed(1.03, 1, 15) >= least_caught);
+  }
 }
 
 TEST_CASE("noise that shows inside a run raises few false alarms") {

@@ -5,27 +5,6 @@
 namespace ksweep::test {
 namespace {
 
-struct Pair : Archive {
-  Pair(const Trials& before, const Trials& after) {
-    add("a1", before);
-    add("b1", after);
-  }
-
-  std::vector<Record> compared(Arguments options = {}) const {
-    options.insert(options.begin(), {"compare", "a1", "b1"});
-    return rows(options);
-  }
-
-  // Of the only comparison.
-  std::string only(const std::string& column, const Arguments& options = {}) const {
-    const std::vector<Record> all = compared(options);
-    REQUIRE(all.size() == 1);
-    return all.front().at(column);
-  }
-
-  int guard() const { return ksweep({"compare", "a1", "b1", "--fail-on-regression"}).status; }
-};
-
 void move_to_model_b(TrialRecord& trial) { trial.device = {"cuda:1", 1, "Model B", "GPU-b0"}; }
 
 TEST_CASE("each trial gets a ratio, an interval and a verdict, with regressions first") {
@@ -53,17 +32,6 @@ TEST_CASE("each trial gets a ratio, an interval and a verdict, with regressions 
   const Finished table = pair.ksweep({"compare", "a1", "b1"});
   CHECK(table.status == 0);
   CHECK_THAT(table.out, contains("9 comparisons: 1 now fails, 1 slower, 1 faster, 1 fixed"));
-}
-
-TEST_CASE(
-    "the option --fail-on-regression fails for a slowdown, a new failure, or nothing to compare") {
-  CHECK(Pair({timed(1)}, {timed(1.1)}).guard() == 1);
-  CHECK(Pair({timed(1)}, {failed(Status::timeout)}).guard() == 1);
-  CHECK(Pair({timed(1), timed(1)}, {timed(1), failed(Status::wrong)}).guard() == 1);
-  CHECK(Pair({timed(1)}, {timed(1, "other")}).guard() == 2);
-  CHECK(Pair({timed(1)}, {timed(0.5)}).guard() == 0);
-  CHECK(Pair({timed(1)}, {failed(Status::skipped)}).guard() == 0);
-  CHECK(Pair({failed(Status::wrong)}, {failed(Status::wrong)}).guard() == 0);
 }
 
 TEST_CASE("a change under the threshold, or within the timer's floor, is not a change") {
@@ -124,13 +92,12 @@ TEST_CASE("what differs besides the code is flagged") {
   archive.invocation.seed = 2;
   archive.add("b1", {with(timed(1), [](TrialRecord& trial) {
                 trial.question_id = "of the other seed";
-                trial.findings.timer = Timer::events;
                 trial.cold_cache = false;
                 trial.samples[0].throttled = "power";
                 trial.device.uuid = "GPU-a1";
               })});
   CHECK(archive.cells("note", {"compare", "a1", "b1"}) ==
-        Arguments{"NEW has 1 throttled sample; timer differs: gated -> events; cache differs: cold "
+        Arguments{"NEW has 1 throttled sample; cache differs: cold "
                   "-> hot; driver differs: 580 -> 590; seed differs: 1 -> 2; on another card"});
 }
 

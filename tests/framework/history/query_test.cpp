@@ -30,28 +30,20 @@ TrialRecord on_gpu(double ms, const std::string& variant, Shape block, std::int6
   return trial;
 }
 
-TrialRecord on_cpu(double ms, unsigned threads) {
-  TrialRecord trial = on_gpu(ms, "scalar", {});
-  trial.device = {"cpu", -1, "A CPU"};
-  trial.launch = {};
-  trial.threads = threads;
-  trial.findings.timer = Timer::wall;
-  return trial;
-}
-
 void add_examples(Archive& archive) {
   archive.invocation.git_commit = "c0ffee1100";
   archive.add("a1", {on_gpu(0.5, "tuned", {256, 1, 1})}, {{"branch", "main"}});
   TrialRecord winner = on_gpu(1, "tuned", {256, 1, 1});
   winner.findings.phases = {{"upload", 3}};
+  winner.findings.transfer_ms = 3;
   for (Sample& sample : winner.samples) sample.parts = {{"sum", 0.75}, {"finish", 0.25}};
   TrialRecord hot = on_gpu(4, "reduction", {256, 1, 1});
   hot.samples.back() = {.ms = 6, .round = 2, .clock_mhz = 900, .throttled = "thermal"};
   archive.invocation.git_commit = "decade2200";
   archive.add("b1",
               {winner, hot, on_gpu(2, "tuned", {16, 16, 1}), on_gpu(5, "tuned", {256, 1, 1}, 10000),
-               on_gpu(80, "reduction", {256, 1, 1}, 10000), on_cpu(100, 1), on_cpu(40, 4),
-               failed(Status::wrong)},
+               on_gpu(80, "reduction", {256, 1, 1}, 10000), on_cpu(on_gpu(100, "scalar", {})),
+               on_cpu(on_gpu(40, "scalar", {}), 4), failed(Status::wrong)},
               {{"branch", "fix"}});
 }
 
@@ -61,12 +53,12 @@ TEST_CASE("each worked query of the manual gives the right rows") {
   const Record expected_lines{
       {"The winners of the latest campaign", "pi,1000,cuda:0,tuned,256x1x1,,1"},
       {"Each block shape against the best", "16,16,1,32,0.5,2,2"},
-      {"Speed-up of the GPU over the CPU", "tuned,1,40,40"},
+      {"Speed-up of the GPU over the CPU", "tuned,1,40,40,10"},
       {"One variant against another, over all inputs", "Model A,2,8"},
       {"Scaling with size", "tuned,10000,5,2"},
       {"Scaling with threads", "4,40,2.5,0.63"},
       {"Tail latency", "reduction,256,15,4,5.72,6"},
-      {"Time outside the timed region", "tuned,upload,3,3"},
+      {"Time outside the run", "tuned,upload,3,3"},
       {"The parts of a run", "tuned,sum,0.75,75"},
       {"Throttled samples", "Model A,thermal,1,900"},
       {"Failures and their reasons", "k,v,wrong,the reason,1"},

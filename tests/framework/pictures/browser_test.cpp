@@ -88,6 +88,8 @@ TEST_CASE("in a browser, no label of 5 trials or of 5,000 overlaps or is cut off
   gallery.add("large", false);
   store_campaign(gallery.session.database(), crowded_trials(), 8);
   gallery.add("crowded", false);
+  store_campaign(gallery.session.database(), charged_trials(), 9);
+  gallery.add("charged", false);
   gallery.check();
 }
 

@@ -51,6 +51,11 @@ TrialRecord record_of(const InventedTrial& trial, const std::string& date, std::
                      .outcome = trial.outcome,
                      .findings = {.timer = is_gpu ? Timer::gated : Timer::wall,
                                   .verified_by = "reference",
+                                  .preparation = {trial.prepare_ms, 0.98 * trial.prepare_ms,
+                                                  1.03 * trial.prepare_ms},
+                                  .transfer_ms = trial.transfer_ms,
+                                  .is_disturbed = trial.is_disturbed,
+                                  .cost = trial.cost,
                                   .work = trial.work,
                                   .phases = trial.phases},
                      .samples = is_timed ? samples_for(trial, random) : std::vector<Sample>(),
@@ -120,6 +125,37 @@ std::vector<InventedTrial> five_trials() {
           {.block = {16, 16, 1}, .ms = 1.5},
           {.block = {8, 8, 4}, .ms = 2},
           {.variant = "openmp", .threads = 8, .ms = 20}};
+}
+
+std::vector<InventedTrial> charged_trials() {
+  std::vector<InventedTrial> trials{
+      {.ms = 1, .prepare_ms = 1, .transfer_ms = 78},
+      {.variant = "eager", .ms = 0.5, .prepare_ms = 30, .transfer_ms = 78},
+      {.variant = "lucky", .ms = 0.25, .transfer_ms = 78, .is_disturbed = true},
+      {.variant = "openmp", .threads = 8, .ms = 20}};
+  for (const std::int64_t n : {1000, 8000}) {
+    const Values question{{"n", n}};
+    const double ms = static_cast<double>(n) / 1000;
+    trials.push_back({.kernel = "color",
+                      .variant = "hasty",
+                      .question = question,
+                      .ms = ms,
+                      .transfer_ms = 39 * ms,
+                      .cost = 14});
+    trials.push_back({.kernel = "color",
+                      .variant = "tidy",
+                      .question = question,
+                      .ms = 2 * ms,
+                      .transfer_ms = 38 * ms,
+                      .cost = 11});
+    trials.push_back({.kernel = "color",
+                      .variant = "greedy",
+                      .question = question,
+                      .threads = 1,
+                      .ms = 10 * ms,
+                      .cost = 12});
+  }
+  return trials;
 }
 
 std::vector<InventedTrial> five_thousand_trials() {

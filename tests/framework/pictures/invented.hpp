@@ -20,6 +20,10 @@ struct InventedTrial {
   Work work;
   std::vector<PhaseTime> phases;
   std::vector<Part> parts;
+  double prepare_ms = 0;
+  double transfer_ms = 0;
+  double cost = 0;
+  bool is_disturbed = false;
 };
 
 // Returns the campaign's id. Giving the same `day` again adds to that day's campaign.
@@ -27,6 +31,8 @@ std::string store_campaign(const std::string& database, const std::vector<Invent
                            int day = 1, const std::string& name = "invented");
 
 std::vector<InventedTrial> five_trials();
+// With preparations, transfers, costs and a disturbed trial.
+std::vector<InventedTrial> charged_trials();
 // Every kind of chart and every status, with times from microseconds to seconds.
 std::vector<InventedTrial> five_thousand_trials();
 // With `text` in every place where a user's words go.

@@ -115,6 +115,24 @@ TEST_CASE("doubtful trials are marked and never win, and replaced ones are gone"
                "|9.000 ms|pruned|"});
 }
 
+TEST_CASE("charts rank by cost and total, and a GPU's lead stands beside that with transfers") {
+  const Session session;
+  store_campaign(session.database(), charged_trials());
+  check_shows(
+      page_of(session, {"--baseline", "device=cpu"}),
+      {">Total<", "<td class=\"winner\">tiled<", "10.0×<small>openmp · 0.250× with transfers",
+       "<td class=\"winner\">tidy<", "less cost<small>greedy · cost 12"});
+  check_shows(labels_of(session, "ranking-blur-n-4096"),
+              {"at 10.0× the speed of openmp (0.250× with transfers)", "Total time",
+               "|2.000 ms|run 1.000 ms + prepare 1.000 ms|", "|250.0 µs|disturbed|"});
+  check_shows(labels_of(session, "speed-up-blur-n-4096"),
+              {"|tiled|with transfers|0.250×|80.00 ms|"});
+  check_shows(labels_of(session, "ranking-color-n-1000"),
+              {"Least cost: tidy", "|cost 14 · cuda:0"});
+  check_shows(labels_of(session, "speed-up-color"),
+              {"|5.00×|tidy · cost 11|n=1000|with transfers|0.250×|"});
+}
+
 TEST_CASE("campaigns with nothing, only failures or absurd times still give a report") {
   const Session session;
   store_campaign(session.database(), {}, 1);
