@@ -90,10 +90,12 @@ Trials keep_best(Trials trials) {
   return best;
 }
 
-// The CPU, one GPU and several GPUs have no timer in common, and a failed trial has used none.
+// The CPU, one GPU and several GPUs or ranks have no timer in common, and a failed trial has used
+// none.
 bool may_differ_in_timer(const Trials& before, const Trials& after) {
   const auto kind = [](const Result& trial) {
-    return std::pair(is_on_gpu(trial), trial.device.find('+') != std::string::npos);
+    return std::pair(is_on_gpu(trial),
+                     trial.ranks > 1 || trial.device.find('+') != std::string::npos);
   };
   return before.back().timer == after.back().timer || kind(before.back()) != kind(after.back()) ||
          std::ranges::none_of(before, is_timed) || std::ranges::none_of(after, is_timed);

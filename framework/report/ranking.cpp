@@ -1,5 +1,7 @@
 #include "report/ranking.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -79,18 +81,20 @@ Key commonest(const std::map<Key, std::size_t>& counts) {
 // One question's trials by Ranking::apart. Timers read the same kernel microseconds apart, so
 // those of one GPU are not mixed, and nor are totals with different shares of a preparation.
 std::map<std::string, std::vector<Ranked>> set_apart(std::vector<Result> results) {
-  std::map<std::string, std::map<std::string, std::size_t>> timers_by_device;
+  // Several ranks need a timer of their own, and are still set beside one.
+  std::map<std::pair<std::string, unsigned>, std::map<std::string, std::size_t>> timers_by_device;
   std::map<std::size_t, std::size_t> reuses;
   for (const Result& result : results) {
     if (!is_timed(result)) continue;
-    ++timers_by_device[result.device][result.timer];
+    ++timers_by_device[{result.device, result.ranks}][result.timer];
     ++reuses[result.reuse];
   }
   std::map<std::string, std::vector<Ranked>> groups;
   for (Result& result : results) {
     TextList differences;
     if (is_timed(result)) {
-      if (is_on_gpu(result) && result.timer != commonest(timers_by_device[result.device])) {
+      if (is_on_gpu(result) &&
+          result.timer != commonest(timers_by_device[{result.device, result.ranks}])) {
         differences.push_back("timer " + result.timer);
       }
       if (result.reuse != commonest(reuses)) {
@@ -117,7 +121,8 @@ std::vector<Ranking> rank(std::vector<Result> results, double precision) {
   for (auto& [question, trials] : by_question) {
     const std::string title = title_of(std::get<0>(question), std::get<1>(question));
     for (auto& [apart, rows] : set_apart(std::move(trials))) {
-      Ranking ranking{title + (apart.empty() ? "" : " (" + apart + ")"), apart, std::move(rows)};
+      Ranking ranking{apart.empty() ? title : fmt::format("{} ({})", title, apart), apart,
+                      std::move(rows)};
       std::ranges::stable_sort(ranking.rows, {}, [](const Ranked& row) {
         return std::pair(!is_timed(row.result), rank_key(row.result));
       });

@@ -35,10 +35,11 @@ std::vector<Track> split_into_tracks(std::vector<HistoryPoint>& points) {
   for (HistoryPoint& point : points) {
     const Result& trial = point.result;
     if (!is_sound(trial.outcome.status) || !is_evidence(trial)) continue;
-    const auto track = std::find_if(tracks.rbegin(), tracks.rend(), [&](const Track& candidate) {
-      const Result& last = candidate.back()->result;
-      return last.is_uncommitted == trial.is_uncommitted && have_like_totals(last, trial);
-    });
+    const auto track =
+        std::ranges::find_if(tracks.rbegin(), tracks.rend(), [&](const Track& candidate) {
+          const Result& last = candidate.back()->result;
+          return last.is_uncommitted == trial.is_uncommitted && have_like_totals(last, trial);
+        });
     if (track != tracks.rend()) {
       track->push_back(&point);
     } else {

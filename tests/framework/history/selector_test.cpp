@@ -8,8 +8,11 @@
 namespace ksweep::test {
 namespace {
 
-std::string selected(const Archive& archive, const std::string& selector) {
-  return join(archive.cells("campaign_id", {"show", "--list", selector}), " ");
+void check_selections(const Archive& archive, const Record& ids_by_selector) {
+  for (const auto& [selector, ids] : ids_by_selector) {
+    CAPTURE(selector);
+    CHECK(join(archive.cells("campaign_id", {"show", "--list", selector}), " ") == ids);
+  }
 }
 
 TEST_CASE("a commit may have any name that git knows") {
@@ -32,17 +35,14 @@ TEST_CASE("a commit may have any name that git knows") {
   }
   archive.invocation.git_dirty = true;
   archive.add("c1", {timed(1)});
-  for (const auto& [selector, ids] : Record{{"HEAD", "b1"},
-                                            {"HEAD~1", "a1"},
-                                            {"commit=HEAD^", "a1"},
-                                            {"v-a1", "a1"},
-                                            {"topic/b1", "b1"},
-                                            {"HEAD-dirty", "c1"},
-                                            {"HEAD~1+HEAD", "a1 b1"},
-                                            {"HEAD,latest", "b1"}}) {
-    CAPTURE(selector);
-    CHECK(selected(archive, selector) == ids);
-  }
+  check_selections(archive, {{"HEAD", "b1"},
+                             {"HEAD~1", "a1"},
+                             {"commit=HEAD^", "a1"},
+                             {"v-a1", "a1"},
+                             {"topic/b1", "b1"},
+                             {"HEAD-dirty", "c1"},
+                             {"HEAD~1+HEAD", "a1 b1"},
+                             {"HEAD,latest", "b1"}});
   git({"commit", "--allow-empty", "-m", "never run"});
   CHECK_THAT(archive.ksweep({"show", "HEAD"}).err,
              contains("the commit " + git({"rev-parse", "HEAD"}).substr(0, 8)));
@@ -55,16 +55,13 @@ TEST_CASE("campaigns are selected by the day on which they started") {
   archive.query(
       "UPDATE invocation SET started_at = '2026-03-0' || (6 + key) || 'T23:30:00.000Z' WHERE key < "
       "4");
-  for (const auto& [selector, ids] : Record{{"2026-03-08", "b1"},
-                                            {"date=2026-03-07+2026-03-09", "a1 c1"},
-                                            {"before=2026-03-09", "a1 b1"},
-                                            {"since=2026-03-08,before=2026-03-10", "b1 c1"},
-                                            {"before=2026-03-09,latest", "b1"},
-                                            {"before=2026-03-09T01:00+02:00", "a1"},
-                                            {"since=yesterday", "d1"}}) {
-    CAPTURE(selector);
-    CHECK(selected(archive, selector) == ids);
-  }
+  check_selections(archive, {{"2026-03-08", "b1"},
+                             {"date=2026-03-07+2026-03-09", "a1 c1"},
+                             {"before=2026-03-09", "a1 b1"},
+                             {"since=2026-03-08,before=2026-03-10", "b1 c1"},
+                             {"before=2026-03-09,latest", "b1"},
+                             {"before=2026-03-09T01:00+02:00", "a1"},
+                             {"since=yesterday", "d1"}});
   for (const char* selector : {"since=8", "since=2026-13-01", "2026-03-01"}) {
     CHECK_THAT(archive.ksweep({"show", selector}).err, contains("a date such as 2026-03-08"));
   }
@@ -81,8 +78,7 @@ TEST_CASE("runs with uncommitted edits are marked, and do not count as their com
   for (const double ms : {3.0, 0.4, 2.0, 1.5}) add("a2", "c0ffee1100", true, ms);
   add("b1", "decade2200", false, 1.1);
   add("c1", "facade3300", true, 1.1);
-  CHECK(selected(archive, "c0ffee") == "a1");
-  CHECK(selected(archive, "c0ffee-dirty") == "a2");
+  check_selections(archive, {{"c0ffee", "a1"}, {"c0ffee-dirty", "a2"}});
   CHECK(archive.cells("verdict", {"compare", "c0ffee", "decade"}) == Arguments{"slower"});
   const Record by_tag = archive.rows({"compare", "at=c0ffee1100", "decade"}).at(0);
   CHECK(by_tag.at("verdict") == "slower");

@@ -98,8 +98,12 @@ TEST_CASE("one GPU's trials are ranked together only under one timer") {
   Archive archive;
   const auto by_wall =
       with(timed(1, "odd"), [](TrialRecord& trial) { trial.findings.timer = Timer::wall; });
-  archive.add("a1", {timed(2), timed(3, "w"), by_wall, on_cpu(timed(9, "x"))});
-  CHECK_THAT(shown(archive), contains("1 v ") && contains("3 x ") &&
+  archive.add("a1", {timed(2), timed(3, "w"), by_wall, on_cpu(timed(9, "x")),
+                     with(by_wall, [](TrialRecord& trial) {
+                       trial.variant = "split";
+                       trial.ranks = 2;
+                     })});
+  CHECK_THAT(shown(archive), contains("1 split ") && contains("2 v ") && contains("4 x ") &&
                                  contains("k n=1 (timer wall)") && contains("1 odd "));
 }
 
