@@ -65,6 +65,13 @@ install_apptainer() {
   fi
 }
 
+# make_venv FOLDER PIP ARGUMENT...
+make_venv() {
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
+  python3 -m venv --clear "$1"
+  "$1/bin/pip" install --quiet --no-compile --disable-pip-version-check "${@:2}"
+}
+
 # configure_and_build FOLDER [CMAKE OPTION]...
 configure_and_build() {
   local folder=$1
