@@ -4,10 +4,13 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
+#include "core/json.hpp"
 #include "inspect/profiler.hpp"
 #include "inspect/replay.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
+#include "store/output_file.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -27,6 +30,9 @@ ProfilerRequest read_request(const Arguments& arguments) {
     throw UsageError("nsys gives only a report, so name a file for it with --output");
   }
   if (arguments.has("metrics")) request.metrics = split(join(arguments.all("metrics"), ","), ',');
+  if (std::ranges::count(request.flags, "--metrics") != 0) {
+    throw UsageError("give --metrics before the --, so that those counters are stored too");
+  }
   return request;
 }
 
@@ -38,6 +44,15 @@ fs::path report_destination(const Arguments& arguments, const ProfilerRequest& r
     throw UsageError(fmt::format("--output: there is no folder {}", file.parent_path().string()));
   }
   return file;
+}
+
+void name_missing_metrics(const ProfilerRequest& request, const std::vector<Counter>& counters) {
+  for (const std::string& name : request.metrics) {
+    const auto is_it = [&](const Counter& counter) { return counter.metric.starts_with(name); };
+    if (counters.empty() || std::ranges::any_of(counters, is_it)) continue;
+    tell(fmt::format("no counter named '{}' is stored; `ncu --query-metrics` lists the names",
+                     name));
+  }
 }
 
 int store_and_print(const Arguments& arguments, const TrialRecipe& trial,
@@ -64,6 +79,7 @@ int profile(const Arguments& arguments) {
   chosen_format(arguments);
   ProfilerRequest request = read_request(arguments);
   const fs::path destination = request.keeps_report ? report_destination(arguments, request) : "";
+  const auto kept = request.keeps_report ? std::optional(OutputFile(destination)) : std::nullopt;
   const TrialRecipe trial =
       recipe_of(open_for_reading(database_path(arguments)), arguments.operands[0]);
   if (request.tool == "ncu" && trial.device == "cpu") {
@@ -73,10 +89,12 @@ int profile(const Arguments& arguments) {
 
   const Replay replay(
       {trial.id, database_path(arguments), arguments.all("plugin-dir"), arguments.all("device")});
-  request.report = replay.file("report");
+  // With no extension, each version of ncu chooses its own.
+  request.report = replay.file("report" + report_extension(request));
+  request.keeps_caches = to_text(values_from_json(trial.measure_json)["cache"]) == "hot";
   const int status = run_profiler(request, replay.command());
-  if (request.keeps_report && fs::exists(report_file(request))) {
-    fs::copy_file(report_file(request), destination, fs::copy_options::overwrite_existing);
+  if (const auto report = kept ? read_file(request.report) : std::nullopt) {
+    kept->write(*report);
     tell("the report is in " + destination.string());
   }
   if (status != 0) {
@@ -85,7 +103,9 @@ int profile(const Arguments& arguments) {
     return status == exit_usage ? exit_usage : exit_failed;
   }
   if (request.tool == "nsys") return exit_ok;
-  return store_and_print(arguments, trial, read_counters(request), replay.result());
+  std::vector<Counter> counters = read_counters(request);
+  name_missing_metrics(request, counters);
+  return store_and_print(arguments, trial, std::move(counters), replay.result());
 }
 
 }  // namespace

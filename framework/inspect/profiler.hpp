@@ -11,10 +11,11 @@ namespace ksweep {
 
 struct ProfilerRequest {
   std::string tool;    // "ncu" or "nsys"
-  std::string report;  // without its extension
+  std::string report;  // the file for it, with its extension
   bool keeps_report = false;
-  TextList metrics;  // besides the main ones
-  TextList flags;    // the user's, passed on
+  bool keeps_caches = false;  // for a hot trial
+  TextList metrics;           // besides the main ones
+  TextList flags;             // the user's, passed on
 };
 
 // Runs `command` under the tool, with its output on standard error. Returns the command's exit
@@ -23,7 +24,6 @@ int run_profiler(const ProfilerRequest& request, const TextList& command);
 
 // Of the file that the tool writes.
 std::string report_extension(const ProfilerRequest& request);
-std::string report_file(const ProfilerRequest& request);
 
 // From ncu's report.
 std::vector<Counter> read_counters(const ProfilerRequest& request);

@@ -20,7 +20,7 @@ TextList Replay::command() const {
                    file(replay_database),
                    "--samples=1",
                    "--warmup=0",
-                   "--timer=wall",
+                   "--timer=events",
                    "--timeout=24h",
                    "--quiet"};
   for (const std::string& folder : request_.plugin_folders)

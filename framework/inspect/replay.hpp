@@ -1,5 +1,6 @@
-// One more verified run of a stored trial, for a tool to watch. It has no gate, and goes into a
-// database of its own, since such times are not results.
+// One more verified run of a stored trial, for a tool to watch. It uses neither the gate nor CUPTI,
+// which the tool needs for itself. It goes into a database of its own, since such times are not
+// results.
 #pragma once
 
 #include <optional>
