@@ -6,23 +6,26 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <numeric>
 #include <string_view>
 
 #include "core/stopwatch.hpp"
+#include "support/environment.hpp"
 
 namespace ksweep {
 namespace {
 
-// Asked at run time, since the library that is loaded may not be the one that was built against.
-bool is_cuda_aware() {
-  if (const char* chosen = std::getenv("KSWEEP_CUDA_AWARE_MPI");
-      chosen != nullptr && *chosen != 0) {
-    return std::string_view(chosen) == "1";
-  }
-  void* query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
-  return query != nullptr && reinterpret_cast<int (*)()>(query)() == 1;
+// Before version 5, Open MPI's answer says only how it was compiled, and the transport or the
+// collective that it then picks may crash on GPU memory.
+bool knows_its_cuda_support() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  constexpr std::string_view open_mpi = "Open MPI v";
+  return !std::string_view(version.data()).starts_with(open_mpi) ||
+         std::strtol(version.data() + open_mpi.size(), nullptr, 10) >= 5;
 }
 
 // MPI's own waiting may spin, which starves ranks that share a core and disturbs what is timed.
@@ -57,7 +60,7 @@ class MpiTransport : public Transport {
     layout_ = {ask(MPI_Comm_rank, all_), ask(MPI_Comm_size, all_), ask(MPI_Comm_rank, node),
                ask(MPI_Comm_size, node)};
     MPI_Comm_free(&node);
-    takes_gpu_memory_ = is_cuda_aware();
+    takes_gpu_memory_ = is_mpi_cuda_aware();
   }
   ~MpiTransport() override { MPI_Finalize(); }
   MpiTransport(const MpiTransport&) = delete;
@@ -104,6 +107,15 @@ class MpiTransport : public Transport {
 };
 
 }  // namespace
+
+// Asked at run time, since the library that is loaded may not be the one that was built against.
+bool is_mpi_cuda_aware() {
+  if (const std::string chosen = setting("KSWEEP_CUDA_AWARE_MPI"); !chosen.empty()) {
+    return chosen == "1";
+  }
+  void* query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+  return query != nullptr && knows_its_cuda_support() && reinterpret_cast<int (*)()>(query)() == 1;
+}
 
 std::unique_ptr<Transport> start_mpi() { return std::make_unique<MpiTransport>(); }
 
