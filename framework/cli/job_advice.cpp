@@ -7,6 +7,10 @@
 
 namespace ksweep {
 
+std::string arrays_named(const TextList& ids) {
+  return (ids.size() == 1 ? "the job array " : "the job arrays ") + join(ids, " and ");
+}
+
 bool follow_with_merge(const Submission& submission, const TextList& arrays) {
   try {
     fmt::print("Job {} will merge the results into {}\n", submit_merge(submission, arrays),

@@ -5,6 +5,9 @@
 
 namespace ksweep {
 
+// "the job array 41".
+std::string arrays_named(const TextList& ids);
+
 // Submits the merge job. If Slurm refuses it, says how to go on and returns false.
 bool follow_with_merge(const Submission& submission, const TextList& arrays);
 

@@ -33,8 +33,7 @@ void advise(const Submission& submission, const ShardTotals& totals) {
 
 int list(const Arguments& arguments) {
   const std::vector<Submission> all = submissions_of(database_path(arguments));
-  const std::vector<QueuedJob> queue =
-      all.empty() || !has_slurm() ? std::vector<QueuedJob>{} : queued_jobs();
+  const std::vector<QueuedJob> queue = has_slurm() ? queued_jobs(all) : std::vector<QueuedJob>{};
   TableWriter table(stdout, chosen_format(arguments),
                     {"campaign_id", "experiment", "submitted_at", "shards", "queued", "finished",
                      "missing", "stored", "failed", "merged"});
@@ -101,9 +100,9 @@ int cancel_and_report(const Submission& submission) {
 int resubmit_and_report(const Submission& submission, bool retries_failures) {
   const Resubmission done = resubmit(submission, retries_failures, tell);
   if (!done.shards.empty()) {
-    fmt::print("Campaign {}: {} again, as the job array {}\n", submission.id,
-               shards_named(done.shards), done.arrays.back());
-    cancel_jobs(done.stale_merges);
+    fmt::print("Campaign {}: {} again, as {}\n", submission.id, shards_named(done.shards),
+               arrays_named(done.new_arrays));
+    cancel_jobs(submission, done.stale_merges);
   } else if (!done.has_unreadable_shards) {
     fmt::print("No shard of campaign {} is missing\n", submission.id);
   }

@@ -71,10 +71,10 @@ int submit(const Arguments& arguments) {
     tell(fmt::format("{} would be submitted; nothing was written", extent_of(prepared)));
     return exit_ok;
   }
-  const std::string array = write_and_submit(prepared);
-  fmt::print("Campaign {} ({}): {}, as the job array {}\n", submission.id,
-             printable(submission.experiment), extent_of(prepared), array);
-  const bool will_merge = follow_with_merge(submission, {array});
+  const TextList arrays = write_and_submit(prepared, tell);
+  fmt::print("Campaign {} ({}): {}, as {}\n", submission.id, printable(submission.experiment),
+             extent_of(prepared), arrays_named(arrays));
+  const bool will_merge = follow_with_merge(submission, arrays);
   fmt::print("Scripts and logs are in {}\nSee how it goes with: {}\n",
              printable(submission.folder.string()), printable(jobs_hint(submission)));
   return will_merge ? exit_ok : exit_not_stored;

@@ -1,6 +1,6 @@
 ksweep_add_layer(cluster
-  SOURCES container.cpp environment.cpp job_scripts.cpp jobs.cpp preemption.cpp preflight.cpp
-          resources.cpp shard_job.cpp shard_states.cpp shell.cpp site.cpp slurm.cpp submission.cpp
-          submitter.cpp
+  SOURCES arrays.cpp container.cpp environment.cpp job_scripts.cpp jobs.cpp preemption.cpp
+          preflight.cpp resources.cpp shard_job.cpp shard_states.cpp shell.cpp site.cpp slurm.cpp
+          submission.cpp submitter.cpp
   USES ksweep_campaign
   LIBRARIES tomlplusplus::tomlplusplus)

@@ -58,7 +58,7 @@ TextList overrides_of(const std::string& script) {
   // No profile may set these two either.
   std::set<std::string> names{"SBATCH_ARRAY_INX", "SBATCH_WAIT"};
   for (const std::string& line : split(script, '\n')) {
-    if (!trim(line).empty() && !trim(line).starts_with('#')) break;  // as sbatch does
+    if (ends_directives(line)) break;
     if (!line.starts_with("#SBATCH")) continue;
     for (const std::string& word : split(line, ' ')) {
       if (!word.starts_with('-')) continue;
@@ -67,6 +67,7 @@ TextList overrides_of(const std::string& script) {
       }
     }
   }
+  if (names.contains("SBATCH_CLUSTERS")) names.insert("SLURM_CLUSTERS");
   return {names.begin(), names.end()};
 }
 

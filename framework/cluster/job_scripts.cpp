@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "cluster/arrays.hpp"
 #include "cluster/container.hpp"
 #include "cluster/environment.hpp"
 #include "cluster/shell.hpp"
@@ -15,7 +16,7 @@ namespace ksweep {
 namespace {
 
 constexpr std::string_view shard_form = R"sh(#!/bin/bash
-# One shard of the campaign @ID@. `ksweep jobs --resubmit` uses this file as it finds it.
+# One shard of the campaign @ID@. `ksweep jobs --resubmit` uses shard.sh as it finds it.
 @DIRECTIVES@#SBATCH --signal=B:USR1@@SAVE_SECONDS@
 
 folder=@FOLDER@
@@ -34,6 +35,7 @@ trap 'stop TERM' TERM
 @FIRST_SETTINGS@# Only the GPUs that Slurm gave, whatever the modules set. Unset, it would mean all of them.
 given_gpus=${CUDA_VISIBLE_DEVICES:-}
 @SOFTWARE@export CUDA_VISIBLE_DEVICES=$given_gpus
+unset SLURM_CLUSTERS # what this job asks of Slurm, it asks of its own cluster
 @VARIABLES@
 @COMMAND@
 options=(
@@ -72,7 +74,7 @@ slurm() (
   later_path=$PATH
   eval "$first_settings"
   PATH+=:$later_path
-  unset SLURM_CLUSTERS "${!SQUEUE_@}" "${!SCONTROL_@}"
+  unset "${!SQUEUE_@}" "${!SCONTROL_@}"
   for pause in 0 1 2; do
     sleep "$pause"
     "$@" && exit
@@ -132,7 +134,7 @@ ksweep=(
 # These are passed by hand, since --cleanenv would drop them.
 for name in CUDA_VISIBLE_DEVICES LOADEDMODULES SLURMD_NODENAME SLURM_CLUSTER_NAME SLURM_NTASKS \
   SLURM_RESTART_COUNT "${!SLURM_JOB_@}" "${!SLURM_ARRAY_@}" "${!SLURM_CPUS_@}" \
-  "${!KSWEEP_@}" "${!OMP_@}"@NAMES@; do
+  SLURM_GPUS_ON_NODE "${!SLURM_MEM_@}" "${!KSWEEP_@}" "${!OMP_@}"@NAMES@; do
   if [[ -n ${!name+set} ]]; then ksweep+=("$name=${!name}"); fi
 done
 @LIBRARIES@ksweep+=(@PROGRAM@)
@@ -156,10 +158,19 @@ fi
 trap 'rm -r "$folder"' EXIT # until Slurm has taken the shards
 mkdir -p @FOLDERS@
 @FILES@
+# sbatch answers ID or ID;CLUSTER. All later jobs go to the cluster that took the first.
+ids='' cluster=''
+submit() {
+  answer=$("$1" ${cluster:+"--clusters=$cluster"} "${@:2}") || return
+  trap - EXIT
+  ids+=${ids:+:}${answer%%;*}
+  if [[ $answer == *';'* ]]; then cluster=${answer#*;}; fi
+  echo "$cluster" >@CLUSTER_FILE@
+  echo "Submitted batch job $answer"
+}
+
 # Jobs inherit variables, and those of sbatch would override the #SBATCH lines.
-@ALLOCATION@@SHARD_OVERRIDES@array=$(@SHARDS@)
-trap - EXIT
-@MERGE_OVERRIDES@@MERGE@ --dependency="afterany:${array%%;*}" @MERGE_SCRIPT@
+@ALLOCATION@@SHARD_OVERRIDES@@SHARDS@@MERGE_OVERRIDES@@MERGE@
 )sh";
 
 // sbatch reads these lines itself, and knows quotes and backslashes but expands nothing.
@@ -234,6 +245,25 @@ std::string command(const Site& site, const Launch& launch, bool uses_gpus) {
                                   {"PROGRAM", bash_word(launch.program)}});
 }
 
+std::string submitting(TextList command, bool waits) {
+  const std::string script = command.back();
+  command.pop_back();
+  return fmt::format("submit {}{} {}", bash_words(command),
+                     waits ? " --dependency=\"afterany:$ids\"" : "", bash_word(script));
+}
+
+// As submit_shards does it.
+std::string submitting_shards(const Submission& submission) {
+  std::string lines;
+  for (const JobArray& array : arrays_of(submission, all_shards(submission))) {
+    const bool waits = submission.max_running != 0 && !lines.empty();
+    if (array.is_without_gpus)
+      lines += submitting(array_command(submission, array), waits) + " ||\n  ";
+    lines += submitting(array_command(submission, {.shards = array.shards}), waits) + "\n";
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string shard_script(const Submission& submission, const Site& site, const Launch& launch) {
@@ -243,7 +273,9 @@ std::string shard_script(const Submission& submission, const Site& site, const L
   if (site.shard_job.tasks() > 1) {
     exports +=
         "# srun gives its ranks the job's CPUs and modules only when it is told to.\n"
-        "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} SLURM_EXPORT_ENV=ALL\n";
+        "export SLURM_EXPORT_ENV=ALL\n"
+        "if [[ -n ${SLURM_CPUS_PER_TASK:-} ]]; then export "
+        "SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK; fi\n";
   }
   if (!launch.setup_timeout.empty()) {
     exports += fmt::format("# Lowered to fit --time.\nexport {}={}\n", setup_timeout_variable,
@@ -282,19 +314,18 @@ std::string submission_script(const Submission& submission, const Layout& layout
   std::string files;
   for (const auto& [path, text] : layout.files) files += "\n" + bash_file(path, text);
   const std::map<std::string, std::string> texts(layout.files.begin(), layout.files.end());
-  const auto overrides = [&](const char* script) {
-    return bash_forgetting_overrides(texts.at(submission.folder / script));
+  const auto overrides = [&](const std::string& script) {
+    return bash_forgetting_overrides(texts.at(script));
   };
-  return fill_in(submission_form,
-                 {{"FOLDER", bash_word(submission.folder)},
-                  {"ALLOCATION", bash_forgetting_allocation()},
-                  {"SHARD_OVERRIDES", overrides("shard.sh")},
-                  {"MERGE_OVERRIDES", overrides("merge.sh")},
-                  {"FOLDERS", bash_words(layout.folders)},
-                  {"FILES", files},
-                  {"SHARDS", bash_words(shards_command(submission, all_shards(submission)))},
-                  {"MERGE", bash_words(merge_options(submission))},
-                  {"MERGE_SCRIPT", bash_word(submission.folder / "merge.sh")}});
+  return fill_in(submission_form, {{"FOLDER", bash_word(submission.folder)},
+                                   {"ALLOCATION", bash_forgetting_allocation()},
+                                   {"SHARD_OVERRIDES", overrides(submission.shard_script())},
+                                   {"MERGE_OVERRIDES", overrides(submission.merge_script())},
+                                   {"FOLDERS", bash_words(layout.folders)},
+                                   {"FILES", files},
+                                   {"CLUSTER_FILE", bash_word(submission.cluster_file())},
+                                   {"SHARDS", submitting_shards(submission)},
+                                   {"MERGE", submitting(merge_command(submission), true)}});
 }
 
 std::vector<std::size_t> all_shards(const Submission& submission) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <set>
 #include <thread>
+#include "cluster/arrays.hpp"
 #include "core/stopwatch.hpp"
 #include "store/database.hpp"
 #include "store/merge.hpp"
@@ -22,6 +23,10 @@ using States = std::vector<ShardState>;
 // Longer than Slurm's usual wait between SIGTERM and SIGKILL.
 constexpr double settling_seconds = 90;
 
+std::vector<QueuedJob> own_jobs(const Submission& submission) {
+  return jobs_of(submission, queued_jobs({&submission, 1}));
+}
+
 // Without repeats.
 TextList ids_of(const std::vector<QueuedJob>& jobs, bool of_shards) {
   std::set<std::string> ids;
@@ -38,7 +43,7 @@ std::vector<QueuedJob> settled_jobs(const Submission& submission) {
   };
   for (const Stopwatch waiting; waiting.seconds() < settling_seconds;
        std::this_thread::sleep_for(std::chrono::seconds(1))) {
-    std::vector<QueuedJob> jobs = jobs_of(submission, queued_jobs(&submission));
+    std::vector<QueuedJob> jobs = own_jobs(submission);
     if (std::ranges::none_of(jobs, is_busy)) return jobs;
   }
   throw UsageError("a job of this campaign is still ending or merging; try again when it is done");
@@ -109,7 +114,7 @@ Submission find_submission(const std::string& wanted, const std::string& databas
 }
 
 std::vector<QueuedJob> jobs_if_any(const Submission& submission) {
-  return has_slurm() ? jobs_of(submission, queued_jobs(&submission)) : std::vector<QueuedJob>{};
+  return has_slurm() ? own_jobs(submission) : std::vector<QueuedJob>{};
 }
 
 ShardTotals add_up(const States& states) {
@@ -137,9 +142,9 @@ bool awaits_merge(const std::vector<QueuedJob>& jobs) {
 }
 
 std::vector<QueuedJob> cancel(const Submission& submission) {
-  std::vector<QueuedJob> jobs = jobs_of(submission, queued_jobs(&submission));
+  std::vector<QueuedJob> jobs = own_jobs(submission);
   const TextList arrays = ids_of(jobs, true);
-  cancel_jobs(arrays.empty() ? ids_of(jobs, false) : arrays);
+  cancel_jobs(submission, arrays.empty() ? ids_of(jobs, false) : arrays);
   return jobs;
 }
 
@@ -172,7 +177,8 @@ Resubmission resubmit(const Submission& submission, bool retries_failures, const
     return done;
   }
   fs::remove(submission.merged_mark());
-  done.arrays.push_back(submit_shards(submission, shards));
+  done.new_arrays = submit_shards(submission, shards, notify);
+  done.arrays.insert(done.arrays.end(), done.new_arrays.begin(), done.new_arrays.end());
   done.stale_merges = ids_of(jobs, false);
   return done;
 }

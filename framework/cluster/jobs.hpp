@@ -32,8 +32,9 @@ std::vector<QueuedJob> cancel(const Submission& submission);
 
 struct Resubmission {
   std::vector<std::size_t> shards;  // that were submitted again
-  TextList arrays;                  // that a merge must wait for; the new one is last
-  TextList stale_merges;            // queued, but they would not wait for the new array
+  TextList new_arrays;              // that hold them
+  TextList arrays;                  // that a merge must wait for
+  TextList stale_merges;            // queued, but they would not wait for the new arrays
   bool needs_merge = true;
   bool has_unreadable_shards = false;
 };

@@ -10,7 +10,7 @@
 namespace ksweep {
 namespace {
 
-constexpr unsigned most_gpus = 64;
+constexpr std::size_t most_gpus = 64;
 // Slurm may warn a minute early, and the job has to start.
 constexpr double lost_seconds = 120;
 
@@ -49,12 +49,21 @@ TextList check_ranks(unsigned ranks, const Site& site) {
 
 }  // namespace
 
+std::vector<DeviceInfo> promised_gpus(std::size_t count) {
+  std::vector<DeviceInfo> gpus(std::min(count, most_gpus));
+  for (int i = 0; DeviceInfo & gpu : gpus) {
+    gpu.ordinal = i++;
+    gpu.label = fmt::format("cuda:{}", gpu.ordinal);
+  }
+  return gpus;
+}
+
+bool is_only_promised(const DeviceInfo& device) { return device.is_gpu() && device.model.empty(); }
+
 Machine promised_machine(const Site& site) {
   Machine machine{.cpu = {.label = "cpu", .processors = site.shard_job.cpus_per_node()},
+                  .gpus = promised_gpus(site.gpus()),
                   .nodes = site.shard_job.nodes()};
-  for (int i = 0; i < static_cast<int>(std::min(site.gpus(), most_gpus)); ++i) {
-    machine.gpus.push_back({.label = fmt::format("cuda:{}", i), .ordinal = i});
-  }
   machine.why_no_gpu = R"(the site profile asks for none; add a line such as gres = "gpu:1")";
   return machine;
 }
@@ -89,10 +98,6 @@ TextList check_fit(const Plan& plan, const Site& site) {
     warnings.push_back(
         fmt::format("trials with {0} threads will share {1}; set cpus = {0} in the profile",
                     widest.threads, plural(job.cpus_per_task(), "CPU")));
-  }
-  const auto is_on_gpu = [](const Trial& trial) { return trial.device->is_gpu(); };
-  if (site.gpus() > 0 && std::ranges::none_of(plan.trials, is_on_gpu)) {
-    warnings.emplace_back("the profile asks for a GPU, but no trial uses one");
   }
   return warnings;
 }

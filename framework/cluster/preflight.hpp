@@ -7,6 +7,10 @@
 
 namespace ksweep {
 
+// They can be planned for, but nothing can run on them.
+std::vector<DeviceInfo> promised_gpus(std::size_t count);
+bool is_only_promised(const DeviceInfo& device);
+
 Machine promised_machine(const Site& site);
 
 // A build without CUDA does not know the GPU variants of the build that the jobs will run. This

@@ -26,15 +26,27 @@ unsigned final_count(const std::string& text) {
 
 unsigned count_or_zero(const std::string& text) { return text.empty() ? 0 : final_count(text); }
 
+unsigned gpus_in_item(const std::string& item) {
+  const std::string kind = split(item, ':').front();
+  if (kind == "gpu" || kind == "gres/gpu") return final_count(item);
+  // These are parts of one GPU.
+  return kind == "shard" || kind == "mps" ? 1 : 0;
+}
+
 unsigned gpus_in_gres(const std::string& gres) {
   unsigned gpus = 0;
-  for (const std::string& item : split(gres, ',')) {
-    const std::string kind = split(item, ':').front();
-    if (kind == "gpu" || kind == "gres/gpu") gpus += final_count(item);
-    // These are parts of one GPU.
-    if (kind == "shard" || kind == "mps") ++gpus;
-  }
+  for (const std::string& item : split(gres, ',')) gpus += gpus_in_item(item);
   return gpus;
+}
+
+// Empty if the option is only about GPUs.
+std::string option_without_gpus(const std::string& line) {
+  const std::string option = option_of_line(line);
+  if (option.starts_with("gpu") || option == "gres-flags") return "";
+  if (option != "gres") return line;
+  TextList items = split(Resources{.extra = {line}}.value_of("gres"), ',');
+  std::erase_if(items, gpus_in_item);
+  return items.empty() ? "" : "--gres=" + join(items, ",");
 }
 
 }  // namespace
@@ -75,7 +87,15 @@ bool Resources::leaves_cpus_open() const {
   return value_of("cpus-per-task").empty() && (has_line("exclusive") || has_line("cpus-per-gpu"));
 }
 
+bool Resources::counts_by_gpus() const {
+  return has_line("cpus-per-gpu") || has_line("mem-per-gpu") || has_line("ntasks-per-gpu");
+}
+
 double Resources::seconds() const { return parse_slurm_time(value_of("time")).value_or(0); }
+
+bool ends_directives(std::string_view line) {
+  return !trim(line).empty() && !trim(line).starts_with('#');
+}
 
 TextList split_options(const std::string& line) {
   TextList options;
@@ -114,6 +134,24 @@ std::string option_of_line(const std::string& line) {
   return long_names.contains(name) ? long_names.at(name) : name;
 }
 
+std::string without_gpus(const std::string& script) {
+  constexpr std::string_view mark = "#SBATCH ";
+  TextList lines;
+  bool is_heading = true;
+  for (const std::string& line : split(script, '\n')) {
+    is_heading = is_heading && !ends_directives(line);
+    if (!is_heading || !line.starts_with(mark)) {
+      lines.push_back(line);
+      continue;
+    }
+    for (const std::string& option : split_options(std::string(trim(line.substr(mark.size()))))) {
+      const std::string kept = option_without_gpus(option);
+      if (!kept.empty()) lines.push_back(std::string(mark) + kept);
+    }
+  }
+  return join(lines, "\n");
+}
+
 std::optional<double> parse_slurm_time(const std::string& text) {
   if (text == "UNLIMITED" || text == "INFINITE" || text == "infinite") return 0;
   const TextList halves = split(text, '-');
@@ -148,7 +186,9 @@ Resources small_job_beside(const Resources& large) {
   std::erase_if(small.extra,
                 [](const std::string& line) { return !inherited.contains(option_of_line(line)); });
   // What the profile leaves to the site's defaults, the site may not allow to be set.
-  if (!large.value_of("mem").empty()) small.options["mem"] = "2G";
+  for (const char* memory : {"mem", "mem-per-cpu"}) {
+    if (!large.value_of(memory).empty()) small.options[memory] = "2G";
+  }
   if (large.seconds() > 0) {
     small.options["time"] = to_slurm_time(std::min(large.seconds(), small_job_seconds));
   }

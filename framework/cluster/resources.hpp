@@ -23,14 +23,20 @@ struct Resources {
   unsigned cpus_per_node() const { return cpus_per_task() * ((tasks() + nodes() - 1) / nodes()); }
   // Whether the node decides how many there are, as under --exclusive.
   bool leaves_cpus_open() const;
+  // Whether its CPUs, memory or tasks are so many for each GPU.
+  bool counts_by_gpus() const;
   // 0 if there is no limit, or only the partition's.
   double seconds() const;
 };
 
+// sbatch reads a script only up to its first command.
+bool ends_directives(std::string_view line);
 // sbatch obeys every option of a line: {"-t 5", "--qos='a -b'"} for "-t 5 --qos='a -b'".
 TextList split_options(const std::string& line);
 // The long name of the option that an #SBATCH line sets: "time" for "-t 5".
 std::string option_of_line(const std::string& line);
+// The same batch script, asking for all but its GPUs.
+std::string without_gpus(const std::string& script);
 
 // Slurm's M, M:S, H:M:S, D-H, D-H:M and D-H:M:S, in seconds; 0 for UNLIMITED.
 std::optional<double> parse_slurm_time(const std::string& text);

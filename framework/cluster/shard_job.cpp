@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cluster/preflight.hpp"
 #include "core/numbers.hpp"
 #include "plan/identity.hpp"
 #include "store/output_file.hpp"
@@ -43,6 +44,10 @@ ShardJob::ShardJob(const std::string& folder, Shard shard, Notify notify)
 }
 
 void ShardJob::restore(Experiment& experiment, Machine& machine) const {
+  // The other shards' trials are planned too, before they are left out.
+  if (machine.gpus.empty() && submission_.cpu_shards.contains(shard_)) {
+    machine.gpus = promised_gpus(submission_.gpus);
+  }
   // Going on without them would look like a finished shard.
   if (submission_.needs_gpu && machine.gpus.empty()) {
     throw UsageError(fmt::format("the campaign has GPU trials, but {} has no GPU for this job: {}",
@@ -83,7 +88,14 @@ void ShardJob::keep_first_cpu_count(Machine& machine) const {
 
 void ShardJob::check_inputs(const Plan& plan) const {
   write_unless_present(submission_.inputs_file(), inputs_text(submission_, plan));
+  write_unless_present(submission_.sources_file(), sources_text(plan));
   require_same_inputs(submission_, plan);
+  const auto lacks_gpu = [](const Trial& trial) { return is_only_promised(*trial.device); };
+  if (std::ranges::any_of(plan.trials, lacks_gpu)) {
+    throw UsageError(
+        "this shard asked for no GPU, but with the job's plugins it has GPU trials; set always_gpu "
+        "= true in the profile, and submit anew");
+  }
 }
 
 void ShardJob::restore(InvocationRecord& invocation) const {

@@ -73,6 +73,12 @@ void read_database(const Submission& submission, ShardState& state) {
   state.progress->failed = found.failed;
 }
 
+// Before 25.05 they start with "slurmstepd: ", and since then with the time in brackets.
+bool is_from_slurm(const std::string& line) {
+  const auto has = [&](const char* text) { return line.find(text) != std::string::npos; };
+  return has("slurmstepd") || has("] error: *** ") || (line.starts_with('[') && has("] error: "));
+}
+
 // Slurm's own last words, as "CANCELLED ... DUE TO TIME LIMIT", come before ksweep's closing table.
 std::string last_words(const std::string& log) {
   std::string last;
@@ -82,7 +88,11 @@ std::string last_words(const std::string& log) {
     if (line.starts_with("shard ") && line.find("not requeuing") == std::string::npos) {
       from_slurm.clear();
     }
-    if (line.find("slurmstepd") != std::string::npos) from_slurm = line;
+    if (is_from_slurm(line)) {
+      const std::size_t reason = line.find(" *** REASON: ");  // adds to the line before
+      if (reason == std::string::npos) from_slurm.clear();
+      from_slurm += line.substr(reason == std::string::npos ? 0 : reason);
+    }
     if (!trim(line).empty()) last = line;
   }
   return from_slurm.empty() ? last : from_slurm;

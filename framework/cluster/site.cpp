@@ -30,6 +30,7 @@ struct ResourceKey {
 };
 
 constexpr ResourceKey resource_keys[] = {
+    {"clusters", "clusters"},
     {"partition", "partition"},
     {"account", "account"},
     {"qos", "qos"},
@@ -38,6 +39,7 @@ constexpr ResourceKey resource_keys[] = {
     {"constraint", "constraint"},
     {"time", "time", Kind::time},
     {"memory", "mem", Kind::memory},
+    {"mem_per_cpu", "mem-per-cpu", Kind::memory},
     {"cpus", "cpus-per-task", Kind::count},
     {"nodes", "nodes", Kind::count},
     {"tasks_per_node", "ntasks-per-node", Kind::count},
@@ -106,8 +108,8 @@ std::string read_time(const toml::node& node) {
       fmt::format(R"(time must be as "90m", "01:30:00" or "2-00:00:00", not '{}')", text));
 }
 
-std::string read_memory(const toml::node& node) {
-  std::string text = read_scalar(node, "memory").text();
+std::string read_memory(const toml::node& node, const char* key) {
+  std::string text = read_scalar(node, key).text();
   std::erase(text, ' ');
   const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const std::string unit = text.substr(digits);
@@ -116,7 +118,7 @@ std::string read_memory(const toml::node& node) {
   if (text.empty() || (digits > 0 && (unit.empty() || has_known_unit))) return text;
   throw InputError(
       line_of(node),
-      fmt::format(R"(memory must be a whole number and K, M, G or T, as "10GB"; not '{}')", text));
+      fmt::format(R"({} must be a whole number and K, M, G or T, as "10GB"; not '{}')", key, text));
 }
 
 void require_one_line(const std::string& text, const toml::node& node, const std::string& name) {
@@ -129,7 +131,7 @@ void require_one_line(const std::string& text, const toml::node& node, const std
 std::string read_resource(const toml::node& node, const ResourceKey& resource) {
   if (resource.kind == Kind::count) return std::to_string(read_count(node, resource.key));
   if (resource.kind == Kind::time) return read_time(node);
-  if (resource.kind == Kind::memory) return read_memory(node);
+  if (resource.kind == Kind::memory) return read_memory(node, resource.key);
   const std::string text = node.is_integer() ? read_scalar(node, resource.key).text()
                                              : join(read_texts(node, resource.key), ",");
   require_one_line(text, node, resource.key);
@@ -147,7 +149,6 @@ std::string objection_to(const std::string& option) {
     return fmt::format("set the key '{}' instead", option);
   if (option == "array") return "use --shards and the key 'max_running' instead";
   if (option == "signal") return "set the key 'save_before' instead";
-  if (option == "clusters") return "export SLURM_CLUSTERS instead, which squeue heeds too";
   if (option == "job-name" || option == "chdir" || option == "wrap" || option == "wait") {
     return "ksweep needs to decide that itself, so remove it";
   }
@@ -172,7 +173,24 @@ TextList checked_options(std::string_view given, const toml::node& node) {
   return options;
 }
 
+// sbatch takes only one of them, so the table's own replaces one that the job has inherited.
+void keep_one_memory(const toml::table& table, const Resources& inherited, Resources& job) {
+  TextList own;
+  for (const char* option : {"mem", "mem-per-cpu", "mem-per-gpu"}) {
+    const bool is_inherited = job.value_of(option) == inherited.value_of(option);
+    if (!is_inherited && !job.value_of(option).empty()) own.emplace_back(option);
+  }
+  if (own.size() > 1) {
+    throw InputError(line_of(table), fmt::format("Slurm takes only one of --{}; remove the other",
+                                                 join(own, " and --")));
+  }
+  for (const char* option : {"mem", "mem-per-cpu"}) {
+    if (!own.empty() && own.front() != option) job.options.erase(option);
+  }
+}
+
 void read_resources(const toml::table& table, Resources& job) {
+  const Resources inherited = job;
   for (const ResourceKey& resource : resource_keys) {
     const toml::node* node = table.get(resource.key);
     if (node == nullptr) continue;
@@ -187,6 +205,7 @@ void read_resources(const toml::table& table, Resources& job) {
       job.extra.insert(job.extra.end(), options.begin(), options.end());
     }
   }
+  keep_one_memory(table, inherited, job);
 }
 
 class SiteReader {
@@ -194,11 +213,11 @@ class SiteReader {
   SiteReader(const toml::table& file, fs::path folder) : file_(file), folder_(std::move(folder)) {}
 
   void read(Site& site) const {
-    require_known(
-        file_, "in the site profile",
-        with_resource_keys({"shards", "max_running", "save_before", "output", "error", "modules",
-                            "module_init", "module_purge", "setup", "environment", "launcher",
-                            "program", "container", "container_options", "binds", "merge"}));
+    require_known(file_, "in the site profile",
+                  with_resource_keys({"shards", "max_running", "save_before", "output", "error",
+                                      "modules", "module_init", "module_purge", "setup",
+                                      "environment", "launcher", "program", "container",
+                                      "container_options", "binds", "always_gpu", "merge"}));
     read_jobs(site);
     site.save_seconds = save_seconds(site.shard_job.seconds());
     site.output = log_pattern("output");
@@ -222,6 +241,12 @@ class SiteReader {
   TextList texts(const char* key) const {
     return file_.contains(key) ? read_texts(*file_.get(key), key) : TextList{};
   }
+  bool flag(const char* key) const {
+    const toml::node* node = file_.get(key);
+    if (node == nullptr) return false;
+    if (node->is_boolean()) return node->as_boolean()->get();
+    throw fault(key, fmt::format("{} must be true or false", key));
+  }
   std::string path(const char* key) const {
     return text(key).empty() ? "" : (folder_ / with_home(text(key))).string();
   }
@@ -239,7 +264,11 @@ class SiteReader {
       if (site.merge_job.has_line("dependency")) {
         throw fault("merge", "the merge job depends on the shards; remove its --dependency");
       }
+      if (!site.merge_job.value_of("clusters").empty()) {
+        throw fault("merge", "the merge job runs on the shards' cluster; remove its clusters");
+      }
     }
+    site.always_gpu = flag("always_gpu");
     if (const toml::node* node = file_.get("shards")) site.shards = read_count(*node, "shards");
     if (const toml::node* node = file_.get("max_running")) {
       site.max_running = read_count(*node, "max_running");
@@ -281,10 +310,7 @@ class SiteReader {
     site.modules = split(with_plain_spaces(join(texts("modules"), " ")), ' ');
     std::erase(site.modules, "");
     site.module_init = path("module_init");
-    if (const toml::node* node = file_.get("module_purge")) {
-      if (!node->is_boolean()) throw fault("module_purge", "module_purge must be true or false");
-      site.module_purge = node->as_boolean()->get();
-    }
+    site.module_purge = flag("module_purge");
     site.setup = texts("setup");
   }
 

@@ -13,6 +13,7 @@ struct Site {
   Resources merge_job;
   std::size_t shards = 1;
   std::size_t max_running = 0;  // 0: no limit
+  bool always_gpu = false;      // even a shard with only CPU trials asks for the GPUs
   double save_seconds = 60;     // before the time limit
   std::string output;           // these two are Slurm's patterns, absolute; empty for the default
   std::string error;

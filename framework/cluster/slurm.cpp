@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
 #include "cluster/environment.hpp"
 #include "core/numbers.hpp"
+#include "store/output_file.hpp"
 #include "support/capture.hpp"
 #include "support/files.hpp"
 #include "support/programs.hpp"
@@ -29,22 +31,63 @@ TextList ask_slurm(const TextList& command) {
                        : fmt::format("Slurm refused: {}", join(lines, "; ")));
 }
 
-// With --parsable the answer is ID or ID;CLUSTER, but sites add notices around it.
-std::string submit(const TextList& command) {
+// Nothing until sbatch has answered.
+std::optional<std::string> cluster_of(const Submission& submission) {
+  const std::optional<std::string> text = read_file(submission.cluster_file());
+  return text ? std::optional(std::string(trim(*text))) : std::nullopt;
+}
+
+// A job's id means nothing on another cluster, so the user's choice of today does not count.
+TextList for_cluster(const std::optional<std::string>& cluster, TextList command) {
+  if (!cluster) return command;
+  for (const char* name : {"SLURM_CLUSTERS", "SBATCH_CLUSTERS"}) unsetenv(name);
+  if (!cluster->empty()) command.insert(command.begin() + 1, "--clusters=" + *cluster);
+  return command;
+}
+
+struct JobId {
+  std::string number;
+  std::string cluster;
+};
+
+// With --parsable the answer is ID or ID;CLUSTER, but sites add notices around it, and a wrapper
+// may give the long form.
+std::optional<JobId> job_id_in(const std::string& line) {
+  TextList parts = split(trim(line), ';');
+  if (const TextList words = split_words(line);
+      line.starts_with("Submitted batch job ") && words.size() > 3) {
+    parts = {words[3], words.size() == 7 && words[5] == "cluster" ? words[6] : ""};
+  }
+  parts.resize(2);
+  const bool is_number =
+      !parts[0].empty() && parts[0].find_first_not_of("0123456789") == std::string::npos;
+  return is_number ? std::optional(JobId{parts[0], parts[1]}) : std::nullopt;
+}
+
+std::string submit(const Submission& submission, TextList command, const TextList& earlier) {
   forget_allocation();
-  forget_overrides(read_file(command.back()).value_or(""));
-  const TextList lines = ask_slurm(command);
+  // What the profile sets for the shards and leaves out for another job stays out.
+  for (const std::string& script : {submission.shard_script(), command.back()}) {
+    forget_overrides(read_file(script).value_or(""));
+  }
+  if (!earlier.empty()) {
+    command.insert(command.end() - 1, "--dependency=afterany:" + join(earlier, ":"));
+  }
+  const std::optional<std::string> cluster = cluster_of(submission);
+  const TextList lines = ask_slurm(for_cluster(cluster, command));
   for (const std::string& line : lines) {
-    std::string id = split(line, ';').front();
-    if (id.starts_with("Submitted batch job ")) id = split(id, ' ')[3];
-    if (!id.empty() && id.find_first_not_of("0123456789") == std::string::npos) return id;
+    const std::optional<JobId> id = job_id_in(line);
+    if (!id) continue;
+    if (!cluster) OutputFile(submission.cluster_file()).write(id->cluster + "\n");
+    return id->number;
   }
   throw NoJobId(
       fmt::format("sbatch gave no job id, so see squeue; it said: {}", join(lines, "; ")));
 }
 
-std::optional<std::int64_t> max_array_size() {
-  for (const std::string& line : split(capture({"scontrol", "show", "config"}).output, '\n')) {
+std::optional<std::int64_t> max_array_size(const Submission& submission) {
+  const TextList command = for_cluster(cluster_of(submission), {"scontrol", "show", "config"});
+  for (const std::string& line : split(capture(command).output, '\n')) {
     if (line.starts_with("MaxArraySize"))
       return to_integer(std::string(trim(split(line, '=').back())));
   }
@@ -99,22 +142,24 @@ std::string as_ranges(const std::vector<std::size_t>& numbers) {
   return join(ranges, ",");
 }
 
-TextList shards_command(const Submission& submission, const std::vector<std::size_t>& shards) {
+TextList array_command(const Submission& submission, const JobArray& array) {
   TextList command = sbatch_options(submission, submission.shard_job_name());
-  command.push_back("--array=" + as_ranges(shards));
+  command.push_back("--array=" + as_ranges(array.shards));
   if (submission.max_running != 0) command.back() += fmt::format("%{}", submission.max_running);
   const TextList& logs = submission.shard_logs;
   if (logs.empty() || !logs.front().starts_with("--output")) {
     command.push_back(log_option(submission, "shard-%a.log"));
   }
   command.insert(command.end(), logs.begin(), logs.end());
-  command.push_back(submission.folder / "shard.sh");
+  command.push_back(array.is_without_gpus ? submission.cpu_shard_script()
+                                          : submission.shard_script());
   return command;
 }
 
-TextList merge_options(const Submission& submission) {
+TextList merge_command(const Submission& submission) {
   TextList command = sbatch_options(submission, submission.merge_job_name());
   command.push_back(log_option(submission, "merge.log"));
+  command.push_back(submission.merge_script());
   return command;
 }
 
@@ -136,48 +181,49 @@ void require_program(const std::string& name) {
       name));
 }
 
-std::string submit_shards(const Submission& submission, const std::vector<std::size_t>& shards) {
+std::string submit_array(const Submission& submission, const JobArray& array,
+                         const TextList& earlier) {
   try {
-    return submit(shards_command(submission, shards));
+    return submit(submission, array_command(submission, array), earlier);
   } catch (const UsageError& error) {
     const auto most =
-        std::strstr(error.what(), "array") != nullptr ? max_array_size() : std::nullopt;
-    if (!most || *most > static_cast<std::int64_t>(shards.back())) throw;
+        std::strstr(error.what(), "array") != nullptr ? max_array_size(submission) : std::nullopt;
+    if (!most || *most > static_cast<std::int64_t>(array.shards.back())) throw;
     throw UsageError(
         fmt::format("{}. This cluster's MaxArraySize allows at most {}; lower --shards",
                     error.what(), plural(*most, "shard")));
   }
 }
 
-std::string submit_merge(const Submission& submission, const TextList& arrays) {
-  // What the profile sets for the shards and leaves out for the merge stays out.
-  forget_overrides(read_file(submission.folder / "shard.sh").value_or(""));
-  TextList command = merge_options(submission);
-  if (!arrays.empty()) command.push_back("--dependency=afterany:" + join(arrays, ":"));
-  command.push_back(submission.folder / "merge.sh");
-  return submit(command);
+std::string submit_merge(const Submission& submission, const TextList& earlier) {
+  return submit(submission, merge_command(submission), earlier);
 }
 
-std::vector<QueuedJob> queued_jobs(const Submission* of) {
+std::vector<QueuedJob> queued_jobs(std::span<const Submission> submissions) {
   forget_variables("SQUEUE_");
   TextList command{"squeue", "--noheader", "--all", "--array", "--format=%F|%K|%T|%R|%j|%U"};
-  if (of != nullptr) {
-    command.push_back(fmt::format("--name={},{}", of->shard_job_name(), of->merge_job_name()));
+  if (submissions.size() == 1) {
+    command.push_back(fmt::format("--name={},{}", submissions[0].shard_job_name(),
+                                  submissions[0].merge_job_name()));
   }
+  std::set<std::optional<std::string>> clusters;
+  for (const Submission& submission : submissions) clusters.insert(cluster_of(submission));
   std::vector<QueuedJob> jobs;
-  for (const std::string& line : ask_slurm(command)) {
-    const TextList fields = split(line, '|');
-    if (fields.size() != 6) continue;
-    jobs.push_back({fields[0], to_integer(fields[1]), fields[2], fields[3], fields[4],
-                    fields[5] == std::to_string(getuid())});
+  for (const std::optional<std::string>& cluster : clusters) {
+    for (const std::string& line : ask_slurm(for_cluster(cluster, command))) {
+      const TextList fields = split(line, '|');
+      if (fields.size() != 6) continue;
+      jobs.push_back({fields[0], to_integer(fields[1]), fields[2], fields[3], fields[4],
+                      fields[5] == std::to_string(getuid())});
+    }
   }
   return jobs;
 }
 
-void cancel_jobs(const TextList& ids) {
+void cancel_jobs(const Submission& submission, const TextList& ids) {
   if (ids.empty()) return;
   forget_variables("SCANCEL_");
-  TextList command{"scancel"};
+  TextList command = for_cluster(cluster_of(submission), {"scancel"});
   command.insert(command.end(), ids.begin(), ids.end());
   ask_slurm(command);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,15 @@ bool slurm_can_log_in(const std::string& folder);
 // "0-2,5", from numbers in order.
 std::string as_ranges(const std::vector<std::size_t>& numbers);
 
-// Paths are given here, since an #SBATCH line cannot hold every path.
-TextList shards_command(const Submission& submission, const std::vector<std::size_t>& shards);
-// It lacks the dependency, and the script's name that comes last.
-TextList merge_options(const Submission& submission);
+struct JobArray {
+  std::vector<std::size_t> shards;
+  bool is_without_gpus = false;
+};
+
+// Paths are given here, since an #SBATCH line cannot hold every path. Neither has a dependency or a
+// cluster, and the script's name comes last.
+TextList array_command(const Submission& submission, const JobArray& array);
+TextList merge_command(const Submission& submission);
 
 // Not every cluster binds a job to its CPUs, so "all" threads could be the whole node's.
 void keep_to_allocation(Machine& machine);
@@ -35,9 +41,11 @@ struct NoJobId : UsageError {
 
 bool has_slurm();
 void require_program(const std::string& name);
-// Both return the job's id. The merge waits for the arrays to end, well or badly.
-std::string submit_shards(const Submission& submission, const std::vector<std::size_t>& shards);
-std::string submit_merge(const Submission& submission, const TextList& arrays);
+// Both return the job's id. It waits for the earlier jobs to end, well or badly. The cluster that
+// takes a submission's first job gets every later command about it.
+std::string submit_array(const Submission& submission, const JobArray& array,
+                         const TextList& earlier);
+std::string submit_merge(const Submission& submission, const TextList& earlier);
 
 struct QueuedJob {
   std::string array;                 // the id of its array, or else its own
@@ -48,8 +56,9 @@ struct QueuedJob {
   bool is_ours = true;  // and not another user's
 };
 
-// The jobs that wait, run or are ending, whoever owns them; perhaps only those named as `of`'s.
-std::vector<QueuedJob> queued_jobs(const Submission* of = nullptr);
-void cancel_jobs(const TextList& ids);
+// Those on the submissions' clusters that wait, run or are ending, whoever owns them. Jobs of other
+// names may be among them.
+std::vector<QueuedJob> queued_jobs(std::span<const Submission> submissions);
+void cancel_jobs(const Submission& submission, const TextList& ids);
 
 }  // namespace ksweep

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "core/json.hpp"
+#include "core/numbers.hpp"
 #include "support/files.hpp"
 
 namespace ksweep {
@@ -43,6 +44,17 @@ Values inputs_of(const Submission& submission, const Plan& plan) {
   return inputs;
 }
 
+void require_same_sources(const Submission& submission, const Plan& plan) {
+  const Values then = values_from_json(read_file(submission.sources_file()).value_or(""));
+  for (const auto& [problem, hash] : values_from_json(sources_text(plan))) {
+    if (!then.contains(problem) || then.at(problem) == hash) continue;
+    throw UsageError(fmt::format(
+        "a header, a program or another file of {} has changed since this campaign's first job, so "
+        "this shard would not fit the others; restore it and resubmit, or submit anew",
+        problem));
+  }
+}
+
 }  // namespace
 
 std::string Submission::shard_job_name() const {
@@ -64,6 +76,8 @@ std::string record_text(const Submission& submission) {
     if (to_text(values_from_json(to_json(Values{{"path", path}})).at("path")) == path) continue;
     throw UsageError(fmt::format("the path {} is not UTF-8; rename it", path));
   }
+  TextList cpu_shards;
+  for (const std::size_t shard : submission.cpu_shards) cpu_shards.push_back(std::to_string(shard));
   return to_json(Values{{"id", submission.id},
                         {"experiment", submission.experiment},
                         {"submitted_at", submission.submitted_at},
@@ -72,7 +86,9 @@ std::string record_text(const Submission& submission) {
                         {"git_commit", submission.git_commit},
                         {"git_dirty", submission.git_dirty},
                         {"needs_gpu", submission.needs_gpu},
+                        {"gpus", count(submission.gpus)},
                         {"shards", count(submission.shards)},
+                        {"cpu_shards", cpu_shards},
                         {"max_running", count(submission.max_running)},
                         {"trials", count(submission.trials)},
                         {"shard_logs", submission.shard_logs}}) +
@@ -91,10 +107,14 @@ Submission read_submission(const fs::path& folder) {
                         .git_commit = member<std::string>(record, "git_commit"),
                         .git_dirty = member<bool>(record, "git_dirty"),
                         .needs_gpu = member<bool>(record, "needs_gpu"),
+                        .gpus = count_in(record, "gpus"),
                         .shards = count_in(record, "shards"),
                         .max_running = count_in(record, "max_running"),
                         .trials = count_in(record, "trials"),
                         .shard_logs = member<TextList>(record, "shard_logs")};
+  for (const std::string& shard : member<TextList>(record, "cpu_shards")) {
+    if (const auto number = to_integer(shard)) submission.cpu_shards.insert(*number);
+  }
   if (!submission.id.empty() && submission.shards > 0) return submission;
   throw UsageError(fmt::format(
       "{} is missing or damaged; `ksweep merge` can still read the shards' databases", file));
@@ -142,11 +162,20 @@ std::string inputs_text(const Submission& submission, const Plan& plan) {
   return to_json(inputs_of(submission, plan)) + "\n";
 }
 
+std::string sources_text(const Plan& plan) {
+  Values sources;
+  for (const Problem& problem : plan.problems) {
+    if (problem.files_hash.empty()) continue;
+    sources[problem.kernel->name + " " + to_json(problem.params)] = problem.files_hash;
+  }
+  return to_json(sources) + "\n";
+}
+
 void require_same_inputs(const Submission& submission, const Plan& plan) {
   const Values then = values_from_json(read_file(submission.inputs_file()).value_or(""));
   const Values now = values_from_json(inputs_text(submission, plan));
   const auto [old, current] = std::ranges::mismatch(then, now);
-  if (old == then.end() && current == now.end()) return;
+  if (old == then.end() && current == now.end()) return require_same_sources(submission, plan);
   const bool is_new = current != now.end() && !then.contains(current->first);
   throw UsageError(fmt::format(
       "{} {}, so this shard would not fit the others; restore it and resubmit, or submit anew",

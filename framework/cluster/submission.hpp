@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,12 @@ struct Submission {
   std::string git_commit;
   bool git_dirty = false;
   bool needs_gpu = false;
+  std::size_t gpus = 0;  // that the profile asks for on a node
   std::size_t shards = 1;
-  std::size_t max_running = 0;  // 0: no limit
-  std::size_t trials = 0;       // 0 if only the jobs can tell
-  TextList shard_logs;          // sbatch's options
+  std::set<std::size_t> cpu_shards;  // that ask for none of those
+  std::size_t max_running = 0;       // 0: no limit
+  std::size_t trials = 0;            // 0 if only the jobs can tell
+  TextList shard_logs;               // sbatch's options
 
   // Slurm is asked about the jobs by these names.
   std::string shard_job_name() const;
@@ -34,6 +37,12 @@ struct Submission {
 
   std::string record_file() const { return folder / "submission.json"; }
   std::string inputs_file() const { return folder / "inputs.json"; }
+  std::string sources_file() const { return folder / "sources.json"; }
+  std::string shard_script() const { return folder / "shard.sh"; }
+  std::string cpu_shard_script() const { return folder / "cpu-shard.sh"; }
+  std::string merge_script() const { return folder / "merge.sh"; }
+  // Names the cluster that took the shards; blank for the one that they were submitted on.
+  std::string cluster_file() const { return folder / "cluster"; }
   std::string cpus_file() const { return folder / "cpus"; }
   std::string frozen_file() const;
   std::string merged_mark() const { return folder / "merged"; }
@@ -66,7 +75,10 @@ std::optional<ShardProgress> read_progress(const Submission& submission, std::si
 
 // Shards are disjoint and complete only if all see the same plugins and input files.
 std::string inputs_text(const Submission& submission, const Plan& plan);
-// Throws UsageError, naming what differs from the inputs file.
+// Of the files that only a plugin knows of, as a kernel's headers. A job's modules decide which
+// they are, so the first job records them.
+std::string sources_text(const Plan& plan);
+// Throws UsageError, naming what differs from the inputs file or the sources file.
 void require_same_inputs(const Submission& submission, const Plan& plan);
 
 }  // namespace ksweep

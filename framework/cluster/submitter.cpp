@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <cstdlib>
 #include "campaign/provenance.hpp"
+#include "cluster/arrays.hpp"
 #include "cluster/container.hpp"
 #include "cluster/preflight.hpp"
 #include "cluster/slurm.hpp"
@@ -105,6 +106,18 @@ class Submitter {
     return most;
   }
 
+  std::set<std::size_t> find_cpu_shards() const {
+    const Resources& job = site_.shard_job;
+    if (job.gpus_per_node() == 0 || site_.always_gpu || job.counts_by_gpus()) return {};
+    const std::vector<std::size_t> all = all_shards(submission_);
+    std::set<std::size_t> shards(all.begin(), all.end());
+    if (std::ranges::none_of(plan_.trials, &Trial::may_use_gpu)) return shards;
+    if (submission_.trials == 0 || shards.size() == 1) return {};
+    const Plan split = make_plan(experiment_, catalog_, machine_, {0, shards.size()});
+    for (const std::size_t shard : split.gpu_shards) shards.erase(shard);
+    return shards;
+  }
+
   void describe() {
     const std::string& database = request_.database;
     database_exists(database);  // a file that the merge would refuse is refused now
@@ -121,6 +134,12 @@ class Submitter {
     submission_.needs_gpu = std::ranges::any_of(
         plan_.trials, [](const Trial& trial) { return trial.device->is_gpu(); });
     submission_.shards = choose_shards();
+    submission_.gpus = site_.gpus();
+    submission_.cpu_shards = find_cpu_shards();
+    if (const std::size_t count = submission_.cpu_shards.size(); count > 0) {
+      notify_(
+          fmt::format("no GPU is asked for in {} with only CPU trials", plural(count, "shard")));
+    }
     submission_.max_running = site_.max_running;
     if (!site_.output.empty()) submission_.shard_logs.push_back("--output=" + site_.output);
     if (!site_.error.empty()) submission_.shard_logs.push_back("--error=" + site_.error);
@@ -198,15 +217,26 @@ class Submitter {
     }
   }
 
+  void lay_out_cpu_shards(const std::string& script) {
+    layout_.files.emplace_back(submission_.cpu_shard_script(), without_gpus(script));
+    // A site may give CPUs with each GPU, so the first job's count would be too many for others.
+    const Resources& job = site_.shard_job;
+    if (submission_.cpu_shards.size() < submission_.shards && !job.leaves_cpus_open()) {
+      layout_.files.emplace_back(submission_.cpus_file(), fmt::format("{}\n", job.cpus_per_node()));
+    }
+  }
+
   void lay_out() {
     const Launch jobs = launch();
-    const fs::path& folder = submission_.folder;
-    layout_.folders = {folder / "frozen"};
+    layout_.folders = {submission_.folder / "frozen"};
     for (const std::string& pattern : {site_.output, site_.error}) add_log_folder(pattern);
-    layout_.files = {{folder / "shard.sh", shard_script(submission_, site_, jobs)},
-                     {folder / "merge.sh", merge_script(submission_, site_, jobs)},
-                     {submission_.frozen_file(), with_line_break(experiment_.text)},
-                     {submission_.record_file(), record_text(submission_)}};
+    const std::string script = shard_script(submission_, site_, jobs);
+    layout_.files = {{submission_.shard_script(), script}};
+    if (!submission_.cpu_shards.empty()) lay_out_cpu_shards(script);
+    layout_.files.insert(layout_.files.end(),
+                         {{submission_.merge_script(), merge_script(submission_, site_, jobs)},
+                          {submission_.frozen_file(), with_line_break(experiment_.text)},
+                          {submission_.record_file(), record_text(submission_)}});
     // Another build has other plugins, so its first job writes this.
     if (runs_this_build())
       layout_.files.emplace_back(submission_.inputs_file(), inputs_text(submission_, plan_));
@@ -229,13 +259,13 @@ PreparedSubmission prepare_submission(const SubmitRequest& request, const Notify
   return Submitter(request, notify).prepared();
 }
 
-std::string write_and_submit(const PreparedSubmission& prepared) {
+TextList write_and_submit(const PreparedSubmission& prepared, const Notify& notify) {
   const Submission& submission = prepared.submission;
   require_program("sbatch");
   try {
     for (const std::string& folder : prepared.layout.folders) make_output_folder(folder);
     for (const auto& [path, text] : prepared.layout.files) OutputFile(path).write(text);
-    return submit_shards(submission, all_shards(submission));
+    return submit_shards(submission, all_shards(submission), notify);
   } catch (const NoJobId&) {
     throw;  // the jobs may be there, and need their folder
   } catch (...) {

@@ -29,7 +29,7 @@ struct PreparedSubmission {
 // Checks everything and writes nothing. Throws UsageError.
 PreparedSubmission prepare_submission(const SubmitRequest& request, const Notify& notify);
 
-// Returns the id of the shards' array. If Slurm refuses it, nothing is left behind.
-std::string write_and_submit(const PreparedSubmission& prepared);
+// Returns the ids of the shards' arrays. If Slurm refuses one, nothing is left behind.
+TextList write_and_submit(const PreparedSubmission& prepared, const Notify& notify);
 
 }  // namespace ksweep

@@ -6,6 +6,7 @@
 #include "arguments.hpp"
 #include "params.hpp"
 #include "ptx.hpp"
+#include "support/environment.hpp"
 
 namespace ksweep::source {
 namespace {
@@ -74,9 +75,12 @@ class Problem {
     size_of(context, names);
     work_of(context, names);
     const SourceFile source = source_of(context);
-    std::string code = source.hash + find_toolkit().identity;
+    // The jobs of one submission must agree, though each node may have its own copy of the toolkit.
+    const bool is_submitted = !setting(frozen_file_variable).empty();
+    const Toolkit toolkit = find_toolkit();
+    std::string code = source.hash + (is_submitted ? toolkit.nvcc : toolkit.identity);
     // Nothing that might be stale is resumed.
-    if (!source.is_hash_complete) code += std::to_string(std::random_device()());
+    if (!source.is_hash_complete && !is_submitted) code += std::to_string(std::random_device()());
     context.hash_input(code.data(), code.size());
   }
 

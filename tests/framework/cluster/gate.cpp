@@ -15,6 +15,12 @@ std::string gate_file(const char* kind, std::int64_t step) {
 struct Step {
   ksweep::Output<int> one;
 
+  // As a source kernel does for its headers.
+  static void check_params(const ksweep::Context& context) {
+    std::string text;
+    if (std::ifstream(gate_file("header", 0)) >> text) context.hash_input(text.data(), text.size());
+  }
+
   explicit Step(ksweep::Setup& setup) : one(setup.expect<int>(1, [](std::size_t) { return 1; })) {
     const std::int64_t step = setup.integer("step");
     if (std::filesystem::exists(gate_file("fail", step))) ksweep::fail("as requested");

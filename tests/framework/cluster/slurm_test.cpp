@@ -105,7 +105,8 @@ TEST_CASE(
   const std::string db = "--db=" + odd + "/all.db";
   for (const int step : {3, 4}) node.hold(step);
   REQUIRE(node.submit(steps(6),
-                      "gres = 'gpu:l40:1'\nconstraint = 'nomig'\nerror = 'new logs/%a.err'",
+                      "gres = 'gpu:l40:1'\nalways_gpu = true\nconstraint = 'nomig'\n"
+                      "error = 'new logs/%a.err'",
                       {"--shards", "3", db})
               .status == 0);
   for (const int step : {3, 4}) node.await(step);  // and shard 2 waits for a GPU
@@ -120,6 +121,35 @@ TEST_CASE(
   CHECK(node.recorded("CUDA_VISIBLE_DEVICES") == Texts{"0", "1"});
   CHECK_THAT(read_file(node.folder(odd) / "shard-2.log"), contains("2 trials: 2 ok"));
   CHECK_THAT(read_file(node.path("new logs/2.err")), contains("in shard 2/3"));
+}
+
+TEST_CASE("under Slurm, CPU trials hold no GPU, and keep to the job's memory") {
+  const RealCluster node;
+  SKIP_UNLESS(node.unavailable().empty(), node.unavailable());
+  const std::string memory = GENERATE("memory = '600M'", "mem_per_cpu = '300M'");
+  const std::string experiment =
+      "[[sweep]]\nkernel = 'vector_add'\ndevices = 'cpu'\nparams = { n = [1e3, 2e8] }";
+  REQUIRE(node.submit(experiment, "gres = 'gpu:l40:1'\ncpus = 2\n" + memory, {"--samples", "2"})
+              .status == 0);
+  node.await_empty_queue();
+  INFO(read_file(node.folder() / "shard-0.log"));
+  CHECK(node.column("SELECT DISTINCT status FROM results ORDER BY 1") ==
+        Texts{"ok", "out_of_memory"});
+  CHECK(node.recorded("CUDA_VISIBLE_DEVICES") == Texts{""});
+}
+
+TEST_CASE("under Slurm, srun gives ranks the CPUs that were asked for, or else the whole node's") {
+  const RealCluster node;
+  SKIP_UNLESS(node.unavailable().empty(), node.unavailable());
+  const auto [request, cpus] = GENERATE(table<std::string, std::string>(
+      {{"cpus = 3", "6\n6\n"}, {"sbatch = '--exclusive'", "8\n8\n"}}));
+  // In place of ksweep, this shows the CPUs of a step.
+  fs::permissions(
+      node.write("step", "#!/bin/sh\n[ $1 = jobs ] || srun printenv SLURM_CPUS_ON_NODE >cpus"),
+      fs::perms::owner_all);
+  REQUIRE(node.submit(steps(1), "program = './step'\ntasks_per_node = 2\n" + request).status == 0);
+  node.await_empty_queue();
+  CHECK(read_file(node.path("cpus")) == cpus);
 }
 
 TEST_CASE("under Slurm, srun starts the ranks of a trial") {
@@ -193,6 +223,7 @@ TEST_CASE("under Slurm, a job runs and is requeued in an image that has no kswee
   fs::create_symlink(elsewhere.write("a,b:c/input", "numbers"), node.path("link"));
   node.hold(1);
   const std::string site = fmt::format(R"(gres = 'gpu:l40:1'
+always_gpu = true
 container = 'small.sif'
 container_options = ['--no-privs', '--containall']
 environment = {{ GATES = '{}', OMP_PLACES = '$(cores)' }})",
