@@ -12,6 +12,10 @@ _ksweep() {
     --variant) choices=$(_ksweep_column "$program" list 2) ;;
     --device) choices=$(_ksweep_column "$program" devices 1)$'\ngpu\nall' ;;
     jobs) choices=$("$program" jobs --list --format csv 2>/dev/null | grep -o '^[0-9a-f]\{16\}') ;;
+    tag | delete)
+      choices=$("$program" query --format csv 'SELECT campaign_id FROM campaigns' 2>/dev/null |
+        tail -n +2)$'\nlatest'
+      ;;
     --format) choices=$'table\ncsv\njson\nmarkdown' ;;
   esac
   if ((COMP_CWORD == 1)); then

@@ -1,4 +1,4 @@
 ksweep_add_layer(campaign
-  SOURCES campaign.cpp provenance.cpp
+  SOURCES campaign.cpp choice.cpp provenance.cpp
   USES ksweep_runner
   LIBRARIES Threads::Threads)

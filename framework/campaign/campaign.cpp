@@ -2,14 +2,15 @@
 
 #include <fmt/core.h>
 #include <future>
+#include "campaign/choice.hpp"
 #include "campaign/provenance.hpp"
+#include "core/stopwatch.hpp"
 #include "plan/axes.hpp"
 #include "plan/identity.hpp"
 #include "plan/planner.hpp"
 #include "runner/interrupts.hpp"
 #include "runner/launcher.hpp"
 #include "store/database.hpp"
-#include "support/hash.hpp"
 
 namespace ksweep {
 
@@ -68,12 +69,23 @@ CampaignStart Campaign::begin() {
 }
 
 void Campaign::measure(const ProgressListener& listener) {
+  // After a kill, people copy the database without its log.
+  constexpr double checkpoint_seconds = 0.5;
+  checkpoint(*database_);
+  Stopwatch since_checkpoint;
+  std::size_t checkpointed = 0;
   const auto ticked = [&](const Progress& progress) {
+    const bool is_due = checkpointed == 0 || since_checkpoint.seconds() > checkpoint_seconds;
+    if (progress.stored > checkpointed && is_due) {
+      if (checkpoint(*database_)) checkpointed = progress.stored;
+      since_checkpoint = {};
+    }
     listener.ticked(progress);
     if (request_.job != nullptr) request_.job->update(progress);
   };
   progress_ = run_schedule(schedule_, experiment_, *recorder_, std::move(survey_.worker),
                            {listener.stored, ticked});
+  checkpoint(*database_);
 }
 
 CampaignSummary Campaign::finish(std::size_t failed_later, std::size_t unchecked) {
@@ -86,27 +98,10 @@ CampaignSummary Campaign::finish(std::size_t failed_later, std::size_t unchecked
   if (unchecked > 0) summary.exit_status = exit_not_stored;
   if (summary.is_interrupted) summary.exit_status = 128 + caught_signal();
   recorder_->finish(summary.exit_status);
+  checkpoint(*database_);
   const bool is_unfinished = (summary.is_interrupted && summary.not_run > 0) || unchecked > 0;
   if (request_.job != nullptr) request_.job->end(progress_, is_unfinished);
   return summary;
-}
-
-// A campaign whose tags were not given is taken up only if none of its trials would be replaced,
-// or a baseline could silently come to hold new code.
-std::optional<std::string> Campaign::campaign_to_go_on_with(const Connection& database) const {
-  const auto found = request_.resumes
-                         ? campaign_to_resume(database, campaign_, invocation_.experiment_path)
-                         : std::nullopt;
-  if (!found || found->tags_json == campaign_.tags_json)
-    return found ? std::optional(found->id) : std::nullopt;
-  auto unused = stored_trials(database, found->id);
-  for (const Trial& trial : plan_.trials) unused.erase(resume_key(trial, experiment_.measure));
-  if (unused.empty()) return found->id;
-  notify_(
-      fmt::format("campaign {} has the tags {} and trials that no longer apply, so a new one "
-                  "begins; give its tags to go on with it",
-                  found->id, found->tags_json));
-  return std::nullopt;
 }
 
 // A budget or an interrupt may leave them unrepeated, and they must not be ranked with new ones.
@@ -121,21 +116,8 @@ void Campaign::retire_stale_trials() {
 }
 
 void Campaign::choose_id(const Connection& database) {
-  if (request_.job != nullptr) {
-    campaign_.id = request_.job->campaign_id();
-  } else if (request_.name) {
-    campaign_.id = named_campaign_id(campaign_, *request_.name);
-  } else if (const std::optional<std::string> earlier = campaign_to_go_on_with(database)) {
-    campaign_.id = *earlier;
-  } else if (request_.shard.count == 1) {
-    campaign_.id = random_id();
-  } else {
-    // Running a shard again begins the next campaign.
-    for (int repeat = 0; repeat == 0 || has_shard(database, campaign_.id, request_.shard.index);
-         ++repeat) {
-      campaign_.id = sharded_campaign_id(campaign_, invocation_.git_commit, repeat);
-    }
-  }
+  campaign_.id =
+      choose_campaign(database, {request_, campaign_, invocation_, catalog_, plan_}, notify_);
   if (request_.resumes) stored_ = stored_trials(database, campaign_.id);
   if (request_.job != nullptr)
     request_.job->count_other_nodes(database, plan_, experiment_.measure, stored_);

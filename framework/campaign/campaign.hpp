@@ -66,7 +66,6 @@ class Campaign {
 
  private:
   void choose_id(const Connection& database);
-  std::optional<std::string> campaign_to_go_on_with(const Connection& database) const;
   void retire_stale_trials();
   std::size_t kept_failures() const;
 

@@ -3,9 +3,11 @@ ksweep_add_layer(cli
     command_line.cpp
     common.cpp
     compare.cpp
+    delete.cpp
     devices.cpp
     doctor.cpp
     dry_run.cpp
+    editing.cpp
     execution.cpp
     export.cpp
     filters.cpp
@@ -23,6 +25,7 @@ ksweep_add_layer(cli
     run.cpp
     show.cpp
     submit.cpp
+    tag.cpp
   USES ksweep_campaign ksweep_cluster ksweep_inspect ksweep_report
   LIBRARIES Boost::program_options)
 

@@ -51,6 +51,8 @@ Command export_command();
 Command query_command();
 Command rerun_command();
 Command merge_command();
+Command tag_command();
+Command delete_command();
 Command submit_command();
 Command jobs_command();
 Command report_command();

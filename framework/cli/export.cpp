@@ -28,16 +28,19 @@ std::string format_name(const Arguments& arguments) {
       "export writes csv, json, markdown or dump; for a table use `ksweep show` or `query`");
 }
 
-// Streams, since the samples may not fit in memory.
-void write_file(const std::string& path, const Write& write) {
+// A pipe, a device or a descriptor that the shell has opened cannot be replaced.
+bool is_stream(const std::string& path) {
   std::error_code absent;
-  if (!std::filesystem::is_other(path, absent)) {  // a pipe or a device is no database
-    const OutputFile may_be_written(path);
-  }
+  return std::filesystem::is_other(path, absent) || path.starts_with("/dev/std") ||
+         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
+void write_file(const std::string& path, const Write& write) {
+  if (!is_stream(path)) return OutputFile(path).stream(write);
   const auto problem = [&] {
     return fmt::format("cannot write {}: {}", path, std::strerror(errno));
   };
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "we"), std::fclose);
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "ae"), std::fclose);
   if (!file) throw UsageError(problem());
   write(file.get());
   if (std::ferror(file.get()) != 0 || std::fclose(file.release()) != 0) throw StoreError(problem());

@@ -20,6 +20,17 @@ bool is_gzipped(const std::string& path) {
   return file.get() == 0x1F && file.get() == 0x8B;
 }
 
+void report_conflicts(const std::string& path, const TextList& conflicts) {
+  constexpr std::size_t most_shown = 10;
+  for (std::size_t i = 0; i < std::min(conflicts.size(), most_shown); ++i) {
+    tell(fmt::format("{}: {}", path, conflicts[i]));
+  }
+  tell(
+      fmt::format("{} conflicts with the database on {}, so one of them was edited. The database "
+                  "keeps its own; to take the other, `ksweep delete` the campaign and merge again",
+                  path, plural(conflicts.size(), "trial")));
+}
+
 int merge_all(const Arguments& arguments) {
   const std::string target_path = database_path(arguments);
   TextList sources;
@@ -50,14 +61,18 @@ int merge_all(const Arguments& arguments) {
     sources.push_back(path);
   }
   const Connection target = open_for_writing(target_path);
+  int status = exit_ok;
   for (const std::string& path : sources) {
     const Merged merged =
         merge(dumps.contains(path) ? dumps.at(path) : open_for_reading(path), target);
     fmt::print("{}: added {} and {}; {} there already\n", printable(path),
                plural(merged.trials, "trial"), plural(merged.campaigns, "campaign"),
                plural(merged.known_trials, "trial"));
+    if (merged.conflicts.empty()) continue;
+    report_conflicts(path, merged.conflicts);
+    status = exit_failed;
   }
-  return exit_ok;
+  return status;
 }
 
 }  // namespace

@@ -8,7 +8,9 @@
 #include "cli/common.hpp"
 #include "core/errors.hpp"
 #include "runner/worker_process.hpp"
+#include "support/atomic_file.hpp"
 #include "support/programs.hpp"
+#include "support/replace.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -17,11 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string filled_in(std::string text, const std::string& name) {
-  const std::string_view mark = "@NAME@";
-  for (std::size_t place = 0; (place = text.find(mark, place)) != std::string::npos;) {
-    text.replace(place, mark.size(), name);
-  }
-  return text;
+  return replace_all(std::move(text), "@NAME@", name);
 }
 
 // The name goes into C++, CMake and TOML as it is.
@@ -77,17 +75,19 @@ void copy_template(const fs::path& source, const fs::path& folder, const std::st
     throw UsageError(
         fmt::format("{} exists and was left as it is; choose another name", folder.string()));
   }
-  fs::create_directories(folder, error);
+  std::vector<fs::path> written;
   for (const fs::directory_entry& entry : fs::directory_iterator(source)) {
     const fs::path& file = entry.path();
     std::ifstream in(file);
     const fs::path copy =
         folder / filled_in(file.extension() == ".in" ? file.stem() : file.filename(), name);
-    std::ofstream out(copy);
-    out << filled_in({std::istreambuf_iterator<char>(in), {}}, name) << std::flush;
-    if (!out)
-      throw UsageError(
-          fmt::format("cannot write {}; choose a folder that can be written", copy.string()));
+    try {
+      write_file(copy, filled_in({std::istreambuf_iterator<char>(in), {}}, name));
+      written.push_back(copy);
+    } catch (const std::system_error& failure) {
+      for (const fs::path& part : written) fs::remove(part, error);
+      throw UsageError(fmt::format("{}; choose a folder that can be written", failure.what()));
+    }
   }
 }
 

@@ -12,6 +12,7 @@
 #include "runner/launcher.hpp"
 #include "runner/worker_process.hpp"
 #include "store/database.hpp"
+#include "store/file_system.hpp"
 #include "support/capture.hpp"
 #include "support/temporary_folder.hpp"
 #include "support/text.hpp"
@@ -122,6 +123,7 @@ Diagnosis diagnose_database(const std::string& path) {
     return {{fault, "database", path + " cannot be written",
              "name another place with --db or KSWEEP_DB"}};
   }
+  if (const std::string why = why_no_locks(path); !why.empty()) return {{fault, "database", why}};
   const double free_bytes =
       static_cast<double>(system.f_bavail) * static_cast<double>(system.f_bsize);
   Diagnosis findings{

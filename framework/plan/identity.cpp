@@ -95,9 +95,10 @@ std::string fingerprint(const Experiment& experiment, const Overrides& overrides
   return hash_of({experiment.text, json_of(overrides)});
 }
 
-std::string named_campaign_id(const CampaignRecord& campaign, const std::string& name) {
-  return hash_of(
+std::string named_campaign_id(const CampaignRecord& campaign, const std::string& name, int repeat) {
+  const std::string first = hash_of(
       {"named", name, campaign.experiment, campaign.tags_json, std::to_string(campaign.shards)});
+  return repeat == 0 ? first : hash_of({first, std::to_string(repeat)});
 }
 
 std::string sharded_campaign_id(const CampaignRecord& campaign, const std::string& git_commit,

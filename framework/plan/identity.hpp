@@ -38,9 +38,10 @@ std::string series_of(const TrialRecord& trial);
 // Equal for campaigns of the same experiment's text, changed in the same way by the command line.
 std::string fingerprint(const Experiment& experiment, const Overrides& overrides);
 
-// Any other campaign's id is random.
-std::string named_campaign_id(const CampaignRecord& campaign, const std::string& name);
-// Shards find this id without talking. `repeat` counts the earlier campaigns of the same kind.
+// Any other campaign's id is random. `repeat` counts the earlier campaigns of the same kind.
+std::string named_campaign_id(const CampaignRecord& campaign, const std::string& name,
+                              int repeat = 0);
+// Shards find this id without talking.
 std::string sharded_campaign_id(const CampaignRecord& campaign, const std::string& git_commit,
                                 int repeat);
 

@@ -37,9 +37,44 @@ Written range_number(const toml::table& range, const char* key) {
 // 0.1 + 0.2 should be the 0.3 that the user would have written.
 double tidied(double real) { return *to_real(fmt::format("{:.14g}", real)); }
 
+// Just past the string that starts at `start`, or the end of the text.
+std::size_t end_of_string(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  const std::string triple(3, quote);
+  const std::string mark = text.substr(start).starts_with(triple) ? triple : triple.substr(2);
+  for (std::size_t i = start + mark.size(); i < text.size(); ++i) {
+    if (text[i] == '\\' && quote == '"') {
+      ++i;
+    } else if (text.substr(i).starts_with(mark)) {
+      return mark == triple ? std::min(text.find_first_not_of(quote, i), text.size()) : i + 1;
+    }
+  }
+  return text.size();
+}
+
+// toml++ recurses for each part of a dotted key, with no limit.
+void require_shallow_keys(std::string_view text) {
+  constexpr int most_parts = 16;
+  int parts = 1;
+  for (std::size_t i = 0; i < text.size();) {
+    const char next = text[i];
+    if (next == '\n' || next == '=' || next == ',') parts = 1;
+    if (next == '.' && ++parts > most_parts) {
+      throw InputError(
+          static_cast<int>(std::ranges::count(text.substr(0, i), '\n')) + 1,
+          fmt::format("a key has at most {} dotted parts; if this is text, put it in quotes",
+                      most_parts));
+    }
+    i = next == '#'                   ? text.find('\n', i)
+        : next == '"' || next == '\'' ? end_of_string(text, i)
+                                      : i + 1;
+  }
+}
+
 }  // namespace
 
 toml::table parse_toml(const std::string& text) {
+  require_shallow_keys(text);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

@@ -8,6 +8,8 @@
 
 #include "core/numbers.hpp"
 #include "support/hash.hpp"
+#include "support/replace.hpp"
+#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
@@ -42,9 +44,28 @@ std::size_t find_end(std::string_view text, std::string_view ends) {
   return end;
 }
 
-// The length of the absolute path that `rest` starts with, or 0. In quotes it may hold spaces.
+// Where a path without quotes ends. It goes on past a blank if a slash follows within a few words,
+// as in /data/My Graphs (old)/g.txt: to take too much is the safe mistake.
+std::size_t end_of_bare_path(std::string_view text) {
+  constexpr std::ptrdiff_t most_blanks = 5;
+  for (std::size_t end = find_end(text, path_ends);;) {
+    const std::size_t slash = text.find('/', end);
+    if (slash == npos) return end;
+    const std::string_view between = text.substr(end, slash - end);
+    const bool is_one_name = between.find_first_of("\t\r\n\"`:;=<>#") == npos &&
+                             between.find("\\n") == npos && between.find(" ~") == npos &&
+                             std::string_view(" '([,").find(between.back()) == npos &&
+                             !between.ends_with("-I") && !between.ends_with("-L") &&
+                             std::ranges::count(between, ' ') <= most_blanks;
+    if (!is_one_name) return end;
+    const std::size_t further = find_end(text.substr(slash), path_ends);
+    end = further == npos ? npos : slash + further;
+  }
+}
+
+// The length of the absolute path that `rest` starts with, or 0.
 std::size_t path_length(std::string_view before, std::string_view rest) {
-  if (rest.size() < 2 || (rest[0] != '/' && rest[0] != '~')) return 0;
+  if (rest.size() < 2 || (rest[0] != '/' && rest[0] != '~') || rest[1] == ' ') return 0;
   const char previous = before.empty() ? ' ' : before.back();
   const bool starts_word = path_ends.find(previous) != npos || previous == '=' ||
                            before.ends_with("-I") || before.ends_with("-L") ||
@@ -54,10 +75,13 @@ std::size_t path_length(std::string_view before, std::string_view rest) {
   const bool is_quoted = opening != npos && (before[opening] == '"' || before[opening] == '\'');
   const bool is_comment_or_url = rest.starts_with("/*") || (rest.starts_with("//") && !is_quoted);
   if (!starts_word || is_comment_or_url) return 0;
-  const std::string_view ends = !is_quoted               ? path_ends
-                                : before[opening] == '"' ? "\"\\\n"
-                                                         : "\"'\\\n";
-  const std::string_view path = rest.substr(0, find_end(rest, ends));
+  const std::size_t end = !is_quoted
+                              ? end_of_bare_path(rest)
+                              : find_end(rest, before[opening] == '"' ? "\"\\\n" : "\"'\\\n");
+  // A blank after a backslash, as a shell has it, ends nothing.
+  const bool is_escaped =
+      end != npos && (rest.substr(end).starts_with("\\ ") || rest.substr(end).starts_with("\\\\ "));
+  const std::string_view path = rest.substr(0, is_escaped ? end_of_bare_path(rest) : end);
   return path.find('/', 1) != npos ? path.size() : 0;
 }
 
@@ -107,6 +131,14 @@ void Anonymizer::learn_name(std::string_view kind, const std::string& name) {
   if (kind == "host" && name[0] != '.') aliases_.emplace(name.substr(0, name.find('.')), alias);
 }
 
+// Nothing in a message shows where such a folder's name ends.
+void Anonymizer::learn_folders(std::string folder) {
+  for (; folder.starts_with('/') && folder.find_first_of(path_ends) != npos;
+       folder.resize(folder.rfind('/'))) {
+    phrases_.emplace(folder, "/-/folder");
+  }
+}
+
 void Anonymizer::learn(const TextList& columns, const Row& row) {
   for (std::size_t i = 0; i < row.size(); ++i) {
     const auto* text = std::get_if<std::string>(&row[i]);
@@ -116,9 +148,20 @@ void Anonymizer::learn(const TextList& columns, const Row& row) {
     for (const std::string& host : words_after(*text, host_member, "\"")) learn_name("host", host);
     for (const std::string& uuid : words_after(*text, R"("uuid":")", "\"")) learn_name("GPU", uuid);
     for (const char* homes : {"/home/", "/Users/", "/users/"}) {
-      for (const std::string& rest : words_after(*text, homes, path_ends)) {
-        learn_name("user", rest.substr(0, rest.find('/')));
+      for (const std::string& rest : words_after(*text, homes, "\"\n")) {
+        const std::string path = rest.substr(0, end_of_bare_path(rest));
+        learn_name("user", path.substr(0, path.find('/')));
       }
+    }
+    if (columns[i] == "directory") learn_folders(*text);
+    if (columns[i].ends_with("_path")) learn_folders(text->substr(0, text->rfind('/')));
+    for (const std::string& rest : words_after(*text, "\"/", "\"")) {
+      if (columns[i] == "recipe") learn_folders("/" + rest.substr(0, rest.rfind('/')));
+    }
+    // Earlier versions stored the launcher's arguments, in messages too.
+    for (const std::string& launcher : words_after(*text, R"("KSWEEP_LAUNCHER":")", "\"")) {
+      const TextList words = split_words(launcher);
+      if (words.size() > 1) phrases_.emplace(join(words, " "), words[0]);
     }
   }
 }
@@ -146,6 +189,9 @@ void Anonymizer::apply(const TextList& columns, Row& row) const {
     } else if (columns[i] == "directory") {
       *text = ".";
     } else {
+      for (const auto& [phrase, replacement] : phrases_) {
+        *text = replace_all(*text, phrase, replacement);
+      }
       *text = without_names(columns[i].ends_with("_path") ? std::string(file_name(*text))
                                                           : without_folders(*text));
     }

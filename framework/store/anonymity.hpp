@@ -22,12 +22,14 @@ class Anonymizer {
 
  private:
   void learn_name(std::string_view kind, const std::string& name);
+  void learn_folders(std::string folder);
   std::string without_names(std::string text) const;
 
   std::string salt_;
   std::map<std::string_view, int> numbered_;  // of each kind
   std::set<std::string> kept_words_;          // a user named pi must not rename the kernel
   std::map<std::string, std::string, std::greater<>> aliases_;  // "a.b" comes before "a"
+  std::map<std::string, std::string, std::greater<>> phrases_;  // replaced wherever they occur
 };
 
 }  // namespace ksweep

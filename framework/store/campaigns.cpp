@@ -1,5 +1,7 @@
 #include "store/campaigns.hpp"
 
+#include "core/json.hpp"
+
 namespace ksweep {
 
 std::optional<CampaignRecord> campaign_to_resume(const Connection& database,
@@ -24,6 +26,39 @@ bool has_shard(const Connection& database, const std::string& campaign_id, std::
              {campaign_id, static_cast<std::int64_t>(shard)}) != 0;
 }
 
+bool has_campaign(const Connection& database, const std::string& campaign_id) {
+  return database.integer("SELECT 1 FROM campaign WHERE id = ?", {campaign_id}) != 0;
+}
+
+EarlierWork earlier_work(const Connection& database, const std::string& campaign_id,
+                         std::size_t shard) {
+  EarlierWork work;
+  const Row chosen{campaign_id, static_cast<std::int64_t>(shard)};
+  Statement run = database.prepare(
+      R"sql(SELECT i.git_commit, i.shard = ?2, i.exit_status < 128,
+              i.planned <= (SELECT count(*) FROM trial WHERE campaign = c.key AND invocation = i.key)
+            FROM campaign c JOIN invocation i ON i.campaign = c.key
+            WHERE c.id = ?1 ORDER BY i.started_at, i.key)sql",
+      chosen);
+  while (run.step()) {
+    work.git_commit = run.text(0);
+    if (run.integer(1) == 0) continue;
+    work.has_begun = true;
+    work.is_complete = run.integer(3) != 0;
+    work.has_ended = work.has_ended || work.is_complete || run.integer(2) != 0;
+  }
+  Statement trial = database.prepare(
+      R"sql(SELECT t.slot, t.resume_key, t.plugin_path, t.plugin_hash, t.status
+            FROM results r JOIN trial t ON t.id = r.trial_id JOIN invocation i ON i.key = t.invocation
+            WHERE r.campaign_id = ?1 AND i.shard = ?2 AND NOT r.superseded)sql",
+      chosen);
+  while (trial.step()) {
+    work.trials.push_back({trial.text(0), trial.text(1), trial.text(2), trial.text(3),
+                           is_failure(status_named(trial.text(4)))});
+  }
+  return work;
+}
+
 std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& database,
                                                            const std::string& campaign_id) {
   std::unordered_map<std::string, StoredTrial> trials;
@@ -33,6 +68,20 @@ std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& dat
       {campaign_id});
   while (rows.step()) trials[rows.text(0)] = {status_named(rows.text(1)), rows.real(2)};
   return trials;
+}
+
+Values tags_of(const Connection& database, const std::string& campaign_id) {
+  return values_from_json(
+      database.texts("SELECT tags FROM campaign WHERE id = ?", {campaign_id}).at(0));
+}
+
+void set_tags(const Connection& database, const std::string& campaign_id, const Values& tags) {
+  database.prepare("UPDATE campaign SET tags = ? WHERE id = ?").run({to_json(tags), campaign_id});
+}
+
+void delete_campaign(const Connection& database, const std::string& campaign_id) {
+  database.execute("PRAGMA secure_delete = ON");
+  database.prepare("DELETE FROM campaign WHERE id = ?").run({campaign_id});  // triggers do the rest
 }
 
 }  // namespace ksweep

@@ -1,9 +1,10 @@
-// Finding the campaign that a run belongs to, and what it already holds.
+// Finding the campaign that a run belongs to and what it already holds; retagging and deleting one.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "core/records.hpp"
 #include "core/status.hpp"
@@ -19,6 +20,27 @@ std::optional<CampaignRecord> campaign_to_resume(const Connection& database,
 
 bool has_shard(const Connection& database, const std::string& campaign_id, std::size_t shard);
 
+bool has_campaign(const Connection& database, const std::string& campaign_id);
+
+// What a campaign's runs of one shard have done.
+struct EarlierWork {
+  struct Trial {
+    std::string slot;
+    std::string resume_key;
+    std::string plugin_path;
+    std::string plugin_hash;
+    bool has_failed;
+  };
+  std::vector<Trial> trials;  // that have not been superseded
+  std::string git_commit;     // of the campaign's latest run, of any shard
+  bool has_begun = false;
+  bool has_ended = false;    // once, by itself; perhaps at the end of a time budget
+  bool is_complete = false;  // its latest run stored all that it had planned
+};
+
+EarlierWork earlier_work(const Connection& database, const std::string& campaign_id,
+                         std::size_t shard);
+
 struct StoredTrial {
   Status status;
   double total_ms;  // 0 if it has no time
@@ -27,5 +49,11 @@ struct StoredTrial {
 // The trials that have not been superseded, by their resume key.
 std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& database,
                                                            const std::string& campaign_id);
+
+Values tags_of(const Connection& database, const std::string& campaign_id);
+void set_tags(const Connection& database, const std::string& campaign_id, const Values& tags);
+
+// With all its trials and samples, which are overwritten in the file.
+void delete_campaign(const Connection& database, const std::string& campaign_id);
 
 }  // namespace ksweep

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -14,7 +15,9 @@
 #include "core/errors.hpp"
 #include "core/stopwatch.hpp"
 #include "store/dump_layout.hpp"
+#include "store/file_system.hpp"
 #include "store/schema.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace ksweep {
 namespace {
@@ -51,10 +54,77 @@ bool has_content(const std::string& path) {
 // SQLite would read a name such as ":memory:" or "file:x" as something else than a file.
 std::string plain_location(const std::string& path) { return fs::absolute(path); }
 
-std::string immutable_location(const std::string& path) {
+Connection open_by_uri(const std::string& file, const char* options, int flags,
+                       const std::string& shown_path) {
   std::string uri = "file:";
-  for (const unsigned char byte : plain_location(path)) uri += fmt::format("%{:02X}", byte);
-  return uri + "?immutable=1";
+  for (const unsigned char byte : plain_location(file)) uri += fmt::format("%{:02X}", byte);
+  return {uri + "?" + options, flags | SQLITE_OPEN_URI, shown_path, Connection::Purpose::reading};
+}
+
+// Takes no lock, and makes no file beside it.
+Connection open_immutable(const std::string& path) {
+  return open_by_uri(path, "immutable=1", SQLITE_OPEN_READONLY, path);
+}
+
+// sqlite3's .dump leaves out the header's marks, so a restored file is known by its tables. 0 if
+// they are those of no format.
+std::size_t format_of_tables(const Connection& database) {
+  for (std::size_t format = migrations().size(); format > 0; --format) {
+    const Connection model = dump::empty_database(database.path(), format);
+    const auto is_alike = [&](const std::string& table) {
+      return dump::columns_of(database, table) == dump::columns_of(model, table);
+    };
+    if (std::ranges::all_of(dump::tables_of(model), is_alike)) return format;
+  }
+  return 0;
+}
+
+bool is_restored(const std::string& path) {
+  try {
+    return format_of_tables(open_immutable(path)) > 0;
+  } catch (const UsageError&) {
+    return false;
+  }
+}
+
+// A prepared statement trusts the tables that its connection last saw. Running one looks again.
+void refresh_schema(const Connection& database) {
+  database.execute("SELECT count(*) FROM sqlite_master");
+}
+
+void mark_if_restored(const Connection& database) {
+  if (database.integer("PRAGMA user_version") != 0) return;
+  const Transaction transaction(database);
+  refresh_schema(database);
+  if (const std::size_t format = format_of_tables(database); format > 0) {
+    database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                 application_id, format));
+  }
+  transaction.commit();
+}
+
+// SQLite would open a read-only file all the same, and leave read-only files beside it that stop
+// every later writer.
+void require_writable(const std::string& path) {
+  std::error_code ignored;
+  const std::string file = fs::weakly_canonical(path, ignored);
+  const auto is_barred = [](const std::string& name) {
+    return access(name.c_str(), W_OK) != 0 && (errno == EACCES || errno == EROFS);
+  };
+  if (is_barred(file)) {
+    throw StoreError(fmt::format(
+        "{} is read-only for this user; change its permissions, or name another with --db", path));
+  }
+  for (const std::string& beside : {file + "-wal", file + "-shm"}) {
+    if (!is_barred(beside)) continue;
+    fs::permissions(beside, fs::perms::owner_write, fs::perm_options::add, ignored);
+    if (!is_barred(beside)) continue;
+    throw StoreError(fmt::format(
+        "{} is another user's, and keeps this one from writing {}; have them make it writable, or "
+        "name another database with --db",
+        beside, path));
+  }
+  if (const std::string why = why_no_locks(path); !why.empty()) throw StoreError(why);
 }
 
 bool wants_wal(const std::string& path) {
@@ -77,35 +147,45 @@ void set_journal_mode(const Connection& database, const std::string& mode) {
   }
 }
 
-Connection migrated_copy(const Connection& original) {
+Connection temporary_copy(const Connection& original) {
   Connection copy("", SQLITE_OPEN_READWRITE, original.path(), Connection::Purpose::reading);
   sqlite3_backup* backup = sqlite3_backup_init(copy.handle(), "main", original.handle(), "main");
   if (backup != nullptr) sqlite3_backup_step(backup, -1);
   if (backup == nullptr || sqlite3_backup_finish(backup) != SQLITE_OK) copy.fail();
-  migrate(copy);
   return copy;
 }
 
-}  // namespace
-
-bool is_shared_file_system(unsigned long type) {
-  constexpr std::array<std::uint32_t, 13> shared{
-      0x6969,      // NFS
-      0x0BD00BD0,  // Lustre
-      0x47504653,  // GPFS
-      0x65735546,  // FUSE, as Google Drive on Colab
-      0x517B,      // SMB
-      0xFF534D42,  // CIFS
-      0xFE534D42,  // SMB2
-      0x00C36400,  // Ceph
-      0x19830326,  // BeeGFS
-      0x18031977,  // WekaFS
-      0xAAD7AAEA,  // PanFS
-      0x5346414F,  // AFS
-      0x01021997,  // 9P, as Windows drives in WSL
-  };
-  return std::ranges::count(shared, static_cast<std::uint32_t>(type)) != 0;
+// What a killed writer left, for a reader that may not recover it in place.
+Connection recovered_copy(const std::string& file, const std::string& shown_path) {
+  const TemporaryFolder folder("recovery");
+  const std::string copy = folder.file("copy");
+  for (const char* suffix : {"", "-wal", "-journal"}) {
+    if (!fs::exists(file + suffix)) continue;
+    fs::copy_file(file + suffix, copy + suffix);
+    fs::permissions(copy + suffix, fs::perms::owner_write, fs::perm_options::add);
+  }
+  const Connection recovered =
+      open_by_uri(copy, "vfs=unix-none", SQLITE_OPEN_READWRITE, shown_path);
+  recovered.execute("PRAGMA locking_mode = EXCLUSIVE");
+  refresh_schema(recovered);
+  return temporary_copy(recovered);
 }
+
+// With write access and locks SQLite can recover from a crash, and tidy the log away when it is the
+// last to leave. Without them it must make no file, which would lock the owner out.
+Connection open_as_it_is(const std::string& path) {
+  const fs::path real = fs::canonical(path);
+  const auto has = [&](const char* suffix) { return fs::exists(real.string() + suffix); };
+  const bool may_write =
+      access(real.parent_path().c_str(), W_OK) == 0 && access(real.c_str(), W_OK) == 0;
+  const bool joins_writer = (has("-wal") && has("-shm")) || has("-journal");
+  if ((may_write || joins_writer) && why_no_locks(path).empty()) {
+    return {real, SQLITE_OPEN_READWRITE, path, Connection::Purpose::reading};
+  }
+  return has("-wal") || has("-journal") ? recovered_copy(real, path) : open_immutable(path);
+}
+
+}  // namespace
 
 // Reads the header directly, since merely opening a foreign file with SQLite may change it.
 bool database_exists(const std::string& path) {
@@ -138,6 +218,12 @@ bool database_exists(const std::string& path) {
   const std::uint32_t owner = big_endian(68, 4);
   const bool has_no_tables = header[100] == 0x0D && big_endian(103, 2) == 0;
   if (owner == 0 && version == 0 && has_no_tables && !has_content(path + "-wal")) return false;
+  if (owner == 0 && version == 0 && is_restored(path)) return true;
+  // Another process may have marked a restored file meanwhile.
+  if (owner == 0 && file.seekg(0).read(header.data(), header.size()) &&
+      big_endian(68, 4) == application_id) {
+    return true;
+  }
   if (owner != application_id) {
     refuse<DamagedDatabase>(path, "another program's SQLite file, not a ksweep database");
   }
@@ -146,7 +232,9 @@ bool database_exists(const std::string& path) {
 }
 
 Connection open_for_writing(const std::string& path) {
-  if (!database_exists(path)) {
+  const bool exists = database_exists(path);
+  require_writable(path);
+  if (!exists) {
     std::error_code reported_by_sqlite;
     fs::create_directories(fs::absolute(path).parent_path(), reported_by_sqlite);
   }
@@ -154,11 +242,13 @@ Connection open_for_writing(const std::string& path) {
                       Connection::Purpose::writing);
   require_known_version(database);
   const bool wal = wants_wal(path);
+  if (exists) mark_if_restored(database);
   // Before WAL, so that the header that database_exists reads is in the file itself.
   if (database.integer("PRAGMA user_version") == 0) migrate(database);
   set_journal_mode(database, wal ? "WAL" : "DELETE");
   database.execute("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768");
   migrate(database);
+  refresh_schema(database);  // another process may have migrated it
   return database;
 }
 
@@ -169,20 +259,24 @@ Connection open_for_reading(const std::string& path) {
                     "database with --db or KSWEEP_DB",
                     path));
   }
-  // With write access SQLite can recover from a crash, and tidy the log away when it is the last
-  // to leave. In a read-only folder it cannot even make the index that reading a WAL file needs.
-  const bool is_frozen = (access(fs::absolute(path).parent_path().c_str(), W_OK) != 0 ||
-                          access(path.c_str(), W_OK) != 0) &&
-                         !fs::exists(path + "-wal") && !fs::exists(path + "-journal");
-  Connection database(is_frozen ? immutable_location(path) : plain_location(path),
-                      is_frozen ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI : SQLITE_OPEN_READWRITE,
-                      path, Connection::Purpose::reading);
+  Connection database = open_as_it_is(path);
   require_known_version(database);
   if (database.integer("PRAGMA user_version") < std::ssize(migrations())) {
-    database = migrated_copy(database);
+    database = temporary_copy(database);
+    mark_if_restored(database);
+    migrate(database);
   }
+  refresh_schema(database);
   database.execute("PRAGMA query_only = ON");
   return database;
+}
+
+bool checkpoint(const Connection& database) {
+  int logged = 0;
+  int moved = 0;
+  const int result = sqlite3_wal_checkpoint_v2(database.handle(), nullptr,
+                                               SQLITE_CHECKPOINT_PASSIVE, &logged, &moved);
+  return result == SQLITE_OK && moved == logged;
 }
 
 }  // namespace ksweep

@@ -17,7 +17,9 @@ Connection open_for_reading(const std::string& path);
 // False for a missing or empty file; throws for a foreign one.
 bool database_exists(const std::string& path);
 
-// Whether WAL is unsafe there. `type` is statfs's f_type.
-bool is_shared_file_system(unsigned long type);
+// Moves what is in the write-ahead log into the file itself, so that a copy of the file alone has
+// it. It waits for nobody, and what it cannot move stays safe in the log.
+// Returns whether it moved all.
+bool checkpoint(const Connection& database);
 
 }  // namespace ksweep

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "core/value.hpp"
 #include "store/sqlite.hpp"
 
 namespace ksweep {
@@ -11,6 +12,7 @@ struct Merged {
   std::size_t campaigns = 0;
   std::size_t trials = 0;
   std::size_t known_trials = 0;
+  TextList conflicts;  // of known trials; the target keeps its own copies
 };
 
 // Adds all that `target` lacks, or on an error nothing.

@@ -37,6 +37,23 @@ bool is_part_of_database(const fs::path& path) {
   return false;
 }
 
+// Behind a FILE, through which no exception may pass.
+struct Draft {
+  AtomicFile file;
+  std::error_code error;
+
+  static ssize_t write(void* self, const char* bytes, std::size_t count) {
+    Draft& draft = *static_cast<Draft*>(self);
+    try {
+      draft.file.write({bytes, count});
+      return static_cast<ssize_t>(count);
+    } catch (const std::system_error& failure) {
+      draft.error = failure.code();
+      return 0;
+    }
+  }
+};
+
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : name_(std::move(path)) {
@@ -71,11 +88,23 @@ void make_output_folder(const std::string& path) {
 }
 
 void OutputFile::write(std::string_view bytes) const {
+  stream([&](std::FILE* out) {
+    if (!bytes.empty()) std::fwrite(bytes.data(), 1, bytes.size(), out);
+  });
+}
+
+void OutputFile::stream(const std::function<void(std::FILE*)>& produce) const {
   try {
-    AtomicFile file(target_);
-    file.write(bytes);
-    file.sync();
-    file.commit();
+    Draft draft{AtomicFile(target_)};
+    {
+      const std::unique_ptr<std::FILE, int (*)(std::FILE*)> out(
+          fopencookie(&draft, "w", {.write = Draft::write}), std::fclose);
+      if (!out) throw std::system_error(errno, std::generic_category());
+      produce(out.get());
+    }
+    if (draft.error) throw std::system_error(draft.error);
+    draft.file.sync();
+    draft.file.commit();
   } catch (const std::system_error& error) {
     throw StoreError(fmt::format("cannot write '{}': {}; free some space, or name another place",
                                  name_, error.code().message()));

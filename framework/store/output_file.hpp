@@ -1,7 +1,9 @@
 // A file that a command writes: whole or not at all, and never over a database.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -12,8 +14,10 @@ class OutputFile {
   // Changes nothing yet. Throws UsageError if the file may not be written.
   explicit OutputFile(std::string path);
 
-  // Throws StoreError.
+  // These throw StoreError.
   void write(std::string_view bytes) const;
+  // For what may not fit in memory.
+  void stream(const std::function<void(std::FILE*)>& produce) const;
 
  private:
   std::string name_;

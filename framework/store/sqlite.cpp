@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <cerrno>
 #include <cstring>
 #include <utility>
 
@@ -14,7 +15,10 @@ namespace {
 // Long enough for another process to finish merging a large database.
 constexpr int longest_wait_ms = 10 * 60 * 1000;
 
-const char* remedy_for(int code) {
+const char* remedy_for(int code, int system_error) {
+  if (system_error == ENOSYS || system_error == ENOLCK) {
+    return "; its file system gives no file locks, so name a place on another with --db";
+  }
   switch (code) {
     case SQLITE_FULL:
     case SQLITE_IOERR:
@@ -75,9 +79,9 @@ void Connection::fail() const {
   const int code = sqlite3_errcode(handle());
   const int cause =
       code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(handle()) : 0;
-  const std::string message =
-      fmt::format("{}: {}{}{}", path_, sqlite3_errmsg(handle()),
-                  cause != 0 ? fmt::format(" ({})", std::strerror(cause)) : "", remedy_for(code));
+  const std::string message = fmt::format(
+      "{}: {}{}{}", path_, sqlite3_errmsg(handle()),
+      cause != 0 ? fmt::format(" ({})", std::strerror(cause)) : "", remedy_for(code, cause));
   if (purpose_ == Purpose::writing) throw StoreError(message);
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) throw DamagedDatabase(message);
   throw UsageError(message);

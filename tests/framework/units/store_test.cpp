@@ -1,5 +1,6 @@
 #include "core/errors.hpp"
 #include "store/database.hpp"
+#include "store/file_system.hpp"
 #include "store/recorder.hpp"
 #include "store/schema.hpp"
 #include "support/catch.hpp"

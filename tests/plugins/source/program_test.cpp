@@ -46,6 +46,8 @@ TEST_CASE("an edited header inherits no times on --resume") {
   const std::string params = "file = ['a.cu', 'b.cu'], n = 5, TILE = [1, 4]";
   REQUIRE(session.sweep(params).status == 0);
   CHECK_THAT(session.sweep(params, {"--resume"}).err, contains("0 trials to run, 4 already done"));
+  // As after a kill, which leaves no sign of an end.
+  session.query("UPDATE invocation SET exit_status = NULL, finished_at = NULL, planned = 5");
   session.write("a.cu.h", "new");
   const Finished resumed = session.sweep(params, {"--resume"});
   CHECK_THAT(resumed.err, contains("2 trials to run, 2 already done"));
@@ -58,8 +60,8 @@ TEST_CASE("times of old code leave the ranking even if they are not measured aga
   REQUIRE(session.sweep(params).status == 0);
   session.write("a.cu.h", "new");
   session.sweep(params, {"--resume", "--budget-trials", "1"});
-  CHECK(session.value("SELECT count(DISTINCT campaign_id) FROM results") == "1");
-  CHECK(session.value("SELECT count(*) FROM results WHERE NOT superseded") == "1");
+  CHECK(session.column("SELECT count(*) FROM results WHERE NOT superseded GROUP BY campaign_id "
+                       "ORDER BY min(started_at)") == Arguments{"3", "1"});
 }
 
 TEST_CASE("an experiment is read from either kind of comment") {
