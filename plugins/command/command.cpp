@@ -7,36 +7,49 @@
 #include "graph_files.hpp"
 #include "invocation.hpp"
 #include "patterns.hpp"
+#include "program_files.hpp"
 #include "support/capture.hpp"
 
 namespace ksweep::command {
 namespace {
 
 // It stays in this process's group, which the host kills on a time-out.
-Captured run_program(const Invocation& invocation) {
+Captured run_program(const FilledCommand& command) {
   try {
     return run_to_end(
-        invocation,
+        command.invocation,
         {.errors = Errors::captured, .kept_at_each_end = size_t{4} << 20, .kills_orphans = true});
   } catch (const std::system_error& error) {
     const bool lacks_interpreter =
         error.code().value() == ENOEXEC || error.code().value() == ENOENT;
-    fail(error.what(), lacks_interpreter ? "; a script needs a #! line with its interpreter" : "");
+    fail(command.secrets.hide(error.what()),
+         lacks_interpreter ? "; a script needs a #! line with its interpreter" : "");
   }
+}
+
+// A secret is renewed, and a job has its own scratch folder, with no effect on a result.
+bool may_change_result(const std::string& variable) {
+  return !names_secret(variable) && variable != "TMPDIR" && !variable.starts_with("SLURM");
 }
 
 class Command {
  public:
   static void check_params(const Context& context) {
     static_cast<void>(Patterns(context));
-    make_invocation(context, [&](const std::string& extension) {
-      return GraphFiles::check(context, extension);
-    });
+    const FilledCommand command =
+        fill_command(context, {std::bind_front(GraphFiles::check, std::cref(context))});
+    std::string identity = hash_of_files(command.invocation);
+    for (const auto& [variable, value] : command.variables) {
+      if (may_change_result(variable)) identity += '\0' + value;
+    }
+    context.hash_input(identity.data(), identity.size());
   }
 
   explicit Command(Setup& setup) : patterns_(setup) {
-    const Invocation invocation = make_invocation(
-        setup, [&](const std::string& extension) { return graphs_.convert(setup, extension); });
+    const Invocation invocation = fill_command(setup, {}).invocation;
+    fill_command(setup, {[&](const std::string& extension) {
+                   return graphs_.convert(setup, extension, uses_gap_reader(invocation));
+                 }});
     std::ifstream program(invocation.program, std::ios::binary);
     for (std::string block(1 << 16, '\0'); program;) {
       program.read(block.data(), static_cast<std::streamsize>(block.size()));
@@ -48,18 +61,20 @@ class Command {
   void reset(const Context& /*context*/) { reading_ = {}; }
 
   void run(Run& run) {
-    const Invocation invocation =
-        make_invocation(run, [&](const std::string& extension) { return graphs_.path(extension); });
-    const Captured finished = run_program(invocation);
+    const FilledCommand command =
+        fill_command(run, {std::bind_front(&GraphFiles::path, &graphs_),
+                           std::bind_front(&GraphFiles::number_of, &graphs_)});
+    const Secrets& secrets = command.secrets;
+    const Captured finished = run_program(command);
+    const std::string name = secrets.hide(command.invocation.arguments[0]);
     if (finished.signal != 0) {
-      fail(invocation.arguments[0], " was ended by signal ", finished.signal, " (",
-           strsignal(finished.signal), ")", tail_of(finished.output));
+      fail(name, " was ended by signal ", finished.signal, " (", strsignal(finished.signal), ")",
+           tail_of(finished.output, secrets));
     }
     if (finished.status != 0) {
-      fail(invocation.arguments[0], " exited with status ", finished.status,
-           tail_of(finished.output));
+      fail(name, " exited with status ", finished.status, tail_of(finished.output, secrets));
     }
-    reading_ = patterns_.read(finished.output);
+    reading_ = patterns_.read(finished.output, secrets);
     run.report_time(reading_.ms.value_or(finished.ms));
   }
 

@@ -1,5 +1,7 @@
 #include "graph_files.hpp"
 
+#include <fmt/core.h>
+
 #include <iostream>
 #include <ksweep/graph/save.hpp>
 
@@ -8,21 +10,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_set(const Context& context, const char* name) {
+  if (!context.has(name)) return false;
+  for (const ksweep_value& param : context.params()) {
+    if (param.name != std::string_view(name) || param.type == KSWEEP_BOOLEAN) continue;
+    fail(name, " must be true or false");
+  }
+  return context.flag(name);
+}
+
 graph::LoadOptions options_for(const Context& context, const std::string& extension) {
-  const auto is_set = [&](const char* name) {
-    if (!context.has(name)) return false;
-    for (const ksweep_value& param : context.params()) {
-      if (param.name != std::string_view(name) || param.type == KSWEEP_BOOLEAN) continue;
-      fail(name, " must be true or false");
-    }
-    return context.flag(name);
-  };
   using Weights = graph::OutputFormat::Weights;
   const Weights weights = graph::output_format("graph" + extension).weights;
   return {.seed = context.seed(),
-          .directed = is_set("directed"),
-          .weighted =
-              weights == Weights::always || (weights == Weights::optional && is_set("weighted"))};
+          .directed = is_set(context, "directed"),
+          .weighted = weights == Weights::always ||
+                      (weights == Weights::optional && is_set(context, "weighted"))};
+}
+
+// A program that reads whole numbers stops at the first fraction, or cuts it off, and goes on with
+// what it has.
+void require_readable_weights(const Context& context, const graph::Graph& graph,
+                              const std::string& extension, bool is_for_gap) {
+  const std::optional<graph::Weight> weight = graph::first_real_weight(graph);
+  if (!weight || extension.starts_with(".csv") || is_set(context, "real_weights")) return;
+  if (extension.starts_with(".mtx") && !is_for_gap) return;  // its header says "real"
+  fail(context.text("graph"), " has the weight ", fmt::format("{}", *weight), ", but ",
+       is_for_gap ? "GAP reads" : "programs that take " + extension + " files read",
+       " whole numbers below 2^31; scale the weights, or set real_weights = true if this program "
+       "reads any number");
 }
 
 }  // namespace
@@ -37,14 +53,17 @@ std::string GraphFiles::check(const Context& context, const std::string& extensi
   return "graph" + extension;
 }
 
-std::string GraphFiles::convert(Setup& setup, const std::string& extension) {
+std::string GraphFiles::convert(Setup& setup, const std::string& extension, bool is_for_gap) {
   if (!folder_) folder_.emplace("command-graphs");
   if (fs::exists(path(extension))) return path(extension);
   const std::string spec = setup.text("graph");
   try {
     const auto [graph, names, report] = graph::load_graph(spec, options_for(setup, extension));
     if (!report.summary().empty()) std::cerr << spec + ": " + report.summary() + '\n';
-    graph::save_graph(graph, names, path(extension));
+    require_readable_weights(setup, graph, extension, is_for_gap);
+    graph::save_graph(graph, names, path(extension),
+                      is_for_gap ? graph::Dialect::gap : graph::Dialect::standard);
+    names_ = names;
     setup.hash_input(graph.offset_array().data(), graph.offset_array().size_bytes());
     setup.hash_input(graph.neighbour_array().data(), graph.neighbour_array().size_bytes());
     setup.work(static_cast<double>(graph.edge_count()), "edges");
@@ -52,6 +71,13 @@ std::string GraphFiles::convert(Setup& setup, const std::string& extension) {
     out_of_memory(shortage.what());
   }
   return path(extension);
+}
+
+std::string GraphFiles::number_of(const std::string& vertex) const {
+  if (!names_) fail("{vertex.NAME} needs the graph in the command too, as {graph.sg}");
+  const std::optional<graph::Vertex> number = names_->find(vertex);
+  if (!number) fail("the graph has no vertex named '", vertex, "'; give a name from its file");
+  return std::to_string(*number);
 }
 
 }  // namespace ksweep::command

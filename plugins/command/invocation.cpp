@@ -42,8 +42,8 @@ bool is_name(std::string_view text) {
 
 class Placeholders {
  public:
-  Placeholders(const Context& context, const GraphFile& graph_file)
-      : context_(context), graph_file_(graph_file) {}
+  Placeholders(const Context& context, const GraphWords& graph, FilledCommand& command)
+      : context_(context), graph_(graph), command_(command) {}
 
   // What is filled in is not searched again. Braces around anything but a name stay as they are.
   std::string fill(std::string_view text) const {
@@ -81,12 +81,15 @@ class Placeholders {
     }
     if (name == "threads") return std::to_string(context_.raw().threads);
     if (name == "seed") return std::to_string(context_.seed());
-    if (name.starts_with("graph.")) return graph_file_(name.substr(name.find('.')));
+    if (name.starts_with("graph.")) return graph_.file(name.substr(name.find('.')));
+    if (name.starts_with("vertex.")) return graph_.vertex(value(name.substr(name.find('.') + 1)));
     if (name.starts_with("env.")) {
       const std::string variable = name.substr(name.find('.') + 1);
       const char* setting = std::getenv(variable.c_str());
       if (setting == nullptr)
         fail("{", name, "} needs the environment variable ", variable, "; set it");
+      command_.variables[variable] = setting;
+      command_.secrets.add(variable, setting);
       return setting;
     }
     fail("{", name, "} names no parameter; add it to the sweep's params, or write {{", name,
@@ -94,11 +97,13 @@ class Placeholders {
   }
 
   const Context& context_;
-  const GraphFile& graph_file_;
+  const GraphWords& graph_;
+  FilledCommand& command_;
 };
 
 std::string program_named(const std::string& name, const std::string& written,
-                          const fs::path& directory) {
+                          const fs::path& directory, const Secrets& secrets) {
+  const std::string shown = secrets.hide(name);
   const std::string file = with_home(name);
   // A path given with --set is more likely meant from the current folder.
   const TextList folders = file.find('/') != std::string::npos
@@ -107,7 +112,7 @@ std::string program_named(const std::string& name, const std::string& written,
   if (const auto found = find_executable(file, folders)) return fs::absolute(*found);
   for (const fs::path folder : folders) {
     if (std::error_code unreadable; fs::is_regular_file(folder / file, unreadable))
-      fail("the program '", name, "' is not executable; chmod +x it");
+      fail("the program '", shown, "' is not executable; chmod +x it");
   }
   const char* remedy =
       written.find('{') != std::string::npos
@@ -115,30 +120,32 @@ std::string program_named(const std::string& name, const std::string& written,
       : name.find(' ') != std::string::npos ? "there is no shell, so list each argument by itself"
       : name.find('/') == std::string::npos ? "put it on the PATH, or write its path, as ./NAME"
                                             : "paths start from the experiment's folder";
-  fail("there is no program '", name, "'", name != written ? " (from " + written + ")" : "", "; ",
+  fail("there is no program '", shown, "'", shown != written ? " (from " + written + ")" : "", "; ",
        remedy);
 }
 
 }  // namespace
 
-Invocation make_invocation(const Context& context, const GraphFile& graph_file) {
-  const Placeholders placeholders(context, graph_file);
+FilledCommand fill_command(const Context& context, const GraphWords& graph) {
+  FilledCommand command{{.directory = context.raw().directory,
+                         .resets_signals = true,
+                         .takes_parents_cores = omp_get_proc_bind() != omp_proc_bind_false}};
+  Invocation& invocation = command.invocation;
+  const Placeholders placeholders(context, graph, command);
   const std::vector<std::string> written = context.list("command");
-  Invocation invocation{.directory = context.raw().directory,
-                        .resets_signals = true,
-                        .takes_parents_cores = omp_get_proc_bind() != omp_proc_bind_false};
   for (const std::string& text : written) placeholders.append_arguments(text, invocation.arguments);
   if (invocation.arguments.empty()) fail("command is empty; list the program and its arguments");
-  invocation.program = program_named(invocation.arguments[0], written[0], invocation.directory);
+  invocation.program =
+      program_named(invocation.arguments[0], written[0], invocation.directory, command.secrets);
 
   invocation.settings = {fmt::format("OMP_NUM_THREADS={}", context.raw().threads)};
   for (const std::string& text : context.list("env")) {
     const std::string& setting = invocation.settings.emplace_back(placeholders.fill(text));
     const size_t equals = setting.find('=');
     if (equals == 0 || equals == std::string::npos)
-      fail("write the env setting '", setting, "' as NAME=VALUE");
+      fail("write the env setting '", text, "' as NAME=VALUE");
   }
-  return invocation;
+  return command;
 }
 
 }  // namespace ksweep::command

@@ -3,16 +3,30 @@
 
 #include <functional>
 #include <ksweep/sdk/context.hpp>
+#include <map>
 #include <string>
 
+#include "secrets.hpp"
 #include "support/spawn.hpp"
 
 namespace ksweep::command {
 
-// Gives the file that stands for a placeholder such as {graph.sg}, from its ".sg".
-using GraphFile = std::function<std::string(const std::string& extension)>;
+// What the placeholders that concern the graph stand for.
+struct GraphWords {
+  using Lookup = std::function<std::string(const std::string&)>;
+  static std::string unchanged(const std::string& text) { return text; }
+
+  Lookup file = unchanged;    // of {graph.sg}, from its ".sg"
+  Lookup vertex = unchanged;  // of {vertex.source}, from the value of `source`
+};
+
+struct FilledCommand {
+  Invocation invocation;
+  std::map<std::string, std::string> variables;  // that {env.NAME} has read
+  Secrets secrets;
+};
 
 // Fails on an unknown placeholder or a missing program.
-Invocation make_invocation(const Context& context, const GraphFile& graph_file);
+FilledCommand fill_command(const Context& context, const GraphWords& graph);
 
 }  // namespace ksweep::command

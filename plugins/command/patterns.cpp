@@ -79,17 +79,19 @@ double pick(std::vector<double> times, const std::string& rule) {
   return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 }
 
-std::vector<double> times_in(std::string_view output, const Pattern& pattern) {
+std::vector<double> times_in(std::string_view output, const Pattern& pattern,
+                             const Secrets& secrets) {
   std::vector<double> times;
   for (const std::string& text : pattern.find_all(output)) {
     const auto time = number_in<double>(text);
     if (!time || *time < 0)
-      fail("the pattern '", pattern.text(), "' picked '", text, "', which is no time");
+      fail("the pattern '", pattern.text(), "' picked '", secrets.hide(text),
+           "', which is no time");
     times.push_back(*time);
   }
   if (times.empty()) {
     fail("the program printed no line that matches the time pattern '", pattern.text(), "'",
-         tail_of(output));
+         tail_of(output, secrets));
   }
   return times;
 }
@@ -126,30 +128,34 @@ Patterns::Patterns(const Context& context) : compiled_(std::make_unique<Compiled
 
 Patterns::~Patterns() = default;
 
-Reading Patterns::read(std::string_view output) const {
+Reading Patterns::read(std::string_view output, const Secrets& secrets) const {
   const auto& [time, ms_per_unit, time_pick, answers, wrong_if] = *compiled_;
   Reading reading;
-  if (time) reading.ms = pick(times_in(output, *time), time_pick) * ms_per_unit;
+  if (time) reading.ms = pick(times_in(output, *time, secrets), time_pick) * ms_per_unit;
   for (const auto& [name, pattern] : answers) {
     const std::vector<std::string> found = pattern.find_all(output);
     if (found.empty()) continue;
-    reading.answers[name] = to_answer(found.front());
+    const bool is_number = number_in<double>(found.front()).has_value();
+    reading.answers[name] = to_answer(secrets.hide_in_answer(found.front(), is_number));
     const auto other = std::ranges::find_if(found, [&](const std::string& text) {
       return to_answer(text) != to_answer(found.front());
     });
     if (other != found.end()) {
-      reading.objection =
-          "the program gave " + name + " as both " + found.front() + " and " + *other;
+      reading.objection = "the program gave " + name + " as both " + secrets.hide(found.front()) +
+                          " and " + secrets.hide(*other);
     }
   }
   if (const auto found = wrong_if ? wrong_if->find_all(output) : std::vector<std::string>();
       !found.empty()) {
-    reading.objection = "the program printed '" + found.front() + "'";
+    reading.objection = "the program printed '" + secrets.hide(found.front()) + "'";
   }
   return reading;
 }
 
-std::string tail_of(std::string_view output) {
+std::string tail_of(std::string_view output, const Secrets& secrets) {
+  // Before the cut, which could leave half a secret.
+  const std::string shown = secrets.hide(output);
+  output = shown;
   output = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
   if (output.empty()) return "; its output is empty";
   std::string tail(output.substr(output.size() - std::min(output.size(), tail_bytes)));

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <variant>
 
+#include "secrets.hpp"
+
 namespace ksweep::command {
 
 using Answer = std::variant<std::int64_t, double, std::string>;
@@ -27,7 +29,7 @@ class Patterns {
   ~Patterns();
 
   // Fails if a time is wanted and the output has none.
-  Reading read(std::string_view output) const;
+  Reading read(std::string_view output, const Secrets& secrets) const;
 
  private:
   struct Compiled;  // keeps <regex>, which is slow to compile, in one file
@@ -35,6 +37,6 @@ class Patterns {
 };
 
 // The end of the output, for appending to a message.
-std::string tail_of(std::string_view output);
+std::string tail_of(std::string_view output, const Secrets& secrets);
 
 }  // namespace ksweep::command

@@ -76,6 +76,12 @@ void convert(const std::string& spec, LoadOptions options, const std::string& ou
   if (!format.keeps_names && (!names.words.empty() || !names.numbers.empty())) {
     tell(output, "the vertices are renumbered in the order of their names; .csv keeps names");
   }
+  if (const std::optional<Weight> weight = first_real_weight(graph)) {
+    tell(output,
+         fmt::format(
+             "it has weights such as {}, which GAP and other readers of 32-bit integers get wrong",
+             *weight));
+  }
   const size_t lost = format.keeps_isolated_vertices ? 0 : count_isolated(graph);
   if (lost > 0) {
     tell(output, fmt::format("isolated vertices ({}) are left out; .mtx and .sg keep them", lost));

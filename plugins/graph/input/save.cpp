@@ -19,7 +19,11 @@ struct Job {
   const VertexNames& names;
   bool weighted;
   Output& output;
+  Dialect dialect = Dialect::standard;
 
+  bool adds_loop(Vertex v) const {
+    return dialect == Dialect::gap && v + 1 == graph.vertex_count() && graph.degree(v) == 0;
+  }
   Weight weight(EdgeIndex i) const {
     return graph.weight_array().empty() ? 1 : graph.weight_array()[i];
   }
@@ -48,20 +52,25 @@ void write_lines(const Job& job, Half half, std::string_view prefix, char separa
   const Graph& graph = job.graph;
   if (graph.is_directed()) half = Half::both;
   job.output.write_vertices(graph, [&](Vertex v, std::string& text) {
-    for (EdgeIndex i = graph.offset_array()[v]; i < graph.offset_array()[v + 1]; ++i) {
-      const Vertex w = graph.neighbour_array()[i];
-      if (half == (w < v ? Half::upper : Half::lower)) continue;
+    const auto append_arc = [&](Vertex w, Weight weight) {
       text += prefix;
       append_vertex(text, v, separator);
       append_vertex(text, w, job.weighted ? separator : '\n');
-      if (job.weighted) append_weight(text, job.weight(i), '\n');
+      if (job.weighted) append_weight(text, weight, '\n');
+    };
+    for (EdgeIndex i = graph.offset_array()[v]; i < graph.offset_array()[v + 1]; ++i) {
+      const Vertex w = graph.neighbour_array()[i];
+      if (half != (w < v ? Half::upper : Half::lower)) append_arc(w, job.weight(i));
     }
+    if (job.adds_loop(v)) append_arc(v, 1);
   });
 }
 
 void append_from_1(std::string& text, Vertex v, char after) { append(text, v + 1UL, after); }
 
-void write_edge_list(const Job& job) { write_lines(job, Half::upper, "", ' ', append); }
+void write_edge_list(const Job& job) {
+  write_lines(job, job.dialect == Dialect::gap ? Half::both : Half::upper, "", ' ', append);
+}
 
 void write_csv(const Job& job) {
   job.output.write(job.weighted ? "source,target,weight\n" : "source,target\n");
@@ -102,7 +111,8 @@ void write_metis(const Job& job) {
       append_from_1(text, graph.neighbour_array()[i], ' ');
       if (job.weighted) append_weight(text, job.weight(i), ' ');
     }
-    if (graph.degree(v) > 0) text.pop_back();
+    if (job.adds_loop(v)) text += fmt::format("{} {}", v + 1UL, job.weighted ? "1 " : "");
+    // GAP's reader loses a line's last number unless a blank follows it.
     text += '\n';
   });
 }
@@ -165,7 +175,14 @@ const Writer& writer_for(const std::string& path) {
 
 OutputFormat output_format(const std::string& path) { return writer_for(path).format; }
 
-void save_graph(const Graph& graph, const VertexNames& names, const std::string& path) {
+std::optional<Weight> first_real_weight(const Graph& graph) {
+  const auto weights = graph.weight_array();
+  const auto found = std::ranges::find_if_not(weights, fits_int32);
+  return found != weights.end() ? std::optional(*found) : std::nullopt;
+}
+
+void save_graph(const Graph& graph, const VertexNames& names, const std::string& path,
+                Dialect dialect) {
   const auto& [extension, format, write] = writer_for(path);
   const bool weighted = format.weights == Weights::always ||
                         (format.weights == Weights::optional && !graph.weight_array().empty());
@@ -174,7 +191,7 @@ void save_graph(const Graph& graph, const VertexNames& names, const std::string&
       refuse({}, "the graph has no edges, so this file would be empty; use .mtx or .sg");
     }
     Output output(path);
-    write({graph, names, weighted, output});
+    write({graph, names, weighted, output, dialect});
     output.commit();
   } catch (const Fault& fault) {
     throw InputError(fmt::format("{}: {}", path, fault.what()));

@@ -160,6 +160,42 @@ TEST_CASE_METHOD(External, "a program gets the experiment's graph in the format 
   CHECK(fs::is_empty(path("tmp")));
 }
 
+TEST_CASE_METHOD(External, "a program is not given fractions where it reads whole weights") {
+  const auto [file, option, status] = GENERATE(table<std::string, std::string, std::string>({
+      {"{graph.wel}", "", "error"},
+      {"{graph.gr}", "", "error"},
+      {"{graph.graph}", "", "error"},
+      {"{graph.wel}", "real_weights = true", "unverified"},
+      {"{graph.mtx}", "", "unverified"},
+  }));
+  write("g.wel", "0 1 2\n1 2 0.5\n");
+  sweep("command = ['true', '" + file + "']\ngraph = 'g.wel'\nweighted = true\n" + option);
+  CHECK(row()["status"] == status);
+  if (status == "error") CHECK_THAT(row()["message"], contains("the weight 0.5"));
+}
+
+TEST_CASE_METHOD(External, "GAP's reader gets both arcs of an edge, and the last vertex") {
+  // It is known by a line of its help.
+  fs::permissions(write("cp", read_file("/bin/cp") + "symmetrize input edge list"),
+                  fs::perms::owner_all);
+  write("g.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n2 1 0.5\n");
+  REQUIRE(sweep("command = ['./cp', '{graph.el}', 'got']\ngraph = 'g.mtx'").status == 0);
+  CHECK(read_file(path("got")) == "0 1\n1 0\n2 2\n");
+  CHECK_THAT(
+      sweep("command = ['./cp', '{graph.mtx}', 'got']\ngraph = 'g.mtx'\nweighted = true").err,
+      contains("GAP reads whole numbers"));
+}
+
+TEST_CASE_METHOD(External, "a vertex is passed by the number that it has in the converted graph") {
+  write("g.el", "10 20\n20 35\n");
+  script("echo $1 > got");
+  const std::string params =
+      "command = ['./program', '{vertex.source}', '{graph.sg}']\ngraph = 'g.el'\n";
+  CHECK(sweep(params + "source = '35'").status == 0);
+  CHECK(read_file(path("got")) == "2\n");
+  CHECK_THAT(sweep(params + "source = '2'").err, contains("no vertex named '2'"));
+}
+
 TEST_CASE_METHOD(External, "a program stands beside the kernel that it names") {
   write("house.el", "1 2\n2 3\n3 1\n3 4\n");
   script("echo $(wc -l < $1) edges, 1 triangles");

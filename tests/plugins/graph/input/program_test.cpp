@@ -99,7 +99,7 @@ TEST_CASE("convert writes what other programs expect") {
   };
   CHECK(converted("b.el") == "0 1\n1 2\n");
   CHECK(converted("b.wel") == "0 1 2\n1 2 5\n");
-  CHECK(converted("b.graph") == "4 2\n2\n1 3\n2\n\n");
+  CHECK(converted("b.graph") == "4 2\n2 \n1 3 \n2 \n\n");
   CHECK(converted("b.gr") == "p sp 4 4\na 1 2 2\na 2 1 2\na 2 3 5\na 3 2 5\n");
   CHECK(converted("b.mtx") ==
         "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n");
