@@ -160,9 +160,15 @@ Connection recovered_copy(const std::string& file, const std::string& shown_path
   const TemporaryFolder folder("recovery");
   const std::string copy = folder.file("copy");
   for (const char* suffix : {"", "-wal", "-journal"}) {
-    if (!fs::exists(file + suffix)) continue;
-    fs::copy_file(file + suffix, copy + suffix);
-    fs::permissions(copy + suffix, fs::perms::owner_write, fs::perm_options::add);
+    std::error_code error;
+    if (fs::copy_file(file + suffix, copy + suffix, error)) {
+      fs::permissions(copy + suffix, fs::perms::owner_write, fs::perm_options::add, error);
+    }
+    if (error && error != std::errc::no_such_file_or_directory) {
+      throw UsageError(
+          fmt::format("cannot copy {}{} to read it: {}; check it, and the space in TMPDIR",
+                      shown_path, suffix, error.message()));
+    }
   }
   const Connection recovered =
       open_by_uri(copy, "vfs=unix-none", SQLITE_OPEN_READWRITE, shown_path);
@@ -174,13 +180,17 @@ Connection recovered_copy(const std::string& file, const std::string& shown_path
 // With write access and locks SQLite can recover from a crash, and tidy the log away when it is the
 // last to leave. Without them it must make no file, which would lock the owner out.
 Connection open_as_it_is(const std::string& path) {
-  const fs::path real = fs::canonical(path);
-  const auto has = [&](const char* suffix) { return fs::exists(real.string() + suffix); };
+  std::error_code reported_by_sqlite;
+  const fs::path real = fs::canonical(path, reported_by_sqlite);
+  // One that cannot be looked at may hold trials too.
+  const auto has = [&](const char* suffix) {
+    return access((real.string() + suffix).c_str(), F_OK) == 0 || errno != ENOENT;
+  };
   const bool may_write =
       access(real.parent_path().c_str(), W_OK) == 0 && access(real.c_str(), W_OK) == 0;
   const bool joins_writer = (has("-wal") && has("-shm")) || has("-journal");
   if ((may_write || joins_writer) && why_no_locks(path).empty()) {
-    return {real, SQLITE_OPEN_READWRITE, path, Connection::Purpose::reading};
+    return {plain_location(path), SQLITE_OPEN_READWRITE, path, Connection::Purpose::reading};
   }
   return has("-wal") || has("-journal") ? recovered_copy(real, path) : open_immutable(path);
 }

@@ -158,7 +158,7 @@ TEST_CASE_METHOD(Nightly,
     CHECK(refused.status == 2);
     CHECK_THAT(refused.err, contains(":2:") && contains("at most 16 dotted parts"));
   }
-  declare("command = ['./program', '" + dots + "', \"\\\"" + dots + "\"] # " + dots);
+  declare("command = ['./program', '" + dots + R"(', "\")" + dots + "\"] # " + dots);
   CHECK(measure({"--dry-run"}).status == 0);
 }
 
