@@ -7,7 +7,7 @@
 #   DEVICE  cuda:N or cpu
 #   FOLDER  keeps the runs' databases; runs that are there already are not repeated
 # Environment: PAIRS of runs (25), SLOWDOWN (1.03; on the CPU 1.25), the SPIN_DIR of spin.so.
-# Exits with 1 if over 1% are false alarms or under 95% of the slowdowns are caught.
+# Exits with 1 if over 1% are false alarms or under 95% of the slowdowns are caught (90% at 30 us).
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -31,10 +31,11 @@ mkdir -p "$folder"
 
 write_experiment() {
   local variants='["reduction", "tuned"]' terms='[2e7, 1e8, 1e9]' lengths='["2^21", "2^23"]'
-  local measure=
+  local measure='' stretched='["async", "memory", "arithmetic"]'
   if [[ $device == cpu ]]; then
     # A busy CPU never reaches the precision, and would spend seconds on each trial.
     measure='measure = { max_time = "50ms" }'
+    stretched='["cpu"]'
     variants='["scalar", "simd"]' terms='[1e5, 3e5, 1e6]' lengths='["2^15", "2^17", "2^19"]'
   fi
   cat <<END
@@ -43,7 +44,8 @@ $measure
 
 [[sweep]]
 kernel = "spin"
-params = { us = [10, 100, 1000] }
+variants = $stretched
+params = { us = [30, 100, 1000] }
 
 [[sweep]]
 kernel = "pi"
@@ -92,7 +94,7 @@ judge() {
   if [[ $3 == unchanged ]]; then
     verdicts_one_by_one "$both" "run=$1" "run=$2"
   else
-    verdicts "$both" "run=$1" "run=$2" --kernel spin --set us=100
+    verdicts "$both" "run=$1" "run=$2" --kernel spin
   fi >>"$scratch/$3.alone"
 }
 
@@ -107,17 +109,22 @@ share() {
 
 # summarize CASE TITLE
 summarize() {
-  local unchanged=$scratch/unchanged.$1 slowed=$scratch/slowed.$1.100 all alarms slowdowns caught
-  grep -E '\\"us\\":100(\.0)?}' "$scratch/slowed.$1" >"$slowed"
+  local unchanged=$scratch/unchanged.$1 slowed=$scratch/slowed.$1 all alarms caught variant us
   all=$(count "$unchanged" '[a-z ]+')
   alarms=$(count "$unchanged" 'slower|faster|now fails')
-  slowdowns=$(count "$slowed" '[a-z ]+')
-  caught=$(count "$slowed" slower)
   echo "$2"
   echo "  unchanged, called changed:    $(share "$alarms" "$all")"
   echo "  unchanged, called too noisy:  $(share "$(count "$unchanged" 'too noisy')" "$all")"
-  echo "  0.1 ms times $slowdown, caught:    $(share "$caught" "$slowdowns")"
-  if ((100 * alarms > all || 100 * caught < 95 * slowdowns)); then status=1; fi
+  if ((100 * alarms > all)); then status=1; fi
+  for variant in $(query --format csv "SELECT DISTINCT variant FROM results WHERE kernel = 'spin'" | tail -n +2); do
+    for us in 30 100 1000; do
+      grep "\"variant\":\"$variant\"" "$slowed" | grep -E 'us\\":'"$us"'(\.0)?}' >"$scratch/some"
+      all=$(count "$scratch/some" '[a-z ]+')
+      caught=$(count "$scratch/some" slower)
+      printf '  %-10s %4d us times %s, caught: %s\n' "$variant" "$us" "$slowdown" "$(share "$caught" "$all")"
+      if ((100 * caught < (us < 100 ? 90 : 95) * all)); then status=1; fi
+    done
+  done
 }
 
 query() { "$ksweep" query --db "$scratch/all.db" "$@"; }

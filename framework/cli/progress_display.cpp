@@ -66,6 +66,10 @@ void ProgressDisplay::show_stored(const Trial& trial, const TrialRecord& record,
 }
 
 void ProgressDisplay::show_progress(const Progress& progress) {
+  if (std::exchange(waiting_for_, progress.waiting_for) != progress.waiting_for) {
+    erase_bar();
+    put("ksweep: waiting for " + progress.waiting_for + "\n");
+  }
   const std::string left = time_left(progress);
   if (is_quiet_ || progress.working_on == nullptr) return;
   const std::string activity = printable(describe(*progress.working_on));

@@ -26,6 +26,7 @@ class ProgressDisplay {
   double budget_seconds_;
   Stopwatch since_start_;
   std::string last_failure_;
+  std::string waiting_for_;
   Stopwatch since_line_;
   double advanced_ = 0;
   double expected_end_ = 0;

@@ -59,6 +59,7 @@ struct KernelInfo {
   std::vector<ParamInfo> params;
   TextList outputs;
   std::vector<VariantInfo> variants;
+  std::string cost;  // the output that ranks answers before their times; usually empty
 
   const ParamInfo* param(const std::string& wanted) const {
     const auto found = std::ranges::find(params, wanted, &ParamInfo::name);

@@ -15,7 +15,8 @@ struct DeviceInfo {
   std::string architecture;
   unsigned processors = 0;  // multiprocessors, or the cores that this process may use
   std::uint64_t memory_bytes = 0;
-  std::vector<int> members;  // the ordinals in "cuda:0+cuda:1"; empty for a single device
+  std::vector<int> members;   // the ordinals in "cuda:0+cuda:1"; empty for a single device
+  unsigned busy_percent = 0;  // of the moment when a GPU was described
 
   bool is_gpu() const { return ordinal >= 0; }
   std::vector<int> ordinals() const {

@@ -118,6 +118,7 @@ struct Findings {
   bool is_disturbed = false;  // other work shared the device while it was sampled
   // The output by which answers are ranked before their times, the least first; 0 if there is none.
   double cost = 0;
+  unsigned threads = 0;  // that OpenMP really ran; 0 on a GPU
   std::string input_hash;
   Values outputs;
   Work work;

@@ -14,9 +14,10 @@ KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, 
 KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
               takes_threads, uses_host, reports_time, block, splits_over_gpus, splits_over_ranks)
 KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees, params,
-              outputs, variants)
+              outputs, variants, cost)
 KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels)
-KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes)
+KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes,
+              busy_percent)
 KSWEEP_FIELDS(Machine, host, system, driver, cpu, gpus, why_no_gpu, nodes)
 KSWEEP_FIELDS(Expectation, name, value, within)
 KSWEEP_FIELDS(PhaseTime, name, ms)
@@ -27,14 +28,14 @@ KSWEEP_FIELDS(Work, amount, unit)
 KSWEEP_FIELDS(Ceiling, name, rate, amount, impossible_ms)
 KSWEEP_FIELDS(Place, host, device, uuid)
 KSWEEP_FIELDS(Preparation, ms, low_ms, high_ms)
-KSWEEP_FIELDS(Findings, timer, preparation, transfer_ms, is_disturbed, cost, note, verified_by,
-              checks, checked_runs, max_error, agreement, input_hash, outputs, work, phases,
-              launches, ceiling, joules, places)
+KSWEEP_FIELDS(Findings, timer, preparation, transfer_ms, is_disturbed, cost, threads, note,
+              verified_by, checks, checked_runs, max_error, agreement, input_hash, outputs, work,
+              phases, launches, ceiling, joules, places)
 KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory)
-KSWEEP_FIELDS(TimerChoice, timer, may_gate, has_warmup)
+KSWEEP_FIELDS(TimerChoice, timer, is_async, may_gate, awaits_all)
 KSWEEP_FIELDS(SamplingSettings, precision, samples, max_seconds, warmup)
 KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpus, block, grid, threads, timer, cold_cache,
-              sampling, measures_energy, longest_fresh_run_seconds, left_out)
+              sampling, measures_energy, longest_fresh_run_seconds, left_out, cost)
 KSWEEP_FIELDS(Activity, stage, reference, limit_seconds)
 
 namespace request {

@@ -19,6 +19,9 @@ namespace ksweep {
 // Where a worker finds its end of the socket.
 constexpr int worker_socket = 100;
 
+// Is set for a worker whose threads are pinned without the user having asked.
+constexpr const char* own_pinning_variable = "KSWEEP_PINS_THREADS";
+
 struct ProblemSpec {
   std::string plugin_path;
   std::string plugin_hash;
@@ -42,6 +45,7 @@ struct TrialSpec {
   bool measures_energy = false;
   double longest_fresh_run_seconds = 0;
   std::vector<Stage> left_out;  // the experiments that have gone wrong before
+  std::string cost;             // as in KernelInfo
 
   bool leaves_out(Stage stage) const { return std::ranges::count(left_out, stage) > 0; }
 };

@@ -90,6 +90,10 @@ double longest_fresh_run_seconds(const SamplingSettings& settings, double time_l
   return settings.warmup == 0 && settings.samples == 1 ? 0 : time_limit_seconds / 4;
 }
 
+bool has_enough_preparations(std::size_t count, double seconds) {
+  return count >= (seconds < 0.1 ? 15U : seconds < 1 ? 7U : seconds < 10 ? 3U : 1U);
+}
+
 void CheckBudget::begin_round() { credit_ms_ = free_checking_ms; }
 
 void CheckBudget::add_check(double cost_ms) {

@@ -49,6 +49,12 @@ double extra_checking_seconds(const SamplingSettings& settings, std::size_t grou
 // The longest run that is repeated on fresh input; 0 for none.
 double longest_fresh_run_seconds(const SamplingSettings& settings, double time_limit_seconds);
 
+// A preparation that reads its input is timed several times.
+bool has_enough_preparations(std::size_t count, double seconds);
+
+// How long a trial waits for another process's work on its GPU to end, before it goes on beside it.
+constexpr double longest_wait_for_device_seconds = 10;
+
 // Rations the checks that need the host, so that they take no longer than the runs do.
 class CheckBudget {
  public:

@@ -9,10 +9,11 @@ namespace ksweep {
 // trial starts again in a new worker, without it.
 enum class Stage {
   trial,
-  measuring_device,
+  device,               // measuring its limits, or waiting for it to be free
   fresh_run,            // prepared anew on fresh input
   altered_run,          // the same, on input that the problem may not be defined for
   reusing_preparation,  // running on other input than it was prepared for
+  timing_preparation,
   making_fresh_input,
   testing_check,  // showing wrong answers to the problem's check
   comparing_plugins,

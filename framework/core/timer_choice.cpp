@@ -1,52 +1,93 @@
 #include "core/timer_choice.hpp"
 
+#include <algorithm>
+
 namespace ksweep {
 namespace {
 
 // One doubtful time may be the host's scheduler; this many in a row are the kernel's doing.
 constexpr unsigned doubts_before_fallback = 3;
 
-// With no warm-up the timed run loads the module, which cannot be done behind a gate.
-Timer event_timer(const TimerChoice& choice) {
-  return choice.may_gate && choice.has_warmup ? Timer::gated : Timer::events;
+// Code that waits for the GPU waits this long behind a gate.
+constexpr double longest_gate_ms = 100;
+// A longer run that is not declared async gains too little from a gate to be tried behind one.
+constexpr double longest_tried_run_ms = 5;
+
+// Behind a gate, events cannot tell the host's work from its launching, so they go by its length.
+bool is_more_than_launching(const Timing& timing, unsigned launches, bool only_dispatches) {
+  const double free_ms = only_dispatches ? longest_dispatch_ms : 0.04;
+  return timing.call_ms > std::max(free_ms + 0.015 * launches, 0.05 * timing.ms);
 }
 
 }  // namespace
 
+// With no warm-up the timed run loads the module, and there may be no second run to learn from.
 TimerChoice::TimerChoice(const VariantInfo& variant, std::optional<Timer> asked, bool is_split,
                          bool has_warmup)
-    : may_gate(variant.async), has_warmup(has_warmup) {
+    : is_async(variant.async), may_gate(has_warmup && !variant.uses_host), awaits_all(!has_warmup) {
   if (variant.reports_time && asked != Timer::wall) {
     timer = Timer::reported;
   } else if (!variant.gpu || asked == Timer::wall) {
     timer = Timer::wall;
-  } else if (is_split || (asked == Timer::cupti && variant.uses_host)) {
-    // Neither the gate nor CUPTI would see the host's work, such as adding up the parts of a trial.
+  } else if (is_split) {
+    // The host takes part, and CUPTI's clocks on several GPUs cannot be compared.
     timer = Timer::events;
   } else {
-    timer = asked && asked != Timer::reported ? *asked : event_timer(*this);
+    timer = asked.value_or(Timer::cupti);
   }
 }
 
+TimerSetup TimerChoice::setup(bool is_first_run) const {
+  TimerSetup setup{.timer = is_first_run ? for_first_run() : timer,
+                   .is_trials_own = true,
+                   .only_dispatches = only_dispatches,
+                   .awaits_all = awaits_all,
+                   .traces_serially = tracing_ == Tracing::serial};
+  if (setup.timer == Timer::gated) setup.gate_ms = longest_gate_ms;
+  if (setup.timer != Timer::cupti || is_first_run || !may_gate) return setup;
+  // Whether a run only enqueues work is tried, so that its time does not rest on what it declares.
+  if (is_async) {
+    setup.gate_ms = longest_gate_ms;
+  } else if (last_ms_ < longest_tried_run_ms) {
+    setup.gate_ms = 1 + 2 * last_ms_;
+  }
+  return setup;
+}
+
+// Events suit every variant, so that all can still be ranked together.
 std::string TimerChoice::do_without_cupti(const std::string& obstacle) {
-  timer = event_timer(*this);
+  timer = Timer::events;
   return "not timed by cupti: " + obstacle;
 }
 
-std::string TimerChoice::heed(Doubt doubt) {
-  doubts = doubt == Doubt::none ? 0 : doubts + 1;
-  if (doubts < doubts_before_fallback) return "";
-  doubts = 0;
-  if (timer == Timer::cupti) {
-    may_gate = false;
-    return "";
+TimerChoice::Heeded TimerChoice::heed(const Timing& timing, unsigned launches) {
+  Doubt doubt = timing.doubt;
+  if (timer == Timer::gated && doubt == Doubt::none &&
+      is_more_than_launching(timing, launches, only_dispatches)) {
+    doubt = Doubt::host_worked;
   }
-  if (doubt == Doubt::gate_expired) {
-    timer = Timer::events;
-    return "timed with events: the run cannot be gated, as when it waits for the GPU";
-  }
-  timer = Timer::wall;
-  return "timed by the wall clock: the run leaves work on a stream of its own";
+  if (doubt == Doubt::needs_concurrency) return tracing_ = Tracing::concurrent, Heeded{false};
+  if (tracing_ == Tracing::undecided && timing.has_many_blocks) tracing_ = Tracing::serial;
+  if (doubt != Doubt::gate_expired) last_ms_ = timing.ms;
+
+  // CUPTI has counted the host's work in.
+  Heeded heeded{doubt == Doubt::none || (doubt == Doubt::host_worked && timer == Timer::cupti)};
+  doubts_ = doubt == Doubt::none ? 0 : doubts_ + 1;
+  if (doubts_ == doubts_before_fallback) heeded.note = fall_back(doubt);
+  return heeded;
+}
+
+std::string TimerChoice::fall_back(Doubt doubt) {
+  doubts_ = 0;
+  may_gate = false;
+  if (doubt == Doubt::work_escaped) awaits_all = true;
+  if (timer != Timer::gated) return "";
+  timer = Timer::events;
+  return doubt == Doubt::gate_expired
+             ? "timed with events: the run cannot be gated, as when it waits for the GPU"
+         : doubt == Doubt::host_worked
+             ? "timed with events: the run keeps the host busy"
+             : "timed with events: the run leaves work on a stream of its own";
 }
 
 }  // namespace ksweep

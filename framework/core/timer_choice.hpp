@@ -1,4 +1,4 @@
-// Which timer a trial gets, and which one takes over when that cannot see the whole run.
+// Which timer a trial gets, and how that changes when it cannot see the whole run.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,29 @@
 
 namespace ksweep {
 
-// Why a time may not be the kernel's.
-enum class Doubt { none, gate_expired, work_escaped };
+// A library such as cuBLAS may take this long on the host to choose its kernel.
+constexpr double longest_dispatch_ms = 0.1;
+
+// How a device is to time one run.
+struct TimerSetup {
+  Timer timer = Timer::wall;
+  bool is_trials_own = false;    // and so marked for profilers, as the host's experiments are not
+  bool only_dispatches = false;  // cupti: the host is known not to look at the input
+  double gate_ms = 0;            // how long a gate holds the GPU for the host; 0 for no gate
+  bool awaits_all = false;       // events: the stop waits for every stream
+  bool traces_serially = false;  // cupti: one kernel at a time, which does not slow their blocks
+};
+
+// Why a time may not be the run's.
+enum class Doubt { none, host_worked, gate_expired, work_escaped, needs_concurrency };
+
+struct Timing {
+  double ms = 0;
+  Doubt doubt = Doubt::none;
+  std::vector<Part> parts;
+  double call_ms = 0;            // until the variant returned
+  bool has_many_blocks = false;  // in kernels that could be traced serially
+};
 
 class TimerChoice {
  public:
@@ -21,15 +42,32 @@ class TimerChoice {
 
   // A first launch loads its module, which would wait for the gate to open.
   Timer for_first_run() const { return timer == Timer::gated ? Timer::events : timer; }
+  TimerSetup setup(bool is_first_run) const;
 
-  // These change the timer, and return a note for the user; empty if there is none.
+  // Returns a note for the user.
   std::string do_without_cupti(const std::string& obstacle);
-  std::string heed(Doubt doubt);
+
+  struct Heeded {
+    bool is_kept = true;  // or else the run must be repeated
+    std::string note;
+  };
+  // `launches` are those that the variant has recorded.
+  Heeded heed(const Timing& timing, unsigned launches);
 
   Timer timer = Timer::wall;
-  bool may_gate = false;  // the run only enqueues work
-  bool has_warmup = true;
-  unsigned doubts = 0;  // in a row
+  bool is_async = false;
+  bool may_gate = false;
+  bool only_dispatches = false;
+  bool awaits_all = false;
+
+ private:
+  std::string fall_back(Doubt doubt);
+
+  enum class Tracing { undecided, serial, concurrent };
+
+  Tracing tracing_ = Tracing::undecided;
+  double last_ms_ = 0;
+  unsigned doubts_ = 0;  // in a row
 };
 
 }  // namespace ksweep

@@ -1,7 +1,7 @@
 set(stand_ins no_cuda.cpp no_cupti.cpp)
 if(KSWEEP_HAVE_CUDA)
   set(gpu_sources cuda_device.cpp cuda_support.cpp gate.cu gpu_group.cpp gpu_limits.cu nvml.cpp
-                  transfer.cpp)
+                  probe.cu traced_timer.cpp transfer.cpp)
   set(gpu_libraries CUDA::cudart_static)
   set(cupti_home ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
   find_path(KSWEEP_CUPTI_INCLUDE_DIR cupti_activity.h
@@ -21,7 +21,7 @@ else()
   set(gpu_sources no_cuda.cpp)
 endif()
 ksweep_add_layer(device
-  SOURCES cpu_device.cpp cpu_limits.cpp host.cpp ${gpu_sources}
+  SOURCES cpu_device.cpp cpu_flush.cpp cpu_limits.cpp host.cpp pinning.cpp ${gpu_sources}
   USES ksweep_core
   LIBRARIES ksweep::abi OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} ${gpu_libraries})
 if(KSWEEP_HAVE_CUDA AND KSWEEP_CUPTI_INCLUDE_DIR)

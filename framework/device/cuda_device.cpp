@@ -1,37 +1,39 @@
 #include "core/stopwatch.hpp"
 #include "device/cuda_support.hpp"
-#include "device/cupti.hpp"
-#include "device/gate.hpp"
 #include "device/gpu_limits.hpp"
 #include "device/nvml.hpp"
+#include "device/probe.hpp"
 #include "device/profiler_range.hpp"
+#include "device/traced_timer.hpp"
 #include "device/transfer.hpp"
 
 namespace ksweep {
 namespace {
 
-// Reading or writing alone is a little faster than copying, and clocks vary.
-constexpr double limit_margin = 1.25;
+constexpr const char* setting_up = "setting up the GPU";
+
+// A blocking stream, so that the events also wait for launches on the default stream.
+cudaStream_t make_stream(int ordinal) {
+  cudaStream_t stream = nullptr;
+  check(cudaSetDevice(ordinal), setting_up);
+  check(cudaStreamCreate(&stream), setting_up);
+  return stream;
+}
 
 // Lives as long as the worker, whose exit frees all that it holds.
 class CudaDevice : public Device {
  public:
   explicit CudaDevice(int ordinal)
-      : ordinal_(ordinal), uuid_(describe_gpu(ordinal).uuid), telemetry_(uuid_) {
-    constexpr const char* doing = "setting up the GPU";
-    check(cudaSetDevice(ordinal), doing);
-    // A blocking stream, so that the events also wait for launches on the default stream.
-    check(cudaStreamCreate(&stream_), doing);
-    check(cudaEventCreate(&start_), doing);
-    check(cudaEventCreate(&stop_), doing);
-    check(cudaDeviceGetAttribute(&l2_bytes_, cudaDevAttrL2CacheSize, ordinal), doing);
-    check(cudaMalloc(&filler_, l2_bytes_), doing);
-    void* flags = nullptr;
-    void* flags_on_gpu = nullptr;
-    check(cudaHostAlloc(&flags, sizeof(GateFlags), cudaHostAllocMapped), doing);
-    check(cudaHostGetDevicePointer(&flags_on_gpu, flags, 0), doing);
-    gate_ = static_cast<GateFlags*>(flags);
-    gate_on_gpu_ = static_cast<GateFlags*>(flags_on_gpu);
+      : ordinal_(ordinal),
+        uuid_(describe_gpu(ordinal).uuid),
+        telemetry_(uuid_),
+        stream_(make_stream(ordinal)) {
+    check(cudaEventCreate(&start_), setting_up);
+    check(cudaEventCreate(&stop_), setting_up);
+    check(cudaDeviceGetAttribute(&l2_bytes_, cudaDevAttrL2CacheSize, ordinal), setting_up);
+    check(cudaDeviceGetAttribute(&persisting_bytes_, cudaDevAttrMaxPersistingL2CacheSize, ordinal),
+          setting_up);
+    check(cudaMalloc(&filler_, l2_bytes_), setting_up);
   }
 
   std::vector<GpuStream> streams() const override { return {{ordinal_, stream_}}; }
@@ -42,37 +44,27 @@ class CudaDevice : public Device {
   std::optional<double> joules() override { return telemetry_.joules(); }
   std::string why_no_cupti() override { return start_cupti(); }
 
-  void flush_cache(unsigned /*threads*/) override {
+  bool is_shared() override { return probe_.is_shared(); }
+
+  void flush_cache(unsigned /*threads*/, const Ranges& /*ranges*/) override {
+    // Lines that a kernel has marked to be evicted last would outlast any filling.
+    if (persisting_bytes_ > 0) check(cudaCtxResetPersistingL2Cache(), "flushing the L2 cache");
     check(cudaMemsetAsync(filler_, 0, l2_bytes_, stream_), "flushing the L2 cache");
   }
 
   double free_bytes() override { return free_gpu_bytes(); }
 
-  Timing time(Timer timer, bool only_enqueues, const std::function<void()>& body) override {
+  Timing time(const TimerSetup& setup, const std::function<void()>& body) override {
     synchronize();
-    if (timer == Timer::cupti) return time_by_cupti(only_enqueues, body);
+    if (setup.timer == Timer::cupti) return traced_timer_.time(setup, body);
     pause_cupti();
-    const ProfilerRange range("run");
-    if (timer == Timer::gated) return time_behind_gate(body);
-    if (timer == Timer::events) {
-      enqueue_between_events(body);
-      return await_events(start_, stop_, *this);
-    }
+    const ProfilerRange range(setup.is_trials_own ? "run" : nullptr);
+    if (setup.timer == Timer::gated || setup.timer == Timer::events)
+      return time_by_events(setup, body);
     const Stopwatch stopwatch;
     body();
     synchronize();
     return {stopwatch.ms()};
-  }
-
-  Limit bandwidth() override {
-    if (bandwidth_ == 0) bandwidth_ = measure_copy_rate(stream_, l2_bytes_);
-    return {bandwidth_, limit_margin, static_cast<double>(l2_bytes_)};
-  }
-
-  Limit fp64_rate() override {
-    if (fp64_rate_ == 0) fp64_rate_ = measure_fp64_rate(stream_, ordinal_);
-    // The matrix units of some GPUs double it.
-    return {fp64_rate_, 2 * limit_margin};
   }
 
   bool is_on_gpu(const void* memory) override {
@@ -87,54 +79,40 @@ class CudaDevice : public Device {
   }
 
  private:
-  Timing time_behind_gate(const std::function<void()>& body) {
-    gate_->open = 0;
-    gate_->expired = 0;
-    // It cannot be launched if ksweep was built for another architecture than the plugin.
-    const bool is_held = enqueue_gate(gate_on_gpu_, stream_) == cudaSuccess;
-    if (!is_held) cudaGetLastError();
-    enqueue_between_events(body);
-    gate_->open = 1;
-    Timing timing = await_events(start_, stop_, *this);
-    if (!is_held || gate_->expired != 0) timing.doubt = Doubt::gate_expired;
-    return timing;
+  Limit find_limit(Resource resource) override {
+    pause_cupti();
+    return find_gpu_limit(resource, {ordinal_, stream_});
   }
 
-  // The gate keeps the host's launching out of the gaps between a run's kernels.
-  Timing time_by_cupti(bool is_gated, const std::function<void()>& body) {
-    begin_cupti_trace();
-    Doubt doubt = Doubt::none;
-    if (is_gated) {
-      doubt = time_behind_gate(body).doubt;
-    } else {
-      body();
-      synchronize();
-    }
-    Timing timing = end_cupti_trace(gate_kernel_name);
-    // CUPTI sees every stream, so no work escapes it.
-    if (doubt == Doubt::gate_expired) timing.doubt = doubt;
-    return timing;
-  }
-
-  // A failure here comes back when the events are read.
-  void enqueue_between_events(const std::function<void()>& body) {
+  // A failure of the work comes back when the events are read.
+  Timing time_by_events(const TimerSetup& setup, const std::function<void()>& body) {
+    const bool is_gated = setup.gate_ms > 0;
+    if (is_gated) check(gate_.close(setup.gate_ms), "starting the timer");
     cudaEventRecord(start_, stream_);
+    const Stopwatch calling;
     body();
+    const double call_ms = calling.ms();
+    if (setup.awaits_all && !is_gated) cudaDeviceSynchronize();
     cudaEventRecord(stop_, stream_);
+    gate_.open();
+    Timing timing = await_events(start_, stop_, *this, setup);
+    timing.call_ms = call_ms;
+    if (is_gated && gate_.has_expired()) timing.doubt = Doubt::gate_expired;
+    return timing;
   }
 
   int ordinal_;
   std::string uuid_;
   Telemetry telemetry_;
-  cudaStream_t stream_ = nullptr;
+  cudaStream_t stream_;
+  Gate gate_{stream_};
+  TracedTimer traced_timer_{gate_, stream_};
+  SharingProbe probe_{stream_};
   cudaEvent_t start_ = nullptr;
   cudaEvent_t stop_ = nullptr;
   int l2_bytes_ = 0;
+  int persisting_bytes_ = 0;
   void* filler_ = nullptr;
-  volatile GateFlags* gate_ = nullptr;
-  volatile GateFlags* gate_on_gpu_ = nullptr;
-  double bandwidth_ = 0;
-  double fp64_rate_ = 0;
 };
 
 }  // namespace

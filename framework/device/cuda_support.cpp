@@ -44,6 +44,9 @@ void check(cudaError_t result, const char* doing) {
   const Status status = result == cudaErrorMemoryAllocation ? Status::out_of_memory
                         : sticky                            ? Status::crashed
                                                             : Status::error;
+  if (result == cudaErrorNoKernelImageForDevice) {
+    doing = "build ksweep for this GPU, whose architecture `ksweep devices` shows";
+  }
   throw DeviceError(status, fmt::format("{}: {} ({})", doing, cudaGetErrorString(result),
                                         cudaGetErrorName(result)));
 }
@@ -54,15 +57,17 @@ double ms_between(cudaEvent_t start, cudaEvent_t stop) {
   return std::round(ms * 1e6) / 1e6;
 }
 
-Timing await_events(cudaEvent_t start, cudaEvent_t stop, Device& device) {
+Timing await_events(cudaEvent_t start, cudaEvent_t stop, Device& device, const TimerSetup& setup) {
   check(cudaEventSynchronize(stop), "the GPU stopped");
   const Stopwatch since_stop;
   device.synchronize();
   const double lingered_ms = since_stop.ms();
   const double ms = ms_between(start, stop);
-  // An idle GPU answers in a few microseconds. Longer means work on a stream of the plugin's own.
-  const double idle_ms = 0.05 * static_cast<double>(device.streams().size());
-  const bool escaped = lingered_ms > std::max(idle_ms, 0.01 * ms);
+  if (setup.awaits_all && setup.gate_ms == 0) return {ms};
+  // Longer than an idle GPU takes to answer means work on a stream of the plugin's own.
+  const Stopwatch idle;
+  device.synchronize();
+  const bool escaped = lingered_ms > std::max(0.005 + 2 * idle.ms(), 0.01 * ms);
   return {ms, escaped ? Doubt::work_escaped : Doubt::none};
 }
 
@@ -105,7 +110,10 @@ void find_gpus(Machine& machine) {
     machine.why_no_gpu = explain_absence(result, driver);
     return;
   }
-  for (int ordinal = 0; ordinal < count; ++ordinal) machine.gpus.push_back(describe_gpu(ordinal));
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    DeviceInfo& gpu = machine.gpus.emplace_back(describe_gpu(ordinal));
+    gpu.busy_percent = Telemetry(gpu.uuid).busy_percent();
+  }
   const std::string release = driver_version();
   machine.driver = release.empty() ? "CUDA " + version_text(driver)
                                    : fmt::format("{} (CUDA {})", release, version_text(driver));

@@ -13,7 +13,7 @@ void check(cudaError_t result, const char* doing);
 // Whole nanoseconds, without the digits that widening a float would invent.
 double ms_between(cudaEvent_t start, cudaEvent_t stop);
 // Waits for `stop`, and doubts the time if `device` goes on working after it.
-Timing await_events(cudaEvent_t start, cudaEvent_t stop, Device& device);
+Timing await_events(cudaEvent_t start, cudaEvent_t stop, Device& device, const TimerSetup& setup);
 
 // Makes a GPU the thread's current one for its own life. A plugin's runtime shares that choice, and
 // the host is called in the midst of its work.

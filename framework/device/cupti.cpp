@@ -8,31 +8,43 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <utility>
 
+#include "support/toolkits.hpp"
+
 namespace ksweep {
 namespace {
 
-constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
+// Each sample takes new ones, so they are small.
+constexpr std::size_t buffer_bytes = std::size_t{32} << 10;
 // A sample's parts are stored with it, and a library may have thousands of kernels.
 constexpr std::size_t most_names = 32;
-constexpr std::array traced_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMSET,
-                                  CUPTI_ACTIVITY_KIND_MEMCPY};
+// A call that takes longer does more than launch.
+constexpr std::uint64_t longest_launch_ns = 100'000;
+constexpr std::array other_kinds{CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                 CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
 
+// Work on the GPU, or a call on the host.
 struct Traced {
-  std::string name;
+  const char* name;  // CUPTI keeps its names for good
   std::uint64_t start_ns;
   std::uint64_t end_ns;
+  std::uint32_t call;   // the number of the call that it came from
+  std::uint32_t queue;  // its stream, or a call's thread
+  bool is_from_graph = false;
+  double blocks = 0;
 };
 
 // CUPTI is one for the process, and may deliver its records from a thread of its own.
 struct Tracer {
   void* library = nullptr;
-  bool is_tracing = false;
+  std::optional<CUpti_ActivityKind> kernel_kind;  // while it is tracing
   std::mutex mutex;
-  std::vector<Traced> activities;
+  std::vector<Traced> work;
+  std::vector<Traced> calls;
 };
 
 Tracer& tracer() {
@@ -46,12 +58,9 @@ Tracer& tracer() {
 void* open_library() {
   const std::string name = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
   std::vector<std::string> folders{"", KSWEEP_CUPTI_FOLDER "/"};
-  for (const char* toolkit :
-       {static_cast<const char*>(std::getenv("CUDA_HOME")), "/usr/local/cuda"}) {
-    if (toolkit == nullptr) continue;
-    for (const char* inside : {"/lib64/", "/extras/CUPTI/lib64/"}) {
-      folders.push_back(std::string(toolkit) + inside);
-    }
+  for (const std::string& programs : toolkit_folders()) {
+    for (const char* beside : {"/../lib64/", "/../extras/CUPTI/lib64/"})
+      folders.push_back(programs + beside);
   }
   for (const std::string& folder : folders) {
     if (void* library = dlopen((folder + name).c_str(), RTLD_NOW)) return library;
@@ -66,45 +75,55 @@ void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_rec
 }
 
 // Later versions of these records only add members after the ones that are read.
-Traced read_record(const CUpti_Activity* record) {
-  if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-    const auto* fill = reinterpret_cast<const CUpti_ActivityMemset4*>(record);
-    return {"(memset)", fill->start, fill->end};
+void keep(const CUpti_Activity* record) {
+  const auto of_work = [](const char* name, const auto* work) {
+    return Traced{name,           work->start,       work->end, work->correlationId,
+                  work->streamId, work->graphId != 0};
+  };
+  const CUpti_ActivityKind kind = record->kind;
+  if (kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    tracer().work.push_back(
+        of_work("(memset)", reinterpret_cast<const CUpti_ActivityMemset4*>(record)));
+  } else if (kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    tracer().work.push_back(
+        of_work("(copy)", reinterpret_cast<const CUpti_ActivityMemcpy5*>(record)));
+  } else if (kind == CUPTI_ACTIVITY_KIND_KERNEL || kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(record);
+    tracer()
+        .work.emplace_back(of_work(kernel->name != nullptr ? kernel->name : "", kernel))
+        .blocks = 1.0 * kernel->gridX * kernel->gridY * kernel->gridZ;
+  } else if (kind == CUPTI_ACTIVITY_KIND_RUNTIME || kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+    const auto* call = reinterpret_cast<const CUpti_ActivityAPI*>(record);
+    tracer().calls.push_back({"", call->start, call->end, call->correlationId, call->threadId});
   }
-  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-    const auto* copy = reinterpret_cast<const CUpti_ActivityMemcpy5*>(record);
-    return {"(copy)", copy->start, copy->end};
-  }
-  const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(record);
-  return {kernel->name != nullptr ? kernel->name : "", kernel->start, kernel->end};
 }
 
 void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                  std::size_t /*size*/, std::size_t filled) {
   const std::scoped_lock lock(tracer().mutex);
   CUpti_Activity* record = nullptr;
-  while (CUPTI_CALL(cuptiActivityGetNextRecord, buffer, filled, &record) == CUPTI_SUCCESS) {
-    if (std::ranges::count(traced_kinds, record->kind) == 0) continue;
-    tracer().activities.push_back(read_record(record));
-  }
+  while (CUPTI_CALL(cuptiActivityGetNextRecord, buffer, filled, &record) == CUPTI_SUCCESS)
+    keep(record);
   std::free(buffer);
 }
 
-std::vector<Traced> collect() {
-  CUPTI_CALL(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+bool has_traced_work() {
   const std::scoped_lock lock(tracer().mutex);
-  return std::exchange(tracer().activities, {});
+  return !tracer().work.empty();
 }
 
-CUptiResult resume() {
-  if (std::exchange(tracer().is_tracing, true)) return CUPTI_SUCCESS;
-  for (const CUpti_ActivityKind kind : traced_kinds) {
-    if (const CUptiResult result = CUPTI_CALL(cuptiActivityEnable, kind); result != CUPTI_SUCCESS) {
-      pause_cupti();
-      return result;
-    }
+CUptiResult resume(bool is_serial) {
+  const CUpti_ActivityKind wanted =
+      is_serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  const std::optional<CUpti_ActivityKind> before = std::exchange(tracer().kernel_kind, wanted);
+  if (before == wanted) return CUPTI_SUCCESS;
+  if (before) CUPTI_CALL(cuptiActivityDisable, *before);
+  CUptiResult result = CUPTI_CALL(cuptiActivityEnable, wanted);
+  for (const CUpti_ActivityKind kind : other_kinds) {
+    if (!before && result == CUPTI_SUCCESS) result = CUPTI_CALL(cuptiActivityEnable, kind);
   }
-  return CUPTI_SUCCESS;
+  if (result != CUPTI_SUCCESS) pause_cupti();
+  return result;
 }
 
 // "count<4>" for "void graph::(anonymous namespace)::count<4>(int*)".
@@ -145,6 +164,31 @@ void add_part(std::vector<Part>& parts, const Traced& activity) {
       static_cast<double>(activity.end_ns - activity.start_ns) / 1e6;
 }
 
+void add_work(Trace& trace, std::vector<Traced>& work) {
+  std::ranges::sort(work, {}, &Traced::start_ns);
+  for (const Traced& one : work) {
+    trace.is_whole = trace.is_whole && one.start_ns != 0 && one.end_ns >= one.start_ns;
+    trace.is_one_queue =
+        trace.is_one_queue && !one.is_from_graph && one.queue == work.front().queue;
+    trace.ms = std::max(trace.ms, static_cast<double>(one.end_ns - work.front().start_ns) / 1e6);
+    trace.kernels += one.blocks > 0 ? 1 : 0;
+    trace.blocks += one.blocks;
+    add_part(trace.parts, one);
+  }
+}
+
+// The driver's calls lie within the runtime's.
+void add_calls(Trace& trace, std::vector<Traced>& calls) {
+  std::ranges::sort(calls, {}, &Traced::start_ns);
+  for (std::uint64_t counted_to_ns = 0; const Traced& call : calls) {
+    if (call.start_ns < counted_to_ns) continue;
+    counted_to_ns = call.end_ns;
+    ++trace.calls;
+    trace.calls_ms +=
+        static_cast<double>(std::min(call.end_ns - call.start_ns, longest_launch_ns)) / 1e6;
+  }
+}
+
 std::string open_and_try() {
   tracer().library = open_library();
   if (tracer().library == nullptr) {
@@ -152,7 +196,7 @@ std::string open_and_try() {
                        CUDA_VERSION / 1000);
   }
   CUptiResult result = CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer);
-  if (result == CUPTI_SUCCESS) result = resume();
+  if (result == CUPTI_SUCCESS) result = resume(false);
   if (result == CUPTI_SUCCESS) return "";
   const char* reason = "an unknown error";
   CUPTI_CALL(cuptiGetResultString, result, &reason);
@@ -166,32 +210,49 @@ std::string start_cupti() {
   return obstacle;
 }
 
-void begin_cupti_trace() {
-  if (resume() != CUPTI_SUCCESS) throw DeviceError(Status::error, "CUPTI cannot trace again");
-  collect();
+void begin_cupti_trace(bool is_serial) {
+  if (resume(is_serial) != CUPTI_SUCCESS)
+    throw DeviceError(Status::error, "CUPTI cannot trace again");
 }
 
-Timing end_cupti_trace(const std::string& ignored_kernel) {
-  std::vector<Traced> activities = collect();
-  std::erase_if(activities, [&](const Traced& activity) {
-    return activity.name.find(ignored_kernel) != std::string::npos;
-  });
-  std::ranges::sort(activities, {}, &Traced::start_ns);
-  Timing timing;
-  for (const Traced& activity : activities) {
-    if (activity.start_ns == 0 || activity.end_ns < activity.start_ns) {
-      throw DeviceError(Status::error, "CUPTI lost a timestamp; use another timer for this run");
-    }
-    const std::uint64_t span_ns = activity.end_ns - activities.front().start_ns;
-    timing.ms = std::max(timing.ms, static_cast<double>(span_ns) / 1e6);
-    add_part(timing.parts, activity);
+std::uint64_t cupti_now() {
+  // Looking it up takes a microsecond.
+  static const auto read_clock =
+      reinterpret_cast<decltype(&cuptiGetTimestamp)>(dlsym(tracer().library, "cuptiGetTimestamp"));
+  std::uint64_t now = 0;
+  read_clock(&now);
+  return now;
+}
+
+Trace end_cupti_trace(const std::string& marker, std::uint64_t from_ns, std::uint64_t to_ns) {
+  // The GPU is idle, so every record is complete. Forcing would cost the next launch 0.2 ms.
+  CUPTI_CALL(cuptiActivityFlushAll, 0);
+  if (!has_traced_work()) CUPTI_CALL(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  const std::scoped_lock lock(tracer().mutex);
+  std::vector<Traced> work = std::exchange(tracer().work, {});
+  std::vector<Traced> calls = std::exchange(tracer().calls, {});
+  std::uint32_t marked = 0;
+  for (const Traced& one : work) {
+    if (std::strstr(one.name, marker.c_str()) != nullptr) marked = std::max(marked, one.call);
   }
-  return timing;
+  const auto marking = std::ranges::find(calls, marked, &Traced::call);
+  const std::uint32_t thread = marking != calls.end() ? marking->queue : 0;
+  std::erase_if(work, [&](const Traced& one) { return one.call <= marked; });
+  std::erase_if(calls, [&](const Traced& call) {
+    return call.queue != thread || call.start_ns < from_ns || call.end_ns > to_ns;
+  });
+  Trace trace{.is_whole = marked != 0};
+  add_work(trace, work);
+  add_calls(trace, calls);
+  return trace;
 }
 
 void pause_cupti() {
-  if (!std::exchange(tracer().is_tracing, false)) return;
-  for (const CUpti_ActivityKind kind : traced_kinds) CUPTI_CALL(cuptiActivityDisable, kind);
+  const std::optional<CUpti_ActivityKind> before =
+      std::exchange(tracer().kernel_kind, std::nullopt);
+  if (!before) return;
+  CUPTI_CALL(cuptiActivityDisable, *before);
+  for (const CUpti_ActivityKind kind : other_kinds) CUPTI_CALL(cuptiActivityDisable, kind);
 }
 
 }  // namespace ksweep

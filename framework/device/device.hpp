@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -22,18 +24,17 @@ struct DeviceError : std::runtime_error {
   Status status;  // `crashed` if this process cannot use the device again
 };
 
-struct Timing {
-  double ms = 0;
-  Doubt doubt = Doubt::none;
-  std::vector<Part> parts;
-};
+using Ranges = std::vector<std::span<const std::byte>>;
 
 struct GpuStream {
   int ordinal;
   void* stream;  // a cudaStream_t
 };
 
-// What a device has been measured to do at best.
+// Bytes read plus written, in memory or at best in a cache; FP64 instructions; and operations.
+enum class Resource { memory, cache, fp64, fp32, tensor };
+
+// What a device can do at best.
 struct Limit {
   double rate = 0;    // a second; 0 if unknown
   double margin = 1;  // other work than the measuring kernel's may be this many times as fast
@@ -49,12 +50,14 @@ class Device {
   virtual void make_current() {}
   // Waits for all work, and throws DeviceError if any of it failed.
   virtual void synchronize() {}
-  virtual void flush_cache(unsigned threads) = 0;
+  // A CPU may flush only `ranges`, if there are any.
+  virtual void flush_cache(unsigned threads, const Ranges& ranges) = 0;
+  // Whether another process is working on it now.
+  virtual bool is_shared() { return false; }
   virtual double free_bytes() = 0;
 
-  // Returns once the work is done. `body` must not throw. `only_enqueues` lets the cupti timer
-  // use the gate too.
-  virtual Timing time(Timer timer, bool only_enqueues, const std::function<void()>& body) = 0;
+  // Returns once the work is done. `body` must not throw.
+  virtual Timing time(const TimerSetup& setup, const std::function<void()>& body) = 0;
   // From `body`: this GPU has been given all its own work.
   virtual void end_share(unsigned /*gpu*/) {}
   // Empty if the cupti timer can be used.
@@ -64,13 +67,22 @@ class Device {
   // A counter of the energy used, which moves in steps.
   virtual std::optional<double> joules() { return std::nullopt; }
 
-  // Measured when first asked for: bytes read plus written by a copy, and FP64 instructions.
-  virtual Limit bandwidth() { return {}; }
-  virtual Limit fp64_rate() { return {}; }
+  // Most are measured, when they are first asked for.
+  Limit limit(Resource resource) {
+    if (!limits_.contains(resource)) limits_[resource] = find_limit(resource);
+    return limits_[resource];
+  }
+  // After they were measured beside other work.
+  void forget_limits() { limits_.clear(); }
 
   // For passing a plugin's data to other ranks.
   virtual bool is_on_gpu(const void* /*memory*/) { return false; }
   virtual void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {}
+
+ private:
+  virtual Limit find_limit(Resource /*resource*/) { return {}; }
+
+  std::map<Resource, Limit> limits_;
 };
 
 std::unique_ptr<Device> open_cpu();

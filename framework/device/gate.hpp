@@ -14,6 +14,21 @@ struct GateFlags {
 
 constexpr const char* gate_kernel_name = "ksweep_gate";
 
-cudaError_t enqueue_gate(volatile GateFlags* flags_on_gpu, cudaStream_t stream);
+// For a stream of the current GPU. It lives as long as the worker.
+class Gate {
+ public:
+  explicit Gate(cudaStream_t stream);
+
+  // Gated code that waits for the GPU would wait for ever, so the gate gives up after a while.
+  cudaError_t close(double patience_ms);
+  void open() { flags_->open = 1; }
+  // Once the GPU is idle.
+  bool has_expired() const { return flags_->expired != 0; }
+
+ private:
+  cudaStream_t stream_;
+  volatile GateFlags* flags_ = nullptr;
+  void* flags_on_gpu_ = nullptr;
+};
 
 }  // namespace ksweep

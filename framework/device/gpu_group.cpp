@@ -51,8 +51,14 @@ class GpuGroup : public Device {
     on_each([](Device& device) { device.synchronize(); });
   }
 
-  void flush_cache(unsigned threads) override {
-    on_each([&](Device& device) { device.flush_cache(threads); });
+  void flush_cache(unsigned threads, const Ranges& ranges) override {
+    on_each([&](Device& device) { device.flush_cache(threads, ranges); });
+  }
+
+  bool is_shared() override {
+    bool is_any = false;
+    on_each([&](Device& device) { is_any = is_any || device.is_shared(); });
+    return is_any;
   }
 
   double free_bytes() override {
@@ -71,15 +77,15 @@ class GpuGroup : public Device {
     sample.throttled = throttled;
   }
 
-  Timing time(Timer timer, bool /*only_enqueues*/, const std::function<void()>& body) override {
+  Timing time(const TimerSetup& setup, const std::function<void()>& body) override {
     synchronize();
     make_current();
     pause_cupti();
-    const ProfilerRange range("run");
+    const ProfilerRange range(setup.is_trials_own ? "run" : nullptr);
     const Stopwatch stopwatch;
-    enqueue_between_events(body);
-    Timing timing = await_events(members_.front().start, members_.front().stop, *this);
-    if (timer == Timer::wall) timing = {stopwatch.ms()};
+    enqueue_between_events(body, setup.awaits_all);
+    Timing timing = await_events(members_.front().start, members_.front().stop, *this, setup);
+    if (setup.timer == Timer::wall) timing = {stopwatch.ms()};
     for (const Member& member : members_) {
       timing.parts.push_back({fmt::format("{} cuda:{}", timing.parts.size(), member.queue.ordinal),
                               ms_between(member.start, member.share_done), Part::Kind::gpu});
@@ -105,7 +111,7 @@ class GpuGroup : public Device {
   }
 
   // A failure here comes back when the events are read.
-  void enqueue_between_events(const std::function<void()>& body) {
+  void enqueue_between_events(const std::function<void()>& body, bool awaits_all) {
     const Member& first = members_.front();
     for (Member& member : members_) {
       if (&member != &first) cudaStreamWaitEvent(member.stream(), first.start);
@@ -114,6 +120,7 @@ class GpuGroup : public Device {
     }
     body();
     for (unsigned gpu = 0; gpu < members_.size(); ++gpu) end_share(gpu);
+    if (awaits_all) synchronize();
     for (std::size_t gpu = 1; gpu < members_.size(); ++gpu) {
       cudaEventRecord(members_[gpu].stop, members_[gpu].stream());
       cudaStreamWaitEvent(first.stream(), members_[gpu].stop);

@@ -60,6 +60,12 @@ std::optional<double> Telemetry::joules() const {
   return static_cast<double>(millijoules) / 1000;
 }
 
+unsigned Telemetry::busy_percent() const {
+  std::array<unsigned, 2> cores_and_memory{};
+  if (handle_ != nullptr) call("nvmlDeviceGetUtilizationRates", handle_, cores_and_memory.data());
+  return cores_and_memory[0];
+}
+
 void Telemetry::annotate(Sample& sample) {
   if (handle_ == nullptr) return;
   if (!since_reading_ || since_reading_->ms() > reading_interval_ms) {

@@ -18,6 +18,8 @@ class Telemetry {
   explicit Telemetry(const std::string& uuid);
   void annotate(Sample& sample);
   std::optional<double> joules() const;
+  // The share of the last moment in which any process had a kernel running.
+  unsigned busy_percent() const;
 
  private:
   void* handle_ = nullptr;

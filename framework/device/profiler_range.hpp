@@ -6,11 +6,16 @@
 
 namespace ksweep {
 
-// Marks a stretch for ncu and nsys, if the toolkit has NVTX's header.
+// Marks a stretch for ncu and nsys, if it has a name and the toolkit has NVTX's header.
 struct ProfilerRange {
 #ifdef NVTX_VERSION
-  explicit ProfilerRange(const char* name) { nvtxRangePushA(name); }
-  ~ProfilerRange() { nvtxRangePop(); }
+  explicit ProfilerRange(const char* name) : is_open(name != nullptr) {
+    if (is_open) nvtxRangePushA(name);
+  }
+  ~ProfilerRange() {
+    if (is_open) nvtxRangePop();
+  }
+  bool is_open;
 #else
   explicit ProfilerRange(const char* /*name*/) {}
 #endif

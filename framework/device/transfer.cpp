@@ -68,6 +68,11 @@ cudaError_t pass_through(const BufferPair& pair, std::byte* to, const std::byte*
 
 }  // namespace
 
+void prepare_transfer(std::size_t bytes, int ordinal) {
+  const CurrentGpu current(ordinal);
+  if (bytes >= least_staged_bytes) buffers_for(ordinal);
+}
+
 void transfer(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction,
               GpuStream gpu) {
   const CurrentGpu current(gpu.ordinal);

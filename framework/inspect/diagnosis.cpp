@@ -10,6 +10,7 @@
 #include "core/errors.hpp"
 #include "runner/discovery.hpp"
 #include "runner/launcher.hpp"
+#include "runner/machine_lock.hpp"
 #include "runner/worker_process.hpp"
 #include "store/database.hpp"
 #include "store/file_system.hpp"
@@ -35,6 +36,9 @@ long number_after(const std::string& text, const std::string& marker) {
 }
 
 // Machine code runs within its major version. PTX runs on anything newer, after a compilation.
+// A desktop keeps its GPU busy for a few percent of the time.
+bool is_busy(const DeviceInfo& gpu) { return gpu.busy_percent >= 25; }
+
 Finding match_architecture(const DeviceInfo& gpu, const TextList& built_for) {
   const long own = number_after(gpu.architecture, "sm_");
   bool has_ptx = false;
@@ -143,9 +147,9 @@ Diagnosis diagnose_database(const std::string& path) {
 Finding try_device(const DeviceInfo& device) {
   const TemporaryFolder scratch("doctor");
   const Captured run =
-      capture({program_directory() / "ksweep", "run", "--kernel", "vector_add", "--variant",
-               "default", "--set", "n=1000", "--device", device.label, "--samples", "1",
-               "--timeout", "60s", "--quiet", "--db", scratch.file("trial.db")},
+      capture({"env", no_locks_setting, program_directory() / "ksweep", "run", "--kernel",
+               "vector_add", "--variant", "default", "--set", "n=1000", "--device", device.label,
+               "--samples", "1", "--timeout", "60s", "--quiet", "--db", scratch.file("trial.db")},
               Errors::captured);
   if (run.status == 0)
     return {ok, "trial", "a small kernel ran and was verified on " + device.label};
@@ -186,6 +190,14 @@ Diagnosis diagnose_gpus(const Machine& machine, const TextList& built_for, bool 
   for (const DeviceInfo& gpu : machine.gpus) {
     findings.push_back({ok, "gpu", fmt::format("{} is {}", gpu.label, gpu.model)});
     findings.push_back(match_architecture(gpu, built_for));
+    if (is_busy(gpu)) {
+      findings.push_back(
+          {fault, "gpu",
+           fmt::format(
+               "{} is busy {}% of the time with other work, so no trial on it would be ranked",
+               gpu.label, gpu.busy_percent),
+           "let that end, or choose another GPU; `nvidia-smi` lists its processes"});
+    }
   }
   return findings;
 }
@@ -202,7 +214,9 @@ Diagnosis diagnose(const Installation& installation) {
     findings.insert(findings.end(), part.begin(), part.end());
   }
   findings.push_back(try_device(machine.cpu));
-  for (const DeviceInfo& gpu : machine.gpus) findings.push_back(try_device(gpu));
+  for (const DeviceInfo& gpu : machine.gpus) {
+    if (!is_busy(gpu)) findings.push_back(try_device(gpu));
+  }
   return findings;
 }
 

@@ -38,6 +38,11 @@ struct Configuration {
   std::string inputs_hash;    // of all of them, with files standing for their content
   // The same problem from the first of the plan's plugins that offers it, if that is another one.
   const Problem* first_problem = nullptr;
+
+  // As in KernelInfo; the first plugin speaks for all.
+  const std::string& cost() const {
+    return (first_problem != nullptr ? first_problem : problem)->kernel->cost;
+  }
 };
 
 struct Trial {

@@ -169,6 +169,12 @@ class Planner {
 
   const Configuration& configure(const SweepSpace& space) {
     const VariantInfo& variant = *space.offer().variant;
+    if (experiment_.measure.timer == Timer::reported && !variant.reports_time) {
+      throw InputError(
+          space.sweep().line,
+          fmt::format("the variant '{}' reports no time of its own; leave the timer at auto",
+                      variant.name));
+    }
     const std::string& alias = space.sweep().alias.variant;
     return plan_.configurations.emplace_back(Configuration{
         .problem = &problem_at(space),

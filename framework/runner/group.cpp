@@ -40,7 +40,7 @@ void Group::admit(Candidate candidate) {
   client_.avoid_damage(trial);
   const Stopwatch starting;
   reply::Measured measured =
-      client_.start(trial, timer, prune_limit_ms(candidate.search), member.allowance);
+      client_.start(trial, timer, prune_limit_ms(candidate.search, 0), member.allowance);
   // Building the problem must not part the first trial from its rivals; further references count.
   starting_seconds_ += members_.empty() ? member.allowance.charged : starting.seconds();
   if (!absorb(member, measured)) return;
@@ -148,24 +148,30 @@ double Group::Member::typical_ms() const {
   return warmup.empty() ? INFINITY : warmup.back().ms;
 }
 
-// 0 if nothing is to be pruned.
-double Group::prune_limit_ms(const Search* search) const {
+// Its preparation's share of the ranked time.
+double Group::charged_ms(const Member& member) const {
+  return member.result.findings.preparation.ms / static_cast<double>(experiment_.measure.reuse);
+}
+
+// For a trial whose answer has this cost; 0 if nothing is to be pruned.
+double Group::prune_limit_ms(const Search* search, double cost) const {
   if (experiment_.search.prune_factor == 0) return 0;
-  double best_ms = search->best_ms();
+  double best_ms = search->best_ms(cost);
   for (const Member& rival : members_) {
     if (rival.search == search && !rival.is_finished && rival.result.outcome.status == Status::ok &&
-        !rival.is_ranked_apart()) {
-      best_ms = std::min(best_ms, rival.typical_ms());
+        rival.competes() && rival.result.findings.cost <= cost) {
+      best_ms = std::min(best_ms, rival.typical_ms() + charged_ms(rival));
     }
   }
   return std::isfinite(best_ms) ? experiment_.search.prune_factor * best_ms : 0;
 }
 
 bool Group::prune(Member& member) {
-  const double limit_ms = prune_limit_ms(member.search);
+  const double limit_ms = prune_limit_ms(member.search, member.result.findings.cost);
   std::vector<double> times = member.sampling.times_ms;
   for (const Sample& run : member.warmup) times.push_back(run.ms);
-  if (!is_pruned(times, limit_ms)) return false;
+  for (double& ms : times) ms += charged_ms(member);
+  if (!member.competes() || !is_pruned(times, limit_ms)) return false;
   const double factor = experiment_.search.prune_factor;
   member.result.outcome = {Status::pruned,
                            fmt::format("over {} times as slow as the best so far ({})", factor,
@@ -193,6 +199,11 @@ void Group::finish(Member& member) {
   if (released.status != Status::ok && !is_failure(result.outcome.status)) {
     result.outcome = {released.status, "while releasing the trial: " + released.message};
   }
+  if (result.outcome.status == Status::ok &&
+      is_impossible(result.findings.ceiling,
+                    result.samples.empty() ? member.warmup : result.samples)) {
+    result.outcome.status = Status::unverified;
+  }
   const Status status = result.outcome.status;
   if (!is_sound(status) && status != Status::pruned) {
     result.samples.clear();
@@ -201,8 +212,8 @@ void Group::finish(Member& member) {
     result.samples = {member.warmup.back()};
     if (member.warmup.size() == 1) result.findings.timer = member.timer.for_first_run();
   }
-  member.search->tell(
-      result.trial, search_time(status, member.is_ranked_apart() ? INFINITY : member.typical_ms()));
+  const double total_ms = member.competes() ? member.typical_ms() + charged_ms(member) : INFINITY;
+  member.search->tell(result.trial, search_time(status, total_ms), result.findings.cost);
   advance(member, 1);
   member.is_finished = true;
   events_.finished(std::move(result));

@@ -48,13 +48,17 @@ class Group {
 
     void forget_samples();
     double typical_ms() const;
-    bool is_ranked_apart() const { return result.findings.agreement >= Agreement::other_answer; }
+    // Whether its time can be set against its rivals'.
+    bool competes() const {
+      return result.findings.agreement < Agreement::other_answer && !result.findings.is_disturbed;
+    }
   };
 
   void take_round(Member& member);
   bool restart(Member& member);
   bool absorb(Member& member, reply::Measured& measured);
-  double prune_limit_ms(const Search* search) const;
+  double charged_ms(const Member& member) const;
+  double prune_limit_ms(const Search* search, double cost) const;
   bool prune(Member& member);
   void advance(Member& member, double progress);
   void set_aside(Member& member);

@@ -55,11 +55,11 @@ void add_remarks(TrialResult& result) {
         fmt::format("{} ranks shared {}", findings.places.size(), plural(gpus, "GPU")));
   }
   if (is_impossible(findings.ceiling, result.samples)) {
-    remarks.push_back(
-        fmt::format("impossibly fast for the device's {} ceiling: work escapes the "
-                    "timer, or the problem overstates its demand",
-                    findings.ceiling.name));
+    remarks.emplace_back(
+        "impossibly fast for the device: work escapes the timer, or the problem overstates its "
+        "work or demand");
   }
+  if (findings.is_disturbed) remarks.emplace_back("another program was using the GPU");
   std::erase(remarks, "");
   result.outcome.message = join(remarks, "; ");
 }
@@ -77,28 +77,29 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
   const std::size_t hosts = count_distinct(result.findings.places, &Place::host);
   if (hosts > 1) device.model += fmt::format(" on {} nodes", hosts);
   if (result.findings.input_hash.empty()) result.findings.input_hash = configuration.problem_id;
-  TrialRecord record{.id = random_id(),
-                     .slot = slot_of(trial),
-                     .resume_key = resume_key(trial, measure),
-                     .started_at = result.started_at,
-                     .kernel = configuration.kernel_name,
-                     .variant = configuration.variant_name,
-                     .problem_id = configuration.problem_id,
-                     .question_id = question_id(configuration),
-                     .question_json = configuration.question_json,
-                     .params_json = configuration.params_json,
-                     .device = std::move(device),
-                     .launch = main_launch(trial, result.findings.launches),
-                     .grid_asked = trial.grid,
-                     .threads = trial.threads,
-                     .cold_cache = measure.cold_cache,
-                     .outcome = std::move(result.outcome),
-                     .findings = std::move(result.findings),
-                     .samples = std::move(result.samples),
-                     .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
-                     .recipe = recipe_of(trial),
-                     .ranks = trial.ranks,
-                     .reuse = measure.reuse};
+  TrialRecord record{
+      .id = random_id(),
+      .slot = slot_of(trial),
+      .resume_key = resume_key(trial, measure),
+      .started_at = result.started_at,
+      .kernel = configuration.kernel_name,
+      .variant = configuration.variant_name,
+      .problem_id = configuration.problem_id,
+      .question_id = question_id(configuration),
+      .question_json = configuration.question_json,
+      .params_json = configuration.params_json,
+      .device = std::move(device),
+      .launch = main_launch(trial, result.findings.launches),
+      .grid_asked = trial.grid,
+      .threads = result.findings.threads != 0 ? result.findings.threads : trial.threads,
+      .cold_cache = measure.cold_cache,
+      .outcome = std::move(result.outcome),
+      .findings = std::move(result.findings),
+      .samples = std::move(result.samples),
+      .plugin = {plugin.path, plugin.hash, plugin.compiler, plugin.toolkit},
+      .recipe = recipe_of(trial),
+      .ranks = trial.ranks,
+      .reuse = measure.reuse};
   // Its own history goes on, whichever other plugins are there.
   record.series = series_of(record);
   if (record.findings.agreement >= Agreement::other_answer) {

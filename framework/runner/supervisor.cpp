@@ -48,7 +48,11 @@ class LaneRunner {
   LaneRunner(const Experiment& experiment, Turns& turns, Mailbox& mailbox,
              std::unique_ptr<WorkerProcess> worker)
       : experiment_(experiment),
-        client_(experiment, turns, std::move(worker)),
+        client_(experiment, turns, std::move(worker),
+                [&mailbox](const std::string& what) {
+                  const std::scoped_lock lock(mailbox.mutex);
+                  mailbox.progress.waiting_for = what;
+                }),
         random_(experiment.measure.seed) {
     events_.working_on = [&mailbox](const Trial& trial) {
       const std::scoped_lock lock(mailbox.mutex);
@@ -107,6 +111,7 @@ class LaneRunner {
   }
 
   std::vector<Candidate> run_group(std::deque<Candidate>& waiting) {
+    client_.take_turn_on(*waiting.front().trial->device);
     foresee(waiting);
     Group group(client_, experiment_, events_);
     do {
@@ -161,8 +166,12 @@ Progress store_results(Mailbox& mailbox, const Experiment& experiment, Recorder&
     is_over = mailbox.lane_ended.wait_for(lock, storing_interval,
                                           [&] { return mailbox.lanes_running == 0; });
     std::vector<TrialResult> results = std::exchange(mailbox.results, {});
-    progress = {mailbox.progress.total, progress.stored, progress.failed, mailbox.progress.advanced,
-                mailbox.progress.working_on};
+    progress = {mailbox.progress.total,
+                progress.stored,
+                progress.failed,
+                mailbox.progress.advanced,
+                mailbox.progress.working_on,
+                mailbox.progress.waiting_for};
     lock.unlock();
 
     std::vector<TrialRecord> records;

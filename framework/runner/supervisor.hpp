@@ -17,6 +17,7 @@ struct Progress {
   std::size_t failed = 0;
   double advanced = 0;  // trials, with those under way counted in part
   const Trial* working_on = nullptr;
+  std::string waiting_for;  // the latest device that another ksweep had, and which one
 };
 
 // Both are called from the thread that runs the campaign.

@@ -36,8 +36,27 @@ Outcome blame_reference(const Activity& failed, const Outcome& outcome) {
 }  // namespace
 
 WorkerClient::WorkerClient(const Experiment& experiment, Turns& turns,
-                           std::unique_ptr<WorkerProcess> worker)
-    : experiment_(experiment), turns_(turns), worker_(std::move(worker)) {}
+                           std::unique_ptr<WorkerProcess> worker, WaitListener waiting)
+    : experiment_(experiment),
+      turns_(turns),
+      waiting_(std::move(waiting)),
+      worker_(std::move(worker)) {}
+
+void WorkerClient::take_turn_on(const DeviceInfo& device) {
+  // A new worker and its problem take a while, so a turn should be longer than that.
+  constexpr double shortest_turn_seconds = 20;
+  if (gpu_lock_) {
+    const bool is_other = device.is_gpu() && gpus_of(device).slots != gpu_lock_->lockable().slots;
+    const bool has_had_turn = !device.is_gpu() || gpu_turn_.seconds() > shortest_turn_seconds;
+    if (is_other || (has_had_turn && gpu_lock_->is_wanted())) {
+      dismiss();
+      gpu_lock_.reset();
+    }
+  }
+  if (gpu_lock_ || !device.is_gpu()) return;
+  gpu_lock_.emplace(gpus_of(device), true, waiting_);
+  gpu_turn_ = {};
+}
 
 void WorkerClient::use_ranks(unsigned ranks) {
   if (ranks != ranks_) dismiss();
@@ -54,7 +73,7 @@ void WorkerClient::foresee(const std::vector<const Trial*>& trials) {
   for (auto& [problem, coming] : specs) {
     if (open(*problem).status != Status::ok) continue;
     Allowance allowance = setup_allowance();
-    ask(request::Foresee{problem->number, std::move(coming)}, false, allowance);
+    ask(request::Foresee{problem->number, std::move(coming)}, Need::share, allowance);
   }
 }
 
@@ -89,7 +108,7 @@ std::optional<reply::Measured> WorkerClient::measure(const Trial& trial, const R
   const VariantInfo* variant = trial.configuration->variant;
   const bool alone =
       variant->uses_host || trial.is_split() || held_.at(&trial).timer == Timer::wall;
-  reply::Measured measured = ask(request, alone, allowance);
+  reply::Measured measured = ask(request, alone ? Need::quiet : Need::share, allowance);
   Outcome& outcome = measured.outcome;
   if (!is_sound(outcome.status)) {
     const Activity& failed = allowance.activity;
@@ -110,6 +129,7 @@ std::optional<reply::Measured> WorkerClient::measure(const Trial& trial, const R
 // False if the failure is the trial's own, or that of its problem's reference.
 bool WorkerClient::leave_out(const Trial& trial, const Activity& failed, Status status) {
   Stage stage = failed.stage;
+  if (stage == Stage::timing_preparation && status == Status::wrong) return false;
   const bool is_fresh = stage >= Stage::fresh_run && stage <= Stage::making_fresh_input;
   if (!failed.reference.empty()) {
     if (!is_fresh && stage != Stage::comparing_plugins) return false;
@@ -136,7 +156,8 @@ void WorkerClient::avoid_damage(const Trial& trial) {
 Outcome WorkerClient::release(const Trial& trial) {
   const auto held = held_.extract(&trial);
   Allowance allowance = setup_allowance();
-  return held ? ask(request::Release{held.mapped().number}, false, allowance).outcome : Outcome{};
+  return held ? ask(request::Release{held.mapped().number}, Need::share, allowance).outcome
+              : Outcome{};
 }
 
 void WorkerClient::replace_worker() {
@@ -151,7 +172,7 @@ void WorkerClient::replace_worker() {
 
 void WorkerClient::close_problems() {
   Allowance allowance = setup_allowance();
-  if (!open_.empty()) ask(request::Close{}, false, allowance);
+  if (!open_.empty()) ask(request::Close{}, Need::share, allowance);
   open_.clear();
   served_.clear();
   wrong_variant_ = nullptr;
@@ -185,7 +206,8 @@ TrialSpec WorkerClient::trial_spec(const Trial& trial, const TimerChoice& timer)
           .sampling = measure,
           .measures_energy = measure.energy,
           .longest_fresh_run_seconds = longest_fresh_run_seconds(measure, time_limit),
-          .left_out = std::move(left_out)};
+          .left_out = std::move(left_out),
+          .cost = configuration.cost()};
 }
 
 // A launcher that has failed once is not waited for again.
@@ -204,7 +226,7 @@ Outcome WorkerClient::launch() {
 Outcome WorkerClient::wake(const DeviceInfo& device) {
   if (!device.is_gpu() || awake_.contains(&device)) return {};
   Allowance allowance = setup_allowance();
-  Outcome outcome = ask(request::WakeGpu{device.ordinals()}, false, allowance).outcome;
+  Outcome outcome = ask(request::WakeGpu{device.ordinals()}, Need::share, allowance).outcome;
   if (outcome.status == Status::ok) awake_.insert(&device);
   return outcome;
 }
@@ -218,7 +240,8 @@ Outcome WorkerClient::open(const Problem& problem) {
   if (outcome.status == Status::ok) {
     // Alone, since it may take every core from a run that is being timed.
     outcome =
-        ask(request::Open{problem.number, spec_of(problem, experiment_)}, true, allowance).outcome;
+        ask(request::Open{problem.number, spec_of(problem, experiment_)}, Need::all, allowance)
+            .outcome;
   }
   if (outcome.status == Status::ok) {
     open_.insert(&problem);
@@ -229,11 +252,14 @@ Outcome WorkerClient::open(const Problem& problem) {
   return unopenable_[{&problem, ranks_}] = outcome;
 }
 
-reply::Measured WorkerClient::ask(const Request& request, bool alone, Allowance& allowance) {
+reply::Measured WorkerClient::ask(const Request& request, Need need, Allowance& allowance) {
   reply::Measured measured;
   try {
     if (!worker_) worker_ = std::make_unique<WorkerProcess>();
-    Reply reply = turns_.take(alone, [&] { return worker_->ask(request, allowance); });
+    Reply reply = turns_.take(need != Need::share, [&] {
+      const MachineLock cores(own_cores(), need == Need::quiet, waiting_);
+      return worker_->ask(request, allowance);
+    });
     if (auto* done = std::get_if<reply::Done>(&reply)) return {std::move(done->outcome)};
     measured = std::get<reply::Measured>(std::move(reply));
     if (measured.outcome.status == Status::crashed) replace_worker();

@@ -6,7 +6,9 @@
 #include <memory>
 #include <set>
 
+#include "core/stopwatch.hpp"
 #include "plan/plan.hpp"
+#include "runner/machine_lock.hpp"
 #include "runner/turns.hpp"
 #include "runner/worker_process.hpp"
 
@@ -15,8 +17,13 @@ namespace ksweep {
 class WorkerClient {
  public:
   // `worker` may be null.
-  WorkerClient(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker);
+  WorkerClient(const Experiment& experiment, Turns& turns, std::unique_ptr<WorkerProcess> worker,
+               WaitListener waiting);
 
+  // Before each group of trials. A worker has its GPUs to itself for as long as it lives, since it
+  // holds memory there, and in exclusive-process mode nobody else could start. So it makes way
+  // here.
+  void take_turn_on(const DeviceInfo& device);
   // For the trials that follow. Another number of ranks needs another worker.
   void use_ranks(unsigned ranks);
   // Tells the kernels that want to know of these coming trials. It is only a hint, so whatever goes
@@ -51,11 +58,17 @@ class WorkerClient {
   Outcome launch();
   Outcome wake(const DeviceInfo& device);
   Outcome open(const Problem& problem);
-  reply::Measured ask(const Request& request, bool alone, Allowance& allowance);
+  // How much of the host a step needs: a share, every core, or every core and no other ksweep on
+  // them.
+  enum class Need { share, all, quiet };
+  reply::Measured ask(const Request& request, Need need, Allowance& allowance);
   Allowance setup_allowance() const;
 
   const Experiment& experiment_;
   Turns& turns_;
+  WaitListener waiting_;
+  std::optional<MachineLock> gpu_lock_;  // before the worker, so that it outlives it
+  Stopwatch gpu_turn_;
   std::unique_ptr<WorkerProcess> worker_;
   std::set<const Problem*> open_;
   std::map<std::pair<const Problem*, unsigned>, Outcome> unopenable_;  // with so many ranks

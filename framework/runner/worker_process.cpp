@@ -19,6 +19,7 @@
 #include "core/stopwatch.hpp"
 #include "runner/interrupts.hpp"
 #include "runner/launcher.hpp"
+#include "runner/machine_lock.hpp"
 #include "support/spawn.hpp"
 #include "support/text.hpp"
 
@@ -42,7 +43,21 @@ bool let_launcher_tidy_up(pid_t pid, int& status) {
 pid_t spawn_worker(Invocation invocation) {
   invocation.output = STDERR_FILENO;
   invocation.leads_group = true;
+  invocation.settings.emplace_back(no_locks_setting);
   return spawn(invocation);
+}
+
+// Threads that wander give CPU times that do not repeat.
+TextList pinning_settings() {
+  for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
+    if (std::getenv(name) != nullptr) return {};
+  }
+  TextList settings{std::string(own_pinning_variable) + "=1", "OMP_PROC_BIND=close"};
+  // So that no two threads share a core while another is idle. Some sandboxes hide the cores.
+  if (access("/sys/devices/system/cpu/cpu0/topology/thread_siblings_list", R_OK) == 0) {
+    settings.emplace_back("OMP_PLACES=cores");
+  }
+  return settings;
 }
 
 // 0 if none. A launcher passes a rank's signal on as a shell would.
@@ -104,7 +119,9 @@ WorkerProcess::WorkerProcess() {
   channel_.emplace(sockets[0]);
   const Channel workers_end(sockets[1]);
   try {
-    pid_ = spawn_worker({.arguments = {path}, .passed = std::pair(sockets[1], worker_socket)});
+    pid_ = spawn_worker({.arguments = {path},
+                         .settings = pinning_settings(),
+                         .passed = std::pair(sockets[1], worker_socket)});
   } catch (const std::system_error& error) {
     throw UsageError(fmt::format("{}; it belongs beside ksweep", error.what()));
   }

@@ -120,6 +120,8 @@ void Arrays::claim_host_pages(GuardedArray& array) {
   const auto bytes = static_cast<double>(array.bytes());
   if (bytes > 1 << 24 && bytes > whole_host().free_bytes()) refuse_allocation(bytes, whole_host());
   array.has_host_pages = true;
+  // Touching them lets the next array see how much is left. The plugin fills the others itself.
+  if (array.is_written_by_runs()) whole_host().fill(array.host, 0, array.bytes());
 }
 
 void Arrays::seal() {
@@ -178,20 +180,18 @@ double Arrays::place(const Memories& memories) {
   double ms = 0;
   for (std::size_t part = 0; part < memories.size(); ++part) {
     Memory& memory = *memories[part];
-    const Stopwatch uploading;
+    double own_ms = 0;
     for (GuardedArray* array : reachable()) {
-      if (memory.ordinal() < 0 && !array->has_host_pages) {
-        claim_host_pages(*array);
-        // Touching them lets the next array see how much is left.
-        memory.fill(array->host, 0, array->bytes());
-      }
+      if (memory.ordinal() < 0) claim_host_pages(*array);
       if (array->in(memories, part) != nullptr) continue;
       const Block block = allocate_guarded(*array, memory);
       if (!block) refuse_allocation(static_cast<double>(array->bytes()), memory);
+      const Stopwatch uploading;
       if (array->is(KSWEEP_ROLE_INPUT)) memory.upload(block.get(), array->host, array->bytes());
+      own_ms += uploading.ms();
       array->gpu_blocks[copy_key(*array, memories, part)] = block;
     }
-    ms += upload_ms_.try_emplace(memory.ordinal(), uploading.ms()).first->second;
+    ms += upload_ms_.try_emplace(memory.ordinal(), own_ms).first->second;
   }
   return ms;
 }
@@ -239,9 +239,9 @@ void Arrays::reset(const Memories& memories) {
 }
 
 double Arrays::download_outputs(const Memories& memories) {
+  for (GuardedArray* output : outputs()) claim_host_pages(*output);
   const Stopwatch downloading;
-  for (GuardedArray* output : outputs()) {
-    claim_host_pages(*output);
+  for (const GuardedArray* output : outputs()) {
     memories.front()->download(output->host, output->in(memories), output->bytes());
   }
   return downloading.ms();

@@ -80,7 +80,9 @@ class GpuMemory : public Memory {
     const cudaError_t result = cudaMalloc(&memory, bytes);
     if (result == cudaErrorMemoryAllocation) return cudaGetLastError(), nullptr;
     check(result, "allocating an array");
-    return {static_cast<std::byte*>(memory), cudaFree};
+    Block block(static_cast<std::byte*>(memory), cudaFree);
+    prepare_transfer(bytes, ordinal_);
+    return block;
   }
 
   double free_bytes() override {
@@ -153,12 +155,7 @@ class GpuMemory : public Memory {
     return std::min<std::size_t>(chunks / block_size + 1, std::size_t{8} * multiprocessors_);
   }
 
-  static void check_launch() {
-    const cudaError_t result = cudaGetLastError();
-    check(result, result == cudaErrorNoKernelImageForDevice
-                      ? "build ksweep for this GPU (`ksweep devices` shows its architecture)"
-                      : "checking the arrays");
-  }
+  static void check_launch() { check(cudaGetLastError(), "checking the arrays"); }
 
   int ordinal_;
   cudaStream_t stream_;

@@ -1,7 +1,7 @@
 ksweep_add_layer(worker
-  SOURCES call_context.cpp ceiling.cpp check_test.cpp checker.cpp describe.cpp energy.cpp
+  SOURCES call_context.cpp ceiling.cpp check_test.cpp checker.cpp describe.cpp device_waiter.cpp energy.cpp
           expectation.cpp fresh_check.cpp fresh_input.cpp host_calls.cpp lifetime.cpp plugin_file.cpp
-          prepared_variant.cpp problem.cpp rank_group.cpp rank_replies.cpp server.cpp trial.cpp
+          preparation.cpp prepared_variant.cpp problem.cpp rank_group.cpp rank_replies.cpp server.cpp trial.cpp
           verdict.cpp
   USES ksweep_verify
   LIBRARIES Boost::headers Threads::Threads ${CMAKE_DL_LIBS})

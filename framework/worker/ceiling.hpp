@@ -3,12 +3,13 @@
 
 #include "core/measurement.hpp"
 #include "device/device.hpp"
+#include "verify/answers.hpp"
 
 namespace ksweep {
 
-// A small run's time is latency, which no ceiling describes.
-bool is_worth_a_ceiling(const Demand& demand);
-
-Ceiling nearest_ceiling(const Demand& demand, Device& device);
+// `stated` is the problem's own word, if it gave any. `answered` are the outputs with an answer.
+// `run_ms` is 0 if unknown.
+Ceiling nearest_ceiling(const std::optional<Demand>& stated, const Work& work, Arrays& arrays,
+                        const Outputs& answered, double run_ms, Device& device);
 
 }  // namespace ksweep

@@ -71,7 +71,8 @@ KernelInfo describe(const ksweep_kernel& kernel) {
                   .speed_capitals = (kernel.flags & KSWEEP_KERNEL_SPEED_CAPITALS) != 0,
                   .checks_params = kernel.check_params != nullptr,
                   .foresees = kernel.foresee != nullptr,
-                  .outputs = texts_of(kernel.outputs)};
+                  .outputs = texts_of(kernel.outputs),
+                  .cost = text_of(kernel.cost)};
   for (const auto* param : items_of(kernel.params)) info.params.push_back(describe(widened(param)));
   for (const auto* variant : items_of(kernel.variants)) {
     info.variants.push_back(describe(widened(variant)));

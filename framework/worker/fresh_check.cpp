@@ -96,7 +96,7 @@ class FreshCheck {
     home.reset_own_memory(trial.handle());
     own.exchange(other, memories, true);
     own.exchange(other, memories, false);
-    trial.run(Timer::wall);
+    trial.run();
     own.exchange(other, memories, false);
     home.require_intact();
 
@@ -118,7 +118,7 @@ class FreshCheck {
     PreparedVariant trial(fresh_.problem(), site_);
     trial.prepare();
     fresh_.reset(trial.handle());
-    trial.run(Timer::wall);
+    trial.run();
     fresh_.require_intact(true);
     return judge(fresh_, trial.handle());
   }

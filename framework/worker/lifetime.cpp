@@ -5,12 +5,14 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <optional>
 #include <thread>
 
 #include "core/errors.hpp"
+#include "device/pinning.hpp"
 #include "worker/server.hpp"
 
 namespace ksweep {
@@ -29,6 +31,11 @@ void die_with_coordinator(int socket) {
 }  // namespace
 
 void work_and_exit(int socket, std::unique_ptr<Transport> transport) {
+  unpin_first_thread();
+  // The programs that a trial starts are not to be pinned by a choice that was ksweep's.
+  if (std::getenv(own_pinning_variable) != nullptr) {
+    for (const char* name : {own_pinning_variable, "OMP_PROC_BIND", "OMP_PLACES"}) unsetenv(name);
+  }
   // When memory runs out, the kernel should take this process and not the coordinator.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   // What a plugin printed before it crashed is what its author needs to see.

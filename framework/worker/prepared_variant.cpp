@@ -1,9 +1,12 @@
 #include "worker/prepared_variant.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/step_failed.hpp"
+#include "device/pinning.hpp"
 #include "worker/abi_reading.hpp"
 
 namespace ksweep {
@@ -26,23 +29,56 @@ PreparedVariant::~PreparedVariant() {
   if (is_prepared_ && variant_.release != nullptr) variant_.release(theirs_, handle_);
 }
 
-void PreparedVariant::prepare() {
-  problem_.arrays().select(site_.memories);
-  host_.begin_phase("prepare");
+bool PreparedVariant::declares_reading_input() const {
+  return (variant_.flags & KSWEEP_VARIANT_READS_INPUT) != 0 ||
+         std::ranges::any_of(problem_.arrays().inputs(), [](const GuardedArray* input) {
+           return (input->flags & KSWEEP_ARRAY_KEEPS_VALUES) != 0;
+         });
+}
+
+ksweep_status PreparedVariant::call_prepare() {
   const ksweep_status status =
       variant_.prepare != nullptr
           ? variant_.prepare(theirs_, problem_.handle(), context_.for_running(), &handle_)
           : KSWEEP_OK;
   is_prepared_ = status == KSWEEP_OK;
+  return status;
+}
+
+void PreparedVariant::prepare() {
+  problem_.arrays().select(site_.memories);
+  host_.begin_phase("prepare");
+  const ksweep_status status = call_prepare();
   host_.end_phases();
   site_.device.synchronize();
   host_.require(status, "prepare");
 }
 
-Timing PreparedVariant::run(Timer timer, bool may_gate) {
+double PreparedVariant::prepare_alone() {
+  problem_.arrays().select(site_.memories);
+  context_.prepare_alone();
+  if (!site_.is_on_gpu()) start_threads(context_.for_running()->threads);
+  site_.ranks.start_together();
+  ksweep_status status = KSWEEP_OK;
+  const double idle_ms = std::min(site_.device.time({}, [] {}).ms, site_.device.time({}, [] {}).ms);
+  const double ms = site_.device
+                        .time({},
+                              [&] {
+                                host_.is_timing = true;
+                                status = call_prepare();
+                              })
+                        .ms;
+  host_.end_phases();
+  host_.is_timing = false;
+  host_.require(status, "prepare");
+  return std::max(ms - idle_ms, 0.0);
+}
+
+Timing PreparedVariant::run(const TimerSetup& timer) {
   const bool is_first = !std::exchange(has_run_, true);
   problem_.arrays().select(site_.memories);
   const ksweep_context* context = context_.for_running(is_first);
+  if (!site_.is_on_gpu()) start_threads(context->threads);
   if (!site_.ranks.is_alone()) site_.device.synchronize();
   site_.ranks.start_together();
 
@@ -51,7 +87,7 @@ Timing PreparedVariant::run(Timer timer, bool may_gate) {
   host_.shares.assign(std::max(context->gpu_count, 1U), 0);
   host_.communication_ms = 0;
   ksweep_status status = KSWEEP_OK;
-  Timing timing = site_.device.time(timer, may_gate && !is_first, [&] {
+  Timing timing = site_.device.time(timer, [&] {
     host_.is_timing = true;
     status = variant_.run(theirs_, problem_.handle(), handle_, context);
   });
@@ -59,10 +95,14 @@ Timing PreparedVariant::run(Timer timer, bool may_gate) {
   host_.is_timing = false;
   host_.require(status, "run");
 
-  if (timer == Timer::reported) {
+  if (timer.timer == Timer::reported) {
     timing.ms = host_.reported_ms.value_or(-1);
-    if (!std::isfinite(timing.ms) || timing.ms < 0) {
-      throw StepFailed(Status::error, "the variant reported no valid time");
+    if (!std::isfinite(timing.ms) || timing.ms <= 0) {
+      throw StepFailed(
+          Status::error,
+          host_.reported_ms
+              ? fmt::format("the variant reported a time of {} ms; it must be above 0", timing.ms)
+              : "the variant reported no time");
     }
   }
   for (std::size_t gpu = 0; Part & part : timing.parts) {

@@ -16,16 +16,21 @@ class PreparedVariant {
 
   // The problem's arrays must be on the device.
   void prepare();
+  // The same without any other trial's work. Returns its milliseconds.
+  double prepare_alone();
   // The time is the slowest rank's.
-  Timing run(Timer timer, bool may_gate = false);
+  Timing run(const TimerSetup& timer = {});
 
   void* handle() const { return handle_; }
   bool has_run() const { return has_run_; }
-  bool declares_reading_input() const { return (variant_.flags & KSWEEP_VARIANT_READS_INPUT) != 0; }
+  // Its own word, or that of a problem whose input is one structure, as a graph is.
+  bool declares_reading_input() const;
   // What the plugin has said.
   HostCalls& host() { return host_; }
 
  private:
+  ksweep_status call_prepare();
+
   OpenProblem& problem_;
   const TrialSite& site_;
   const ksweep_variant* theirs_;

@@ -65,18 +65,20 @@ OpenProblem::OpenProblem(ProblemSpec spec, const Worker& worker, OpenProblem* or
     const std::string fault = output->answer != nullptr ? settle_answer(*output) : "";
     if (!fault.empty()) throw StepFailed(Status::error, "no answer can be right, since " + fault);
   }
-  findings_.work = host.work.unit.empty() ? Work{bytes(), "bytes"} : host.work;
+  findings_.work = host.work;
   demand_ = host.demand;
+  if (host.work.unit.empty()) {
+    const double bytes =
+        arrays_.bytes_with_role(KSWEEP_ROLE_INPUT) + arrays_.bytes_with_role(KSWEEP_ROLE_OUTPUT);
+    findings_.work = {bytes, "bytes"};
+    demand_ = demand_.value_or(Demand{.bytes = bytes, .is_estimate = true});
+  }
   if (host.input) findings_.input_hash = host.input->digest();
 }
 
 OpenProblem::~OpenProblem() {
   fresh_inputs.clear();
   if (kernel_.close != nullptr) kernel_.close(handle_);
-}
-
-double OpenProblem::bytes() {
-  return arrays_.bytes_with_role(KSWEEP_ROLE_INPUT) + arrays_.bytes_with_role(KSWEEP_ROLE_OUTPUT);
 }
 
 void OpenProblem::foresee(const std::vector<TrialSpec>& trials, const Worker& worker) const {

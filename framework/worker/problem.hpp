@@ -49,8 +49,6 @@ class OpenProblem {
   // What every trial of the problem starts from.
   const Findings& findings() const { return findings_; }
   const std::optional<Demand>& demand() const { return demand_; }
-  // Of its inputs and outputs.
-  double bytes();
   // Whether some of its answer may lie outside of the arrays.
   bool has_own_memory() { return kernel_.reset != nullptr || arrays_.outputs().empty(); }
 

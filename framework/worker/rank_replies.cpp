@@ -42,6 +42,9 @@ void absorb(reply::Measured& all, const reply::Measured& other) {
   all.has_spoilt_problem = all.has_spoilt_problem || other.has_spoilt_problem;
   Findings& findings = all.findings;
   findings.max_error = std::max(findings.max_error, other.findings.max_error);
+  findings.transfer_ms = std::max(findings.transfer_ms, other.findings.transfer_ms);
+  findings.preparation =
+      std::ranges::max(findings.preparation, other.findings.preparation, {}, &Preparation::ms);
   findings.agreement = std::max(findings.agreement, other.findings.agreement);
   findings.places.insert(findings.places.end(), other.findings.places.begin(),
                          other.findings.places.end());

@@ -33,7 +33,7 @@ class Server {
       : activity_([channel](const Activity& now) {
           if (channel != nullptr) channel->send(encode(Reply(now)));
         }),
-        worker_{activity_, ranks} {}
+        worker_{activity_, ranks, waiter_} {}
 
   Reply answer(const Request& request) {
     activity_.begin_request();
@@ -154,6 +154,7 @@ class Server {
   }
 
   ActivityReporter activity_;
+  DeviceWaiter waiter_;
   Worker worker_;
   std::map<std::vector<int>, std::unique_ptr<Device>> devices_;
   std::map<void*, std::unique_ptr<Memory>> gpu_memories_;  // by stream

@@ -6,8 +6,10 @@
 
 #include "core/stopwatch.hpp"
 #include "device/host.hpp"
+#include "device/pinning.hpp"
 #include "worker/ceiling.hpp"
 #include "worker/energy.hpp"
+#include "worker/preparation.hpp"
 
 namespace ksweep {
 
@@ -31,10 +33,9 @@ std::vector<Sample> LiveTrial::start(double prune_limit_ms) {
     runs = warm_up(prune_limit_ms);
     std::vector<double> times(runs.size());
     std::ranges::transform(runs, times.begin(), &Sample::ms);
-    if (is_pruned(times, prune_limit_ms)) return runs;
-    check_fresh_input();
+    if (is_pruned(times, prune_limit_ms) && !findings_.is_disturbed) return runs;
+    examine(std::ranges::min(times));
   }
-  set_against_ceiling();
   if (site_.spec.measures_energy) measure_energy();
   return runs;
 }
@@ -48,6 +49,14 @@ void LiveTrial::prepare() {
   keep_new_phases(variant_->host());
   findings_.work = variant_->host().work;
   add_note(variant_->host().warning);
+  note_reading_input(variant_->declares_reading_input());
+  if (const unsigned wanted = site_.spec.threads; wanted > 0) {
+    findings_.threads = start_threads(wanted);
+    if (findings_.threads < wanted) {
+      add_note(
+          fmt::format("OpenMP's settings allow {} of the {} threads", findings_.threads, wanted));
+    }
+  }
   verdict_.begin(*variant_);
   if (timer_.timer != Timer::cupti) return;
   if (const std::string obstacle = site_.device.why_no_cupti(); !obstacle.empty()) {
@@ -57,7 +66,10 @@ void LiveTrial::prepare() {
 
 std::vector<Sample> LiveTrial::warm_up(double prune_limit_ms) {
   const SamplingSettings& sampling = site_.spec.sampling;
-  Timing first = run(timer_.for_first_run());
+  findings_.is_disturbed = !await_free_device();
+  Timing first = run(*variant_, timer_.setup(true));
+  // It may have loaded code, which says nothing of later runs.
+  timer_.heed({.has_many_blocks = first.has_many_blocks}, 0);
   check_run(true);
   std::vector<Sample> runs{{.ms = first.ms, .parts = std::move(first.parts)}};
   std::vector<double> times{first.ms};
@@ -75,6 +87,9 @@ std::vector<Sample> LiveTrial::warm_up(double prune_limit_ms) {
 std::vector<Sample> LiveTrial::take_samples(std::size_t count, double extra_checking_seconds) {
   site_.device.make_current();
   verdict_.begin_round();
+  // The warm-up's runs are no samples.
+  if (!std::exchange(has_samples_, true)) findings_.is_disturbed = false;
+  findings_.is_disturbed = findings_.is_disturbed || !await_free_device();
   if (variant_->has_run()) make_extra_checked_runs(extra_checking_seconds);
   if (!site_.spec.cold_cache && site_.ranks.any(rewarms(site_.spec.sampling, run_cost_ms_))) {
     take_sample();
@@ -83,13 +98,13 @@ std::vector<Sample> LiveTrial::take_samples(std::size_t count, double extra_chec
   std::vector<Sample> samples;
   while (samples.size() < count) {
     const Timer timer = timer_.timer;
-    Sample sample = take_sample();
+    Sample sample = take_undisturbed_sample();
     site_.device.annotate(sample);
     if (timer_.timer != timer) samples.clear();
     samples.push_back(std::move(sample));
     check_run(samples.size() == count);
   }
-  check_fresh_input();
+  if (!is_examined_) examine(samples.back().ms);
   return samples;
 }
 
@@ -99,57 +114,122 @@ void LiveTrial::make_extra_checked_runs(double seconds) {
   const Stopwatch spent;
   while (!site_.ranks.any(verdict_.checked_runs() >= wanted_checked_runs ||
                           spent.seconds() + run_cost_ms_ / 1000 > seconds)) {
-    run(Timer::wall, false);
+    run(*variant_, {}, false);
     check_run(false);
   }
   run_cost_ms_ = kept_cost_ms;
 }
 
-void LiveTrial::check_fresh_input() {
-  if (!verdict_.check_fresh_input(*variant_, run_cost_ms_).is_unsettled) return;
-  variant_.reset();
-  variant_ = std::make_unique<PreparedVariant>(problem_, site_);
-  variant_->prepare();
-  run(timer_.for_first_run(), false);
-  check_run(true);
+void LiveTrial::examine(double run_ms) {
+  is_examined_ = true;
+  findings_.launches = variant_->host().launches;
+  const FreshFindings fresh = verdict_.check_fresh_input(*variant_, run_cost_ms_);
+  note_reading_input(fresh.reads_input);
+  if (fresh.is_unsettled) {
+    variant_.reset();
+    variant_ = std::make_unique<PreparedVariant>(problem_, site_);
+    variant_->prepare();
+    run(*variant_, {}, false);
+    check_run(true);
+  }
+  if (reads_input_) charge_preparation(run_ms);
+  set_against_ceiling(run_ms);
+}
+
+// A GPU trial gets fresh values only on the GPU, so one that reads the host's copy is found too.
+void LiveTrial::note_reading_input(bool reads_input) {
+  reads_input_ = reads_input;
+  timer_.only_dispatches = !reads_input && !problem_.arrays().inputs().empty();
+}
+
+void LiveTrial::charge_preparation(double run_ms) {
+  // Where a second one has failed, as for lack of memory, the first must do.
+  if (site_.spec.leaves_out(Stage::timing_preparation)) {
+    const double ms = phase_ms("prepare");
+    findings_.preparation = {ms, ms, ms};
+    return;
+  }
+  const double kept_cost_ms = run_cost_ms_;
+  findings_.preparation =
+      measure_preparation(problem_, site_, run_ms, [this](PreparedVariant& variant) {
+        const double ms = run(variant, {}, false).ms;
+        verdict_.check_run(variant, run_cost_ms_, false);
+        return ms;
+      });
+  verdict_.checker().require_intact();
+  run_cost_ms_ = kept_cost_ms;
 }
 
 Sample LiveTrial::take_sample() {
   while (true) {
-    Timing timing = run(timer_.timer);
-    add_note(timer_.heed(timing.doubt));
-    if (timing.doubt == Doubt::none) return {.ms = timing.ms, .parts = std::move(timing.parts)};
+    const bool is_first = !variant_->has_run();
+    Timing timing = run(*variant_, timer_.setup(is_first));
+    unsigned launches = 0;
+    for (const LaunchRecord& launch : variant_->host().launches) launches += launch.count;
+    const TimerChoice::Heeded heeded = timer_.heed(timing, launches);
+    add_note(heeded.note);
+    if (heeded.is_kept) return {.ms = timing.ms, .parts = std::move(timing.parts)};
+    check_run(false);
   }
 }
 
-void LiveTrial::reset(Timer timer, bool is_kept) {
-  verdict_.checker().reset(variant_->handle());
+Sample LiveTrial::take_undisturbed_sample() {
+  while (true) {
+    Sample sample = take_sample();
+    if (findings_.is_disturbed || !site_.ranks.is_alone() || !site_.device.is_shared())
+      return sample;
+    // The one run of a long trial is not repeated.
+    findings_.is_disturbed = site_.spec.longest_fresh_run_seconds == 0 ||
+                             !site_.waiter.await(site_.device, site_.activity);
+    if (findings_.is_disturbed) return sample;
+    check_run(false);
+  }
+}
+
+// Ranks may share a GPU with each other, so they do not look.
+bool LiveTrial::await_free_device() {
+  return !site_.ranks.is_alone() || !site_.device.is_shared() ||
+         site_.waiter.await(site_.device, site_.activity);
+}
+
+void LiveTrial::reset(PreparedVariant& variant, bool is_kept) {
+  verdict_.checker().reset(variant.handle());
   // It could cost a timed run a change in how the GPU divides its cache.
-  if (!is_kept || (!variant_->has_run() && site_.spec.sampling.warmup != 0)) {
+  if (!is_kept || (!variant.has_run() && site_.spec.sampling.warmup != 0)) {
     site_.memories.front()->poison_shared_memory();
   }
-  if (is_kept && site_.spec.cold_cache && timer != Timer::reported) {
-    site_.device.flush_cache(site_.spec.threads != 0 ? site_.spec.threads : usable_cores());
+  if (!is_kept || !site_.spec.cold_cache || timer_.timer == Timer::reported) return;
+  // Other memory that a run reads, such as a prepared copy of the input, is not known.
+  Ranges ranges;
+  if (!reads_input_ && !problem_.has_own_memory() && !problem_.arrays().inputs().empty()) {
+    for (const GuardedArray* array : problem_.arrays().reachable()) {
+      ranges.emplace_back(array->host_block.get(), array->bytes());
+    }
   }
+  site_.device.flush_cache(std::max(site_.spec.threads, 1U), ranges);
 }
 
-Timing LiveTrial::run(Timer timer, bool is_kept) {
+Timing LiveTrial::run(PreparedVariant& variant, const TimerSetup& timer, bool is_kept) {
   const Stopwatch whole_run;
-  reset(timer, is_kept);
-  Timing timing = variant_->run(timer, timer_.may_gate);
+  std::optional<PinnedFirstThread> pinned;
+  if (!site_.is_on_gpu() && timer_.timer != Timer::reported) pinned.emplace();
+  reset(variant, is_kept);
+  Timing timing = variant.run(timer);
   run_cost_ms_ = whole_run.ms();
   return timing;
 }
 
-void LiveTrial::set_against_ceiling() {
+void LiveTrial::set_against_ceiling(double run_ms) {
   // An external program's work is known only by name, and it may run anywhere.
-  if (!site_.ranks.is_alone() || timer_.timer == Timer::reported) return;
-  const Work& work = findings_.work;
-  const Demand demand = variant_->host().demand.value_or(
-      Demand{work.unit == "bytes" ? work.amount : problem_.bytes()});
-  if (!is_worth_a_ceiling(demand)) return;
-  site_.activity.enter(Stage::measuring_device);
-  findings_.ceiling = nearest_ceiling(demand, site_.device);
+  const bool is_external = timer_.timer == Timer::reported && problem_.arrays().outputs().empty();
+  if (!site_.ranks.is_alone() || is_external) return;
+  site_.activity.enter(Stage::device);
+  findings_.ceiling = nearest_ceiling(variant_->host().demand, findings_.work, problem_.arrays(),
+                                      verdict_.checker().answered(), run_ms, site_.device);
+  if (site_.device.is_shared()) {
+    findings_.ceiling = {};
+    site_.device.forget_limits();
+  }
   site_.activity.enter(Stage::trial);
 }
 
@@ -159,11 +239,11 @@ void LiveTrial::measure_energy() {
   if (!site_.ranks.is_alone() || device.streams().size() > 1) {
     return add_note("no energy: it is measured only on one GPU and one rank");
   }
-  if (!variant_->has_run()) run(timer_.for_first_run());
+  if (!variant_->has_run()) run(*variant_, timer_.setup(true));
   const auto run_once = [this] { return take_sample().ms; };
   const auto idle_once = [&] {
-    reset(timer_.timer);
-    device.time(timer_.timer, timer_.may_gate, [] {});
+    reset(*variant_, true);
+    device.time(timer_.setup(false), [] {});
   };
   const std::optional<double> watts_between = mean_watts(device, idle_once);
   const std::optional<double> joules =
@@ -195,6 +275,11 @@ void LiveTrial::keep_new_phases(HostCalls& host) {
   }
 }
 
+double LiveTrial::phase_ms(std::string_view name) const {
+  const auto phase = std::ranges::find(findings_.phases, name, &PhaseTime::name);
+  return phase != findings_.phases.end() ? phase->ms : 0;
+}
+
 Findings LiveTrial::findings() {
   HostCalls& checking = verdict_.checker().host();
   if (problem_.download_ms && site_.is_on_gpu())
@@ -202,6 +287,7 @@ Findings LiveTrial::findings() {
   keep_new_phases(checking);
   if (findings_.launches.empty() && variant_) findings_.launches = variant_->host().launches;
   Findings all = findings_;
+  all.transfer_ms = phase_ms("upload") + phase_ms("download");
   all.timer = timer_.timer;
   verdict_.fill_in(all);
   if (const std::string why = verdict_.why_unverified(); !why.empty()) {

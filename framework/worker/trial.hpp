@@ -33,16 +33,23 @@ class LiveTrial {
  private:
   void prepare();
   std::vector<Sample> warm_up(double prune_limit_ms);
-  void reset(Timer timer, bool is_kept = true);
-  Timing run(Timer timer, bool is_kept = true);
+  // A run that is not kept needs no cold cache.
+  void reset(PreparedVariant& variant, bool is_kept);
+  Timing run(PreparedVariant& variant, const TimerSetup& timer, bool is_kept = true);
   Sample take_sample();
+  Sample take_undisturbed_sample();
+  bool await_free_device();
   void check_run(bool is_last) { verdict_.check_run(*variant_, run_cost_ms_, is_last); }
-  void check_fresh_input();
+  // Once, after the first runs: what else is learnt by running.
+  void examine(double run_ms);
+  void note_reading_input(bool reads_input);
+  void charge_preparation(double run_ms);
   void make_extra_checked_runs(double seconds);
-  void set_against_ceiling();
+  void set_against_ceiling(double run_ms);
   void measure_energy();
   void add_note(const std::string& note);
   void keep_new_phases(HostCalls& host);
+  double phase_ms(std::string_view name) const;
 
   OpenProblem& problem_;
   TrialSite site_;
@@ -50,7 +57,10 @@ class LiveTrial {
   Verdict verdict_;
   std::unique_ptr<PreparedVariant> variant_;
   bool are_arrays_placed_ = false;
-  double run_cost_ms_ = 0;  // of the latest run, with its reset and flush
+  bool has_samples_ = false;
+  bool is_examined_ = false;
+  bool reads_input_ = false;  // its preparation does
+  double run_cost_ms_ = 0;    // of the latest run, with its reset and flush
   Findings findings_;
 };
 

@@ -76,6 +76,12 @@ void Verdict::check_in_full(PreparedVariant& trial) {
   const Judgement judgement = checker_.judge(trial.handle());
   outputs_ = checker_.host().outputs;
   require_right(judgement);
+  // Rankings take 0 for no cost at all, which comes last. An empty answer has no other.
+  if (cost() <= 0 && outputs_.contains(site_.spec.cost) &&
+      problem_.arrays().bytes_with_role(KSWEEP_ROLE_OUTPUT) > 0) {
+    throw StepFailed(Status::error,
+                     fmt::format("the cost '{}' must be a number above 0", site_.spec.cost));
+  }
 
   const Outputs unanswered = checker_.unanswered();
   // If the experiment speaks of the answer, the problem has a check that may need only a part.
@@ -104,7 +110,6 @@ void Verdict::require_right(const Judgement& judgement) {
 }
 
 FreshFindings Verdict::check_fresh_input(PreparedVariant& trial, double run_cost_ms) {
-  if (fresh_) return {.reads_input = fresh_->reads_input};
   if (site_.ranks.any(method_.empty() || !declared_unverified_.empty())) {
     return fresh_.emplace(FreshFindings{.reads_input = trial.declares_reading_input()});
   }
@@ -153,6 +158,11 @@ std::string Verdict::why_unverified() const {
   return check_test_.weakness + (fresh.why_unverified.empty() ? "" : "; ") + fresh.why_unverified;
 }
 
+double Verdict::cost() const {
+  const auto found = outputs_.find(site_.spec.cost);
+  return found != outputs_.end() ? as_number(found->second).value_or(0) : 0;
+}
+
 void Verdict::fill_in(Findings& findings) const {
   const bool is_fresh = fresh_ && fresh_->has_passed;
   const bool can_fail = check_test_.has_run && !method_.empty() && why_unverified().empty();
@@ -166,6 +176,7 @@ void Verdict::fill_in(Findings& findings) const {
   findings.checked_runs = checked_runs_;
   findings.max_error = max_error_;
   findings.outputs = outputs_;
+  findings.cost = cost();
   findings.agreement = agreement_;
 }
 

@@ -23,7 +23,7 @@ class Verdict {
   void begin_round() { budget_.begin_round(); }
   // The last run before another trial's is checked in full, whatever that costs.
   void check_run(PreparedVariant& trial, double run_cost_ms, bool is_last);
-  // After a checked run. Does nothing the second time.
+  // Once, after a checked run.
   FreshFindings check_fresh_input(PreparedVariant& trial, double run_cost_ms);
   // After a failure, so that the next trial is not blamed for what this one did.
   void tidy_up();
@@ -36,6 +36,7 @@ class Verdict {
   std::string why_unverified() const;
 
  private:
+  double cost() const;
   void check_in_full(PreparedVariant& trial);
   void require_right(const Judgement& judgement);
   void compare_with_first_plugin(PreparedVariant& trial);

@@ -6,6 +6,7 @@
 
 #include "core/messages.hpp"
 #include "verify/memory.hpp"
+#include "worker/device_waiter.hpp"
 #include "worker/rank_group.hpp"
 
 namespace ksweep {
@@ -43,6 +44,7 @@ class ActivityReporter {
 struct Worker {
   ActivityReporter& activity;
   RankGroup& ranks;
+  DeviceWaiter& waiter;
 };
 
 // A trial's settings and the device that it runs on.

@@ -102,7 +102,7 @@ class Problem {
     const Work work = stated.value_or(bytes);
     setup.work(work.amount, work.unit.c_str());
     // A kernel need not read all of its input.
-    if (!stated || work.unit != "bytes") setup.demand({.bytes = bytes.amount, .is_estimate = true});
+    if (!stated) setup.demand({.bytes = bytes.amount, .is_estimate = true});
   }
 
   void foresee(const std::vector<Context>& trials) {

@@ -26,6 +26,7 @@ ksweep_add_tests(program_tests
     program/plugins_test.cpp
     program/search_test.cpp
     program/verdict_test.cpp
+    program/whole_cost_test.cpp
   DEPENDS ksweep fixture_plugins pi_plugin vector_add_plugin spin_plugin outer_product_plugin
           triangles_plugin bfs_plugin)
 foreach(fixture format_1.sql format_2.sql)

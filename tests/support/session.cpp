@@ -32,7 +32,8 @@ Finished Session::ksweep(const Arguments& arguments) const { return start(argume
 
 std::unique_ptr<Process> Session::start(const Arguments& arguments) const {
   Arguments command{"KSWEEP_DB=" + database(),
-                    "KSWEEP_PLUGIN_PATH=", "XDG_CACHE_HOME=" + path("cache")};
+                    "KSWEEP_PLUGIN_PATH=", "KSWEEP_LOCK_DIR=" + root().string(),
+                    "XDG_CACHE_HOME=" + path("cache")};
   command.insert(command.end(), environment.begin(), environment.end());
   command.push_back(program("ksweep"));
   command.insert(command.end(), arguments.begin(), arguments.end());

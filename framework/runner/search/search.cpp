@@ -1,6 +1,7 @@
 #include "runner/search/search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace ksweep {
@@ -21,8 +22,7 @@ Search::Search(std::vector<const Trial*> candidates, Strategy strategy, std::siz
     : candidates_(std::move(candidates)),
       searcher_(searcher_for(strategy, candidates_, seed)),
       observed_(candidates_.size()),
-      trials_left_(std::min(quota, candidates_.size())),
-      best_ms_(std::numeric_limits<double>::infinity()) {
+      trials_left_(std::min(quota, candidates_.size())) {
   for (std::size_t i = 0; i < candidates_.size(); ++i) index_of_[candidates_[i]] = i;
 }
 
@@ -34,11 +34,23 @@ std::vector<const Trial*> Search::ask() {
   return batch;
 }
 
-void Search::tell(const Trial* trial, double ms) {
+void Search::tell(const Trial* trial, double ms, double cost) {
   std::optional<double>& observed = observed_[index_of_.at(trial)];
   if (!observed && trials_left_ > 0) --trials_left_;
   observed = ms;
-  best_ms_ = std::min(best_ms_, ms);
+  if (!std::isfinite(ms)) return;
+  double& best = best_ms_by_cost_.try_emplace(cost, ms).first->second;
+  best = std::min(best, ms);
+  // A searcher is not to be drawn to fast trials with worse answers.
+  if (cost > best_ms_by_cost_.begin()->first) observed = INFINITY;
+}
+
+double Search::best_ms(double cost) const {
+  double best = INFINITY;
+  for (const auto& [own_cost, ms] : best_ms_by_cost_) {
+    if (own_cost <= cost) best = std::min(best, ms);
+  }
+  return best;
 }
 
 }  // namespace ksweep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -18,11 +19,11 @@ class Search {
   // Empty when the quota or the candidates are used up. Tell of a whole batch before asking again.
   std::vector<const Trial*> ask();
   // `ms` is infinite for a trial that gave no verified time.
-  void tell(const Trial* trial, double ms);
+  void tell(const Trial* trial, double ms, double cost = 0);
 
   std::size_t trials_left() const { return trials_left_; }
-  // Infinite until a trial has a time.
-  double best_ms() const { return best_ms_; }
+  // Of the trials whose answers cost no more than this; infinite until one has a time.
+  double best_ms(double cost = 0) const;
 
  private:
   std::vector<const Trial*> candidates_;
@@ -30,7 +31,7 @@ class Search {
   std::unique_ptr<Searcher> searcher_;
   Observations observed_;
   std::size_t trials_left_;
-  double best_ms_;
+  std::map<double, double> best_ms_by_cost_;
 };
 
 }  // namespace ksweep

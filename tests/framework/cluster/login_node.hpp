@@ -46,7 +46,9 @@ inline std::size_t lines_in(const std::string& text) { return std::ranges::count
 struct LoginNode : Session {
   LoginNode() {
     environment = {"KSWEEP_PLUGIN_PATH=" + (build_directory() / "tests/plugins/gate").string(),
-                   "GATES=" + root().string()};
+                   "GATES=" + root().string(),
+                   // Its jobs share their cores, and must be at their gates together.
+                   "KSWEEP_LOCK_DIR=off"};
   }
 
   Finished submit(const std::string& experiment, const std::string& site,

@@ -15,23 +15,25 @@ using Texts = std::vector<std::string>;
 
 constexpr std::uint64_t ms = 1'000'000;
 
-Timing trace(const std::function<void()>& run) {
+// The host's thread 7 is watched from 100 ms to 200 ms.
+Trace trace(const std::function<void()>& run, bool is_serial = false) {
   REQUIRE(start_cupti().empty());
-  begin_cupti_trace();
+  begin_cupti_trace(is_serial);
+  gpu::kernel("_Z8the_gatePi", 1 * ms, 10 * ms);
+  gpu::call(99 * ms, 100 * ms, 7);
   run();
-  return end_cupti_trace("the_gate");
+  return end_cupti_trace("the_gate", 100 * ms, 200 * ms);
 }
 
-Texts parts_of(const Timing& timing) {
+Texts parts_of(const Trace& timing) {
   Texts parts;
   for (const Part& part : timing.parts) parts.push_back(fmt::format("{} {:g}", part.name, part.ms));
   return parts;
 }
 
 TEST_CASE("a traced run lasts from its first start to its last end, without the gate") {
-  const Timing timing = trace([] {
+  const Trace timing = trace([] {
     gpu::kernel("brief", 14 * ms, 15 * ms);
-    gpu::kernel("_Z8the_gatePi", 1 * ms, 10 * ms);
     gpu::kernel("lasting", 13 * ms, 20 * ms);
     gpu::fill(10 * ms, 11 * ms);
     gpu::copy(11 * ms, 13 * ms);
@@ -57,7 +59,7 @@ TEST_CASE("a traced kernel goes by the name that its author gave it") {
 
 TEST_CASE("a trace of many kernels loses no time, and keeps few names") {
   constexpr std::uint64_t launches = 5000;  // more than one buffer holds
-  const Timing timing = trace([] {
+  const Trace timing = trace([] {
     for (std::uint64_t i = 1; i <= launches; ++i) {
       gpu::kernel(fmt::format("step_{}", i % 100).c_str(), i * ms, (i + 1) * ms);
     }
@@ -77,9 +79,36 @@ TEST_CASE("tracing stops for other timers, and a trace holds no earlier work") {
   CHECK(parts_of(trace([] { gpu::kernel("run", 5 * ms, 6 * ms); })) == Texts{"run 1"});
 }
 
-TEST_CASE("a lost timestamp is an error, not a time") {
-  CHECK_THROWS_WITH(trace([] { gpu::kernel("run", 0, 0); }), contains("lost a timestamp"));
-  CHECK_THROWS_WITH(trace([] { gpu::kernel("run", ms, 0); }), contains("lost a timestamp"));
+TEST_CASE("a lost timestamp is not taken for a time") {
+  CHECK(trace([] { gpu::kernel("run", ms, 2 * ms); }).is_whole);
+  CHECK_FALSE(trace([] { gpu::kernel("run", 0, 0); }).is_whole);
+  CHECK_FALSE(trace([] { gpu::kernel("run", ms, 0); }).is_whole);
+}
+
+TEST_CASE("a trace tells its streams and blocks, whether it is serial or not") {
+  const bool is_serial = GENERATE(true, false);
+  const std::uint32_t stream = GENERATE(0, 1);
+  const Trace found = trace(
+      [&] {
+        gpu::kernel("one", 11 * ms, 12 * ms);
+        gpu::kernel("other", 11 * ms, 12 * ms, stream);
+      },
+      is_serial);
+  CHECK((found.kernels == 2 && found.blocks == 80));
+  CHECK(found.is_one_queue == (stream == 0));
+}
+
+TEST_CASE("only the run's own short calls count as launching") {
+  const Trace found = trace([] {
+    gpu::kernel("run", 11 * ms, 12 * ms);
+    gpu::call(110 * ms, 110 * ms + 10'000, 7);
+    gpu::call(110 * ms + 2'000, 110 * ms + 8'000, 7);  // within the first
+    gpu::call(120 * ms, 120 * ms + 10'000, 8);
+    gpu::call(130 * ms, 190 * ms, 7);
+    gpu::call(201 * ms, 202 * ms, 7);
+  });
+  CHECK(found.calls == 2);
+  CHECK(fmt::format("{:g}", found.calls_ms) == "0.11");
 }
 
 // CUPTI is tried once in a process, so the next case runs this one in another.

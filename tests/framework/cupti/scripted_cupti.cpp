@@ -16,6 +16,7 @@ constexpr std::size_t record_bytes = 512;
 std::set<CUpti_ActivityKind> traced_kinds;
 std::set<std::string> names;  // CUPTI keeps its names for good
 std::vector<std::uint8_t> unreported;
+std::uint32_t calls = 0;
 CUpti_BuffersCallbackRequestFunc borrow_buffer = nullptr;
 CUpti_BuffersCallbackCompleteFunc return_buffer = nullptr;
 
@@ -23,6 +24,7 @@ template <class Record>
 void report(Record record, CUpti_ActivityKind kind, std::uint64_t start_ns, std::uint64_t end_ns) {
   static_assert(sizeof record <= record_bytes);
   if (!traced_kinds.contains(kind)) return;
+  record.correlationId = calls;
   record.kind = kind;
   record.start = start_ns;
   record.end = end_ns;
@@ -34,18 +36,31 @@ void report(Record record, CUpti_ActivityKind kind, std::uint64_t start_ns, std:
 
 namespace ksweep::test::scripted_cupti {
 
-void kernel(const char* name, std::uint64_t start_ns, std::uint64_t end_ns) {
+void kernel(const char* name, std::uint64_t start_ns, std::uint64_t end_ns, std::uint32_t stream) {
   CUpti_ActivityKernel9 record{};
   record.name = names.emplace(name).first->c_str();
+  record.streamId = stream;
+  record.gridX = 10;
+  record.gridY = record.gridZ = 2;
+  ++calls;
   report(record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start_ns, end_ns);
+  report(record, CUPTI_ACTIVITY_KIND_KERNEL, start_ns, end_ns);
 }
 
 void fill(std::uint64_t start_ns, std::uint64_t end_ns) {
+  ++calls;
   report(CUpti_ActivityMemset4{}, CUPTI_ACTIVITY_KIND_MEMSET, start_ns, end_ns);
 }
 
 void copy(std::uint64_t start_ns, std::uint64_t end_ns) {
+  ++calls;
   report(CUpti_ActivityMemcpy5{}, CUPTI_ACTIVITY_KIND_MEMCPY, start_ns, end_ns);
+}
+
+void call(std::uint64_t start_ns, std::uint64_t end_ns, std::uint32_t thread) {
+  CUpti_ActivityAPI record{};
+  record.threadId = thread;
+  report(record, CUPTI_ACTIVITY_KIND_RUNTIME, start_ns, end_ns);
 }
 
 bool is_tracing() { return !traced_kinds.empty(); }

@@ -23,11 +23,11 @@ TEST_CASE("every block shape is run, or skipped with its reason, and its launch 
                       "block = [1, 1024, '16x16', '8x8x4', '7x3x2', '64x32', '1x1x128']"),
                 {"--cache", "cold"});
   CHECK(run.status == 0);
-  CHECK(
-      bench.value(
-          "SELECT count(*) FROM results WHERE status = 'ok' AND timer = 'gated' AND registers > 0 "
-          "AND occupancy > 0 AND occupancy <= 1 AND grid_x > 0 AND device_uuid LIKE 'GPU-%' "
-          "AND driver IS NOT NULL AND toolkit LIKE 'CUDA %'") == "10");
+  CHECK(bench.value(
+            "SELECT count(*) FROM results WHERE status = 'ok' AND timer IN ('cupti', 'events') AND "
+            "registers > 0 "
+            "AND occupancy > 0 AND occupancy <= 1 AND grid_x > 0 AND device_uuid LIKE 'GPU-%' "
+            "AND driver IS NOT NULL AND toolkit LIKE 'CUDA %'") == "10");
   CHECK(bench.value(
             "SELECT count(*) FROM launches WHERE grid_x = 3 AND grid_y = 2 AND grid_z = 2") == "5");
   CHECK(bench.column("SELECT DISTINCT message FROM results WHERE status = 'skipped' ORDER BY 1") ==
@@ -60,18 +60,37 @@ TEST_CASE("a kernel that outlasts the time-out is recorded, and the GPU is used 
         Texts{"slow timeout", "right ok"});
 }
 
-TEST_CASE("a run that a timer cannot see whole gets one that can", "[gpu]") {
+TEST_CASE("no work escapes any timer", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "no GPU");
+  const std::string timer = GENERATE("auto", "events", "gated");
   const GpuBench bench;
-  CHECK(bench.run_variants("['right', 'not_async', 'synchronises', 'own_stream', 'default_stream']")
+  CHECK(bench
+            .run_variants("['right', 'not_async', 'synchronises', '*_stream', 'hidden_*']",
+                          "samples = 3\ntimer = '" + timer + "'")
             .status == 0);
-  CHECK(bench.column("SELECT variant || ' ' || timer FROM results ORDER BY 1") ==
-        Texts{"default_stream gated", "not_async events", "own_stream wall", "right gated",
-              "synchronises events"});
-  // These two spin for two million cycles, which no clock gets through in a quarter of a
-  // millisecond.
-  CHECK(bench.number("SELECT min(min_ms) FROM results WHERE variant LIKE '%stream'") > 0.25);
-  CHECK_THAT(bench.trial_of("synchronises").at("message"), contains("cannot be gated"));
+  // These sleep for a millisecond, or spin for two million cycles, which no clock gets through in
+  // a quarter of that.
+  CHECK(bench.value("SELECT count(*) FROM results WHERE min_ms > 0.25 AND "
+                    "(variant LIKE '%stream' OR variant LIKE 'hidden%')") == "6");
+  if (timer == "gated") {
+    CHECK(bench.trial_of("right").at("timer") == "gated");
+    CHECK_THAT(bench.trial_of("synchronises").at("message"), contains("cannot be gated"));
+  } else {
+    CHECK(bench.value("SELECT count(*) FROM best") == "1");
+  }
+}
+
+TEST_CASE("work of another program is waited for, and then marks the trial", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  // Each session has locks of its own, so the two do not know of each other.
+  const GpuBench foreign;
+  foreign.write("e.toml", sweep("kernel = 'gpu_probe'\ndevices = 'cuda:0'\nvariants = 'slow'"));
+  const auto other = foreign.start({"run", "e.toml", "--warmup", "10"});
+  const GpuBench bench;
+  REQUIRE(eventually(
+      [&] { return bench.ksweep({"doctor"}).out.find("is busy") != std::string::npos; }));
+  CHECK_THAT(bench.run_variants("'right'").err, contains("another program is using cuda:0"));
+  CHECK(bench.value("SELECT disturbed || (SELECT count(*) FROM best) FROM results") == "10");
 }
 
 TEST_CASE("the cupti timer sees every stream, and breaks a run down by kernel", "[gpu]") {

@@ -38,6 +38,35 @@ struct OnGpu {
   }
 };
 
+// Real work of about that length on an H200: a copy, and chains of multiply-adds.
+__global__ void copy(const float4* from, float4* to, std::size_t count, int* done) {
+  for (const std::size_t i : ksweep::grid_stride(count)) to[i] = from[i];
+  if (ksweep::thread_in_grid() == 0) *done = 1;
+}
+
+struct Copy {
+  ksweep::DeviceArray<float4> from, to;
+
+  Copy(Spin& spin, ksweep::Run& run)
+      : from(std::llround(spin.microseconds * 120'000)), to(from.size()) {
+    ksweep::check_cuda(cudaMemsetAsync(from.data(), 0x3C, from.bytes(), run.stream()));
+  }
+  void operator()(Spin& spin, ksweep::Run& run) const {
+    run.launch(copy, from, to, from.size(), spin.done);
+  }
+};
+
+__global__ void multiply_and_add(long long steps, float factor, int* done) {
+  auto value = static_cast<float>(threadIdx.x);
+#pragma unroll 8
+  for (long long step = 0; step < steps; ++step) value = fmaf(value, factor, factor);
+  if (value < 0 || ksweep::thread_in_grid() == 0) *done = 1;
+}
+
+void compute(Spin& spin, ksweep::Run& run) {
+  run.launch(multiply_and_add, std::llround(spin.microseconds * 80), 0.5F, spin.done);
+}
+
 #endif
 
 void on_cpu(Spin& spin, ksweep::Run& /*run*/) {
@@ -51,7 +80,10 @@ void on_cpu(Spin& spin, ksweep::Run& /*run*/) {
 ksweep::Kernel<Spin> spin_kernel() {
   auto kernel = ksweep::kernel<Spin>("spin").param("us", 100.0, {.min = 0, .max = 5e6});
 #ifdef __CUDACC__
-  kernel.gpu<OnGpu>("gated", {.async = true, .block = 1, .fixed_grid = true});
+  kernel.gpu<OnGpu>("async", {.async = true, .block = 1, .fixed_grid = true})
+      .gpu<OnGpu>("undeclared", {.block = 1, .fixed_grid = true})
+      .gpu<Copy>("memory", ksweep::async)
+      .gpu("arithmetic", ksweep::async, compute);
 #endif
   return kernel.cpu("cpu", {.serial = true}, on_cpu);
 }
@@ -63,7 +95,7 @@ struct Nothing {
 ksweep::Kernel<Nothing> empty_kernel() {
   auto kernel = ksweep::kernel<Nothing>("empty");
 #ifdef __CUDACC__
-  kernel.gpu("gated", {.async = true, .block = 1, .fixed_grid = true},
+  kernel.gpu("async", {.async = true, .block = 1, .fixed_grid = true},
              [](Nothing&, ksweep::Run& run) { run.launch({.grid = 1}, do_nothing); });
 #endif
   return kernel.cpu("cpu", {.serial = true}, [](Nothing&, ksweep::Run&) {});
