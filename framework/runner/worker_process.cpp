@@ -20,6 +20,7 @@
 #include "runner/interrupts.hpp"
 #include "runner/launcher.hpp"
 #include "runner/machine_lock.hpp"
+#include "support/children.hpp"
 #include "support/spawn.hpp"
 #include "support/text.hpp"
 
@@ -227,7 +228,13 @@ bool WorkerProcess::exits_within(double seconds) const {
 int WorkerProcess::kill_and_reap() {
   int status = 0;
   if (pid_ == 0) return status;
-  if (is_launcher_) kill(-pid_, SIGTERM);
+  if (is_launcher_) {
+    kill(-pid_, SIGTERM);
+  } else if (!exits_within(0)) {
+    // Only while it lives can those that left its group be known as its own.
+    kill(pid_, SIGSTOP);
+    kill_descendants(pid_);
+  }
   if (!is_launcher_ || !let_launcher_tidy_up(pid_, status)) {
     kill(-pid_, SIGKILL);
     kill(pid_, SIGKILL);  // in case it left its group

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +10,8 @@
 #include <filesystem>
 #include <set>
 #include <system_error>
+
+#include "support/children.hpp"
 
 namespace ksweep {
 namespace {
@@ -37,7 +38,7 @@ std::set<pid_t> children() {
 // While it lives, the program's orphans become this process's children; then they are killed.
 class Subreaper {
  public:
-  Subreaper() : earlier_(children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+  Subreaper() : earlier_(children()), adopted_before_(adopt_orphans(true)) {}
   ~Subreaper() {
     for (bool any = true; any;) {
       any = false;
@@ -47,11 +48,12 @@ class Subreaper {
         any = true;  // its own children are ours now
       }
     }
-    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    adopt_orphans(adopted_before_);
   }
 
  private:
   std::set<pid_t> earlier_;
+  bool adopted_before_;
 };
 
 struct Pipe {
@@ -72,7 +74,8 @@ struct Pipe {
 
 enum class Received { something, nothing, end };
 
-Received receive(int descriptor, int wait_ms, std::size_t kept_at_each_end, std::string& output) {
+Received receive(int descriptor, int wait_ms, std::size_t kept_at_each_end, Captured& captured) {
+  std::string& output = captured.output;
   pollfd readable{descriptor, POLLIN, 0};
   if (poll(&readable, 1, wait_ms) <= 0) return Received::nothing;
   char block[1 << 16];
@@ -84,13 +87,14 @@ Received receive(int descriptor, int wait_ms, std::size_t kept_at_each_end, std:
     const size_t from = output.rfind('\n', kept_at_each_end) + 1;
     const size_t to = std::min(output.find('\n', 2 * kept_at_each_end), output.size());
     output.erase(from, to - from);
+    captured.is_cut = true;
   }
   return Received::something;
 }
 
 // The pipe's end cannot mark the program's, since a straggler may hold it open.
 int wait_and_receive(pid_t pid, bool leads_group, int descriptor, const CaptureOptions& options,
-                     std::string& output) {
+                     Captured& captured) {
   int status = 0;
   bool may_cancel = options.is_cancelled != nullptr;
   for (pid_t ended = 0; ended != pid;) {
@@ -99,7 +103,7 @@ int wait_and_receive(pid_t pid, bool leads_group, int descriptor, const CaptureO
       may_cancel = false;
     }
     const bool is_silent =
-        receive(descriptor, 10, options.kept_at_each_end, output) == Received::end;
+        receive(descriptor, 10, options.kept_at_each_end, captured) == Received::end;
     ended = waitpid(pid, &status, is_silent ? 0 : WNOHANG);
     if (ended < 0 && errno != EINTR) fail("cannot wait for the program");
   }
@@ -121,14 +125,13 @@ Captured run_to_end(Invocation invocation, const CaptureOptions& options) {
     const pid_t pid = spawn(invocation);
     pipe.close_writing_end();
     const int status =
-        wait_and_receive(pid, invocation.leads_group, pipe.ends[0], options, captured.output);
+        wait_and_receive(pid, invocation.leads_group, pipe.ends[0], options, captured);
     captured.ms =
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     captured.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     captured.status = captured.signal != 0 ? 128 + captured.signal : WEXITSTATUS(status);
   }
-  while (receive(pipe.ends[0], 0, options.kept_at_each_end, captured.output) ==
-         Received::something) {
+  while (receive(pipe.ends[0], 0, options.kept_at_each_end, captured) == Received::something) {
   }
   return captured;
 }

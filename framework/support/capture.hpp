@@ -11,6 +11,7 @@ struct Captured {
   std::string output;
   int signal = 0;  // that ended it
   double ms = 0;
+  bool is_cut = false;  // the output was over three times `kept_at_each_end`
 };
 
 enum class Errors { discarded, captured, shown };

@@ -1,6 +1,7 @@
 #include "worker/lifetime.hpp"
 
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,17 +14,24 @@
 
 #include "core/errors.hpp"
 #include "device/pinning.hpp"
+#include "support/children.hpp"
 #include "worker/server.hpp"
 
 namespace ksweep {
 namespace {
 
-// However the coordinator ends, its end of the socket closes. A worker leads a process group, so
-// this also ends the programs that a plugin started. A launcher then ends the other ranks.
+void end_started_programs() {
+  siginfo_t unused;
+  const bool has_children = waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
+  if (has_children) kill_descendants(getpid());
+}
+
+// However the coordinator ends, its end of the socket closes. A launcher then ends the other ranks.
 void die_with_coordinator(int socket) {
   pollfd hang_up{socket, POLLRDHUP, 0};
   while (poll(&hang_up, 1, -1) <= 0) {
   }
+  end_started_programs();
   kill(-getpid(), SIGKILL);
   kill(getpid(), SIGKILL);
 }
@@ -40,6 +48,7 @@ void work_and_exit(int socket, std::unique_ptr<Transport> transport) {
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   // What a plugin printed before it crashed is what its author needs to see.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  adopt_orphans(true);
   std::optional<Channel> channel;
   if (socket >= 0) {
     channel.emplace(socket);
@@ -55,6 +64,7 @@ void work_and_exit(int socket, std::unique_ptr<Transport> transport) {
     std::fprintf(stderr, "ksweep-worker: %s\n", error.what());
     status = exit_failed;
   }
+  end_started_programs();
   // The static destructors of several CUDA runtimes are slow, and have nothing left to save.
   std::fflush(nullptr);
   _exit(status);

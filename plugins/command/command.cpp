@@ -13,12 +13,15 @@
 namespace ksweep::command {
 namespace {
 
-// It stays in this process's group, which the host kills on a time-out.
-Captured run_program(const FilledCommand& command) {
+constexpr size_t most_searched_mb = 240;
+
+// Without patterns, only the output's tail is of use.
+Captured run_program(const FilledCommand& command, bool is_searched) {
+  const size_t kept = (is_searched ? most_searched_mb / 3 : 1) * 1'000'000;
   try {
     return run_to_end(
         command.invocation,
-        {.errors = Errors::captured, .kept_at_each_end = size_t{4} << 20, .kills_orphans = true});
+        {.errors = Errors::captured, .kept_at_each_end = kept, .kills_orphans = true});
   } catch (const std::system_error& error) {
     const bool lacks_interpreter =
         error.code().value() == ENOEXEC || error.code().value() == ENOENT;
@@ -65,7 +68,7 @@ class Command {
         fill_command(run, {std::bind_front(&GraphFiles::path, &graphs_),
                            std::bind_front(&GraphFiles::number_of, &graphs_)});
     const Secrets& secrets = command.secrets;
-    const Captured finished = run_program(command);
+    const Captured finished = run_program(command, !patterns_.empty());
     const std::string name = secrets.hide(command.invocation.arguments[0]);
     if (finished.signal != 0) {
       fail(name, " was ended by signal ", finished.signal, " (", strsignal(finished.signal), ")",
@@ -73,6 +76,11 @@ class Command {
     }
     if (finished.status != 0) {
       fail(name, " exited with status ", finished.status, tail_of(finished.output, secrets));
+    }
+    if (finished.is_cut && !patterns_.empty()) {
+      fail(name, " printed over ", most_searched_mb,
+           " MB, which is the most that patterns search; have it, or a script around it, print "
+           "less");
     }
     reading_ = patterns_.read(finished.output, secrets);
     run.report_time(reading_.ms.value_or(finished.ms));

@@ -1,58 +1,18 @@
 #include "patterns.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
-#include <regex>
 #include <vector>
+
+#include "pattern.hpp"
 
 namespace ksweep::command {
 namespace {
 
-// std::regex recurses for each character, so a longer line could overflow the stack.
-constexpr size_t longest_line = 2000;
 constexpr size_t tail_bytes = 600;
-
-class Pattern {
- public:
-  Pattern(const std::string& text, const std::string& role, bool needs_group) : text_(text) {
-    try {
-      regex_.assign(text);
-    } catch (const std::regex_error& error) {
-      fail("the pattern '", text, "' for ", role, " is no regular expression: ", error.what());
-    }
-    if (needs_group && regex_.mark_count() != 1) {
-      fail("the pattern '", text, "' for ", role,
-           " needs exactly one (group), around the value; "
-           "write others as (?:...)");
-    }
-  }
-
-  const std::string& text() const { return text_; }
-
-  // The group of each match, or the match itself if there is no group. No match spans lines.
-  std::vector<std::string> find_all(std::string_view output) const {
-    std::vector<std::string> found;
-    while (!output.empty()) {
-      const size_t end = std::min(output.find_first_of("\r\n"), output.size());
-      const char* const line = output.data();
-      for (std::cregex_iterator match(line, line + std::min(end, longest_line), regex_), none;
-           match != none; ++match) {
-        const auto& value = (*match)[regex_.mark_count() == 1 ? 1 : 0];
-        // A number that reaches the cut may have lost its last digits.
-        if (end <= longest_line || value.second != line + longest_line)
-          found.push_back(value.str());
-      }
-      output.remove_prefix(std::min(end + 1, output.size()));
-    }
-    return found;
-  }
-
- private:
-  std::string text_;
-  std::regex regex_;
-};
 
 template <class Number>
 std::optional<Number> number_in(std::string_view text) {
@@ -115,7 +75,8 @@ Patterns::Patterns(const Context& context) : compiled_(std::make_unique<Compiled
   for (const std::string& item : context.list("answers")) {
     const size_t equals = item.find('=');
     const std::string name = item.substr(0, equals);
-    if (equals == std::string::npos || !std::regex_match(name.substr(0, 100), std::regex("\\w+"))) {
+    const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    if (equals == std::string::npos || name.empty() || !std::ranges::all_of(name, is_in_name)) {
       fail("write the answer '", item, "' as NAME=PATTERN, as in 'count=(\\d+) triangles'");
     }
     if (!answers.try_emplace(name, item.substr(equals + 1), name, true).second) {
@@ -127,6 +88,10 @@ Patterns::Patterns(const Context& context) : compiled_(std::make_unique<Compiled
 }
 
 Patterns::~Patterns() = default;
+
+bool Patterns::empty() const {
+  return !compiled_->time && compiled_->answers.empty() && !compiled_->wrong_if;
+}
 
 Reading Patterns::read(std::string_view output, const Secrets& secrets) const {
   const auto& [time, ms_per_unit, time_pick, answers, wrong_if] = *compiled_;
@@ -147,7 +112,8 @@ Reading Patterns::read(std::string_view output, const Secrets& secrets) const {
   }
   if (const auto found = wrong_if ? wrong_if->find_all(output) : std::vector<std::string>();
       !found.empty()) {
-    reading.objection = "the program printed '" + secrets.hide(found.front()) + "'";
+    reading.objection =
+        "the program printed '" + secrets.hide(found.front()).substr(0, tail_bytes) + "'";
   }
   return reading;
 }

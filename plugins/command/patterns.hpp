@@ -28,11 +28,13 @@ class Patterns {
   explicit Patterns(const Context& context);
   ~Patterns();
 
+  bool empty() const;
+
   // Fails if a time is wanted and the output has none.
   Reading read(std::string_view output, const Secrets& secrets) const;
 
  private:
-  struct Compiled;  // keeps <regex>, which is slow to compile, in one file
+  struct Compiled;
   std::unique_ptr<Compiled> compiled_;
 };
 

@@ -60,7 +60,7 @@ FileFacts study(const std::string& path) {
   if (bytes.starts_with("\177ELF")) {
     facts.libraries = libraries_of(path);
     facts.has_gap_reader = bytes.find("symmetrize input edge list") != std::string::npos;
-  } else if (bytes.starts_with("#!") || path.ends_with(".sh")) {
+  } else if (bytes.starts_with("#!") || path.ends_with(".sh") || path.ends_with(".py")) {
     facts.words = split_words(bytes, word_ends);
   }
   return facts;
@@ -93,6 +93,7 @@ class Files {
     for (std::size_t i = 0; i < words.size(); ++i) {
       if (i > 0 && introduces_output(words[i - 1])) continue;
       add(directory_ / words[i]);
+      if (i > 0 && words[i - 1] == "-m") add_module(directory_, words[i]);
       if (std::isalpha(static_cast<unsigned char>(words[i][0])) == 0) continue;
       // As behind taskset or numactl.
       const auto program = find_executable(words[i], path_folders());
@@ -109,13 +110,33 @@ class Files {
     if (!fs::is_regular_file(path, absent) || !seen_.insert(path).second) return;
     const FileFacts& facts = *all_.emplace_back(&facts_of(path));
     for (const std::string& library : facts.libraries) add(library);
+    const fs::path folder = fs::path(path).parent_path();
+    bool imports = false;
     for (const std::string& word : facts.words) {
-      if (word.find('/') == std::string::npos || is_in_system(word)) continue;
+      imports = imports || word == "import" || word == "from";
+      if (imports) add_module(folder, word);
+      const bool is_script = word.ends_with(".sh") || word.ends_with(".py");
+      if ((!is_script && word.find('/') == std::string::npos) || is_in_system(word)) continue;
       // Beside the script, as in "$(dirname "$0")/solver".
-      const fs::path beside = fs::path(path).parent_path() / word.substr(word.find('/') + 1);
-      for (const fs::path& named : {directory_ / word, beside}) {
-        if (access(named.c_str(), X_OK) == 0) add(named);
+      for (const fs::path& named : {directory_ / word, folder / word.substr(word.find('/') + 1)}) {
+        if (is_script || access(named.c_str(), X_OK) == 0) add(named);
       }
+    }
+  }
+
+  // What Python would import from `folder` by this dotted name. A package counts whole.
+  void add_module(const fs::path& folder, const std::string& name) {
+    const TextList parts = split_words(name, ".");
+    if (parts.empty() || name.find('/') != std::string::npos) return;
+    add(folder / (join(parts, "/") + ".py"));
+    add(folder / (parts[0] + ".py"));
+    const fs::path package = folder / parts[0];
+    std::error_code absent;
+    if (!fs::exists(package / "__init__.py", absent) || !seen_.insert(package).second) return;
+    const fs::recursive_directory_iterator entries(
+        package, fs::directory_options::skip_permission_denied, absent);
+    for (const fs::path& file : std::set<fs::path>(begin(entries), end(entries))) {
+      if (file.extension() == ".py" || file.extension() == ".so") add(file);
     }
   }
 

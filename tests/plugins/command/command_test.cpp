@@ -1,4 +1,5 @@
 // The command plugin, through the real ksweep, with shell scripts as the external programs.
+#include <csignal>
 #include <filesystem>
 #include <sstream>
 
@@ -111,6 +112,51 @@ TEST_CASE_METHOD(External, "a flood of output hides neither its start nor its en
         "expect = { count = 7 }");
   CHECK(row()["status"] == "ok");
   CHECK(number("SELECT median_ms FROM results") == 2000);
+}
+
+TEST_CASE_METHOD(External, "patterns see all of a long line") {
+  script("printf 'check %90000s time 25 count 7 %9000s\\n' . $1");
+  sweep(R"toml(
+    command = ['./program', '{verdict}']
+    verdict = ['passed', 'FAILED']
+    time = '^(?:.|\t)*time (\d+)'
+    answers = ['count=count (\d+)']
+    wrong_if = 'check.*FAILED')toml",
+        "expect = { count = 7 }");
+  CHECK(column("SELECT status || coalesce(median_ms, '') FROM results ORDER BY 1") ==
+        Arguments{"ok25000.0", "wrong"});
+}
+
+TEST_CASE_METHOD(External, "output is searched whole, or the trial says why not") {
+  const auto [body, message] = GENERATE(table<std::string, std::string>(
+      {{"yes | head -c 9000000; echo FAILED; yes | head -c 9000000", "printed 'FAILED'"},
+       {"printf '%200000s' FAILED", "a line of 200000 characters"},
+       {"head -c 250000000 /dev/zero", "over 240 MB"}}));
+  script(body);
+  CHECK(sweep("command = ['./program']\nwrong_if = 'FAILED'").status == 1);
+  CHECK_THAT(row()["message"], contains(message));
+}
+
+TEST_CASE_METHOD(External, "a line need not hold a pattern's optional text") {
+  script("echo 'bad sum.'");
+  sweep(R"toml(
+    command = ['./program']
+    wrong_if = ['bad sums?', 'bad sumx{0,0000009}\.', 'mismatched|bad', '(?:very very )?bad',
+                '[other\]letters b]ad', '\x62ad', 'bad\ssum', '[[:alpha:]xyz]ad', 'sum\.\.*'])toml");
+  CHECK(column("SELECT status FROM results") == Arguments(9, "wrong"));
+}
+
+TEST_CASE_METHOD(External, "children in other groups and sessions end with their trial") {
+  const int signal = GENERATE(0, SIGTERM, SIGKILL);
+  script(R"sh(timeout 60 sh -c 'echo $$ >> pids; exec sleep 60' & echo $! >> pids
+              (setsid sh -c 'sleep 60 & echo $$ $! >> pids; wait' &)
+              until [ $(wc -w < pids) = 4 ]; do sleep 0.01; done; touch ready; wait)sh");
+  write("e.toml", "[[sweep]]\nkernel = 'command'\nparams = { command = ['./program'] }");
+  const auto process = start({"run", "e.toml", "--timeout", signal == 0 ? "3s" : "1m"});
+  REQUIRE(eventually([&] { return fs::exists(path("ready")); }));
+  kill(process->pid(), signal);
+  process->wait();
+  CHECK((signal == SIGKILL ? eventually([&] { return all_ended(); }) : all_ended()));
 }
 
 TEST_CASE_METHOD(External, "what a finished program leaves running is gone before the next run") {
