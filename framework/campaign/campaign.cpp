@@ -39,6 +39,7 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   if (job != nullptr) job->check_inputs(plan_);
   for (const std::string& note : plan_.notes) notify_(note);
   invocation_ = describe_invocation(experiment_, survey_.machine);
+  invocation_.split = plan_.split;
   if (job != nullptr) job->restore(invocation_);
 }
 
@@ -130,6 +131,9 @@ DoneLookup Campaign::done() const {
     const auto found = stored_.find(resume_key(trial, experiment_.measure));
     if (found == stored_.end() || (retries && is_failure(found->second.status)))
       return std::nullopt;
+    // A job tries only once more, or on a device that is always shared it would never finish.
+    const bool gives_up = request_.job != nullptr && found->second.is_repeat;
+    if (found->second.is_disturbed && !gives_up) return std::nullopt;
     return found->second;
   };
 }

@@ -19,9 +19,12 @@ struct Fit {
   std::size_t retried = 0;
   std::size_t replaced = 0;
   std::size_t unplanned = 0;
+  std::size_t taken_over = 0;  // from other shards, and measured again
 
   // Only a run that was cut short gives up some trials, and only to keep others.
-  bool allows_replacing() const { return replaced == 0 || (!earlier.has_ended && kept > 0); }
+  bool allows_replacing() const {
+    return taken_over == 0 && (replaced == 0 || (!earlier.has_ended && kept > 0));
+  }
 };
 
 Fit fit_to(const Connection& database, const std::string& campaign_id, const PlannedRun& run) {
@@ -32,30 +35,42 @@ Fit fit_to(const Connection& database, const std::string& campaign_id, const Pla
   for (const Trial& trial : run.plan.trials) {
     key_in_slot[slot_of(trial)] = resume_key(trial, request.experiment.measure);
   }
+  std::size_t mended = 0;
   for (const EarlierWork::Trial& held : fit.earlier.trials) {
     const auto planned = key_in_slot.find(held.slot);
     const auto is_rebuilt = [&](const PluginInfo& plugin) {
       return plugin.path == held.plugin_path && plugin.hash != held.plugin_hash;
     };
-    if (planned == key_in_slot.end()) {
+    const bool is_planned = planned != key_in_slot.end();
+    const bool holds = is_planned && request.resumes && planned->second == held.resume_key;
+    if (held.is_of_other_shard) {
+      fit.taken_over += is_planned && !holds ? 1 : 0;
+    } else if (!is_planned) {
       const bool is_retired = request.resumes && std::ranges::any_of(run.catalog, is_rebuilt);
       ++(is_retired ? fit.replaced : fit.unplanned);
     } else if (held.has_failed && request.retries_failures) {
       ++fit.retried;
+      mended += holds ? 0 : 1;
     } else {
-      ++(request.resumes && planned->second == held.resume_key ? fit.kept : fit.replaced);
+      ++(holds ? fit.kept : fit.replaced);
     }
   }
+  // With nothing to keep, other code is no retry but the next run.
+  if (fit.kept == 0) fit.replaced += mended;
   return fit;
 }
 
 // Empty if it can be resumed.
 std::string why_not_resumed(const Fit& fit, const CampaignRecord& found, const PlannedRun& run) {
   const EarlierWork& earlier = fit.earlier;
-  const std::size_t outdated = fit.replaced + fit.unplanned;
+  const std::size_t outdated = fit.replaced + fit.unplanned + fit.taken_over;
   const bool is_other_commit = earlier.git_commit != run.invocation.git_commit;
   if (is_other_commit && (!earlier.has_begun || (earlier.is_complete && fit.retried == 0))) {
     return "is from another commit";
+  }
+  // It would take over trials that other shards have finished.
+  if (!earlier.split.empty() && earlier.split != run.invocation.split) {
+    return "divided other variants, inputs or sweeps among its shards";
   }
   // Or a baseline could silently come to hold new code.
   const bool has_other_tags = found.tags_json != run.campaign.tags_json;

@@ -111,7 +111,8 @@ int resubmit_and_report(const Submission& submission, bool retries_failures) {
 }
 
 int merge_and_report(const Submission& submission, const std::string& target_path) {
-  const auto [added, trials, totals, models] = merge_shards(submission, target_path, tell);
+  const auto [added, trials, totals, models, has_conflicts] =
+      merge_shards(submission, target_path, tell);
   fmt::print("Added {}; campaign {} has {} in {}\n", plural(added, "trial"), submission.id,
              plural(trials, "trial"), printable(target_path));
   advise(submission, totals);
@@ -122,9 +123,9 @@ int merge_and_report(const Submission& submission, const std::string& target_pat
                     "compare all trials, name one model in gres or constraint",
                     join(models, ", ")));
   }
-  return totals.finished < submission.shards ? exit_not_stored
-         : totals.failed > 0                 ? exit_failed
-                                             : exit_ok;
+  return totals.finished < submission.shards  ? exit_not_stored
+         : totals.failed > 0 || has_conflicts ? exit_failed
+                                              : exit_ok;
 }
 
 int jobs(const Arguments& arguments) {

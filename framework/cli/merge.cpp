@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -10,6 +11,7 @@
 #include "core/errors.hpp"
 #include "store/database.hpp"
 #include "store/dump.hpp"
+#include "store/tally.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -18,17 +20,6 @@ namespace {
 bool is_gzipped(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   return file.get() == 0x1F && file.get() == 0x8B;
-}
-
-void report_conflicts(const std::string& path, const TextList& conflicts) {
-  constexpr std::size_t most_shown = 10;
-  for (std::size_t i = 0; i < std::min(conflicts.size(), most_shown); ++i) {
-    tell(fmt::format("{}: {}", path, conflicts[i]));
-  }
-  tell(
-      fmt::format("{} conflicts with the database on {}, so one of them was edited. The database "
-                  "keeps its own; to take the other, `ksweep delete` the campaign and merge again",
-                  path, plural(conflicts.size(), "trial")));
 }
 
 int merge_all(const Arguments& arguments) {
@@ -62,14 +53,22 @@ int merge_all(const Arguments& arguments) {
   }
   const Connection target = open_for_writing(target_path);
   int status = exit_ok;
+  const TextList known_missplit = missplit_campaigns(target);
   for (const std::string& path : sources) {
     const Merged merged =
         merge(dumps.contains(path) ? dumps.at(path) : open_for_reading(path), target);
     fmt::print("{}: added {} and {}; {} there already\n", printable(path),
                plural(merged.trials, "trial"), plural(merged.campaigns, "campaign"),
                plural(merged.known_trials, "trial"));
-    if (merged.conflicts.empty()) continue;
-    report_conflicts(path, merged.conflicts);
+    report_conflicts(path, merged.conflicts, tell);
+    if (!merged.conflicts.empty()) status = exit_failed;
+  }
+  for (const std::string& id : missplit_campaigns(target)) {
+    if (std::ranges::count(known_missplit, id) != 0) continue;
+    tell(
+        fmt::format("campaign {} is incomplete: {}. Run all its shards again, with one build and "
+                    "the same files",
+                    id, gaps_in(target, id)));
     status = exit_failed;
   }
   return status;

@@ -192,18 +192,23 @@ MergedShards merge_shards(const Submission& submission, const std::string& targe
       shard_states(submission, is_merge_job ? std::vector<QueuedJob>{} : jobs_if_any(submission));
   const Connection target = open_for_writing(target_path);
   std::size_t added = 0;
+  bool has_conflicts = false;
   for (const ShardState& state : states) {
     const std::string source = submission.shard_file(state.shard, "db");
     if (!state.fault.empty()) {
       notify(fmt::format("shard {} is left out: {}", state.shard, state.fault));
     } else if (!state.job && database_exists(source)) {
-      added += merge(open_for_reading(source), target).trials;
+      const Merged merged = merge(open_for_reading(source), target);
+      added += merged.trials;
+      report_conflicts(source, merged.conflicts, notify);
+      has_conflicts = has_conflicts || !merged.conflicts.empty();
     }
   }
   const ShardTotals totals = add_up(states);
   if (totals.queued.empty() && totals.unreadable.empty())
     OutputFile(submission.merged_mark()).write(fmt::format("{}\n", totals.stored));
-  return {added, tally(target, submission.id).trials, totals, mixed_models(target, submission.id)};
+  return {added, tally(target, submission.id).trials, totals, mixed_models(target, submission.id),
+          has_conflicts};
 }
 
 }  // namespace ksweep

@@ -47,6 +47,7 @@ struct MergedShards {
   std::size_t trials = 0;  // of the campaign, in the target
   ShardTotals totals;
   TextList mixed_models;
+  bool has_conflicts = false;
 };
 
 // Leaves out the shards that are in the queue or cannot be read.

@@ -117,9 +117,10 @@ void ShardJob::count_other_nodes(const Connection& database, const Plan& plan,
       const auto found = stored.find(resume_key(elsewhere, measure));
       if (found == stored.end()) continue;
       // Its time must not prune the trials of this model.
-      const Status status = found->second.status;
-      stored.try_emplace(resume_key(trial, measure),
-                         StoredTrial{is_failure(status) ? status : Status::unverified, 0});
+      StoredTrial untimed = found->second;
+      if (!is_failure(untimed.status)) untimed.status = Status::unverified;
+      untimed.total_ms = 0;
+      stored.try_emplace(resume_key(trial, measure), untimed);
     }
   }
 }

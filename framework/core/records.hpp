@@ -21,6 +21,7 @@ struct CampaignRecord {
 
 struct InvocationRecord {
   std::size_t shard = 0;
+  std::string split;  // of the matrix among the shards; empty if there is only one
   std::size_t planned = 0;
   Machine machine;
   std::string git_commit;

@@ -67,6 +67,7 @@ struct Plan {
   TextList notes;                    // what was left out, and why
   std::size_t filled_shards = 1;     // the split leaves nothing to those after these
   std::set<std::size_t> gpu_shards;  // of a split into several, those that may use a GPU
+  std::string split;                 // equal for shards that divide the same points alike
 };
 
 }  // namespace ksweep

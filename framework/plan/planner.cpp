@@ -145,6 +145,7 @@ class Planner {
   Place count_point(const SweepSpace& space) {
     const auto [known, is_new] = number_of_id_.try_emplace(problem_id_at(space), points_.size());
     if (is_new) points_.push_back(0);
+    plan_.split = hash_of({plan_.split, known->first, space.offer().variant->name});
     return {known->second, points_[known->second]++};
   }
 

@@ -75,7 +75,7 @@ Schedule make_schedule(const Plan& plan, const Experiment& experiment, const Don
     for (const Trial* trial : all[i]) {
       const std::optional<StoredTrial> stored = done(*trial);
       if (!stored) continue;
-      search.tell(trial, search_time(stored->status, stored->total_ms));
+      search.tell(trial, search_time(stored->status, stored->total_ms), stored->cost);
       ++schedule.already_done;
     }
     if (search.trials_left() == 0) continue;

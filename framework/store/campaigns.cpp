@@ -36,7 +36,8 @@ EarlierWork earlier_work(const Connection& database, const std::string& campaign
   const Row chosen{campaign_id, static_cast<std::int64_t>(shard)};
   Statement run = database.prepare(
       R"sql(SELECT i.git_commit, i.shard = ?2, i.exit_status < 128,
-              i.planned <= (SELECT count(*) FROM trial WHERE campaign = c.key AND invocation = i.key)
+              i.planned <= (SELECT count(*) FROM trial WHERE campaign = c.key AND invocation = i.key),
+              i.split
             FROM campaign c JOIN invocation i ON i.campaign = c.key
             WHERE c.id = ?1 ORDER BY i.started_at, i.key)sql",
       chosen);
@@ -44,17 +45,18 @@ EarlierWork earlier_work(const Connection& database, const std::string& campaign
     work.git_commit = run.text(0);
     if (run.integer(1) == 0) continue;
     work.has_begun = true;
+    work.split = run.text(4);
     work.is_complete = run.integer(3) != 0;
     work.has_ended = work.has_ended || work.is_complete || run.integer(2) != 0;
   }
   Statement trial = database.prepare(
-      R"sql(SELECT t.slot, t.resume_key, t.plugin_path, t.plugin_hash, t.status
+      R"sql(SELECT t.slot, t.resume_key, t.plugin_path, t.plugin_hash, t.status, i.shard != ?2
             FROM results r JOIN trial t ON t.id = r.trial_id JOIN invocation i ON i.key = t.invocation
-            WHERE r.campaign_id = ?1 AND i.shard = ?2 AND NOT r.superseded)sql",
+            WHERE r.campaign_id = ?1 AND NOT r.superseded)sql",
       chosen);
   while (trial.step()) {
     work.trials.push_back({trial.text(0), trial.text(1), trial.text(2), trial.text(3),
-                           is_failure(status_named(trial.text(4)))});
+                           is_failure(status_named(trial.text(4))), trial.integer(5) != 0});
   }
   return work;
 }
@@ -63,10 +65,14 @@ std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& dat
                                                            const std::string& campaign_id) {
   std::unordered_map<std::string, StoredTrial> trials;
   Statement rows = database.prepare(
-      "SELECT t.resume_key, r.status, r.total_ms FROM results r JOIN trial t ON t.id = r.trial_id "
+      "SELECT t.resume_key, r.status, r.total_ms, r.cost, r.disturbed, t.attempt "
+      "FROM results r JOIN trial t ON t.id = r.trial_id "
       "WHERE r.campaign_id = ? AND NOT r.superseded",
       {campaign_id});
-  while (rows.step()) trials[rows.text(0)] = {status_named(rows.text(1)), rows.real(2)};
+  while (rows.step()) {
+    trials[rows.text(0)] = {status_named(rows.text(1)), rows.real(2), rows.real(3),
+                            rows.integer(4) != 0, rows.integer(5) != 0};
+  }
   return trials;
 }
 

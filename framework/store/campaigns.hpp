@@ -22,7 +22,7 @@ bool has_shard(const Connection& database, const std::string& campaign_id, std::
 
 bool has_campaign(const Connection& database, const std::string& campaign_id);
 
-// What a campaign's runs of one shard have done.
+// What a campaign's runs of one shard have done, and the trials of its other shards.
 struct EarlierWork {
   struct Trial {
     std::string slot;
@@ -30,9 +30,11 @@ struct EarlierWork {
     std::string plugin_path;
     std::string plugin_hash;
     bool has_failed;
+    bool is_of_other_shard;
   };
   std::vector<Trial> trials;  // that have not been superseded
   std::string git_commit;     // of the campaign's latest run, of any shard
+  std::string split;          // of this shard's latest run
   bool has_begun = false;
   bool has_ended = false;    // once, by itself; perhaps at the end of a time budget
   bool is_complete = false;  // its latest run stored all that it had planned
@@ -44,6 +46,9 @@ EarlierWork earlier_work(const Connection& database, const std::string& campaign
 struct StoredTrial {
   Status status;
   double total_ms;  // 0 if it has no time
+  double cost = 0;
+  bool is_disturbed = false;
+  bool is_repeat = false;  // it superseded another
 };
 
 // The trials that have not been superseded, by their resume key.

@@ -208,4 +208,16 @@ Merged merge(const Connection& source, const Connection& target) {
           trials.all.size() - trials.added.size(), std::move(conflicts)};
 }
 
+void report_conflicts(const std::string& path, const TextList& conflicts, const Notify& notify) {
+  if (conflicts.empty()) return;
+  constexpr std::size_t most_shown = 10;
+  for (std::size_t i = 0; i < std::min(conflicts.size(), most_shown); ++i) {
+    notify(fmt::format("{}: {}", path, conflicts[i]));
+  }
+  notify(
+      fmt::format("{} conflicts with the database on {}, so one of them was edited. The database "
+                  "keeps its own; to take the other, `ksweep delete` the campaign and merge again",
+                  path, plural(conflicts.size(), "trial")));
+}
+
 }  // namespace ksweep

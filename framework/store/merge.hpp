@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "core/notify.hpp"
 #include "core/value.hpp"
 #include "store/sqlite.hpp"
 
@@ -17,5 +18,8 @@ struct Merged {
 
 // Adds all that `target` lacks, or on an error nothing.
 Merged merge(const Connection& source, const Connection& target);
+
+// Tells the first few, and the remedy. `path` is the source's.
+void report_conflicts(const std::string& path, const TextList& conflicts, const Notify& notify);
 
 }  // namespace ksweep

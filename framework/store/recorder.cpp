@@ -43,6 +43,7 @@ Fields fields_of(const InvocationRecord& invocation) {
   return {{"id", random_id()},
           {"started_at", utc_now()},
           {"shard", number(invocation.shard)},
+          {"split", or_null(invocation.split)},
           {"planned", number(invocation.planned)},
           {"host", invocation.machine.host},
           {"cpu", invocation.machine.cpu.model},

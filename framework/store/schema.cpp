@@ -186,6 +186,8 @@ CREATE INDEX trial_by_contest ON trial
 
 -- The id that its runs were given, if a merge had to part them from others with the same id.
 ALTER TABLE campaign ADD COLUMN run_as TEXT;
+-- Equal for shards that divided the matrix alike.
+ALTER TABLE invocation ADD COLUMN split TEXT;
 
 -- Keys are used again, so nothing may outlive its owner. Unlike foreign keys, triggers also work
 -- in a plain sqlite3 shell.

@@ -13,6 +13,14 @@ namespace {
 constexpr const char* current = "results WHERE campaign_id = ?1 AND NOT superseded";
 constexpr const char* failed = "status NOT IN ('ok', 'unverified', 'skipped', 'pruned')";
 
+// A shard's latest split must be one that all the others have run too.
+constexpr const char* is_missplit = R"sql(c.shards > 1 AND EXISTS (
+  SELECT 1 FROM (SELECT DISTINCT split FROM (
+    SELECT split, max(started_at) FROM invocation WHERE campaign = c.key GROUP BY shard)) l
+  WHERE l.split IS NOT NULL AND (
+    SELECT count(DISTINCT shard) > count(DISTINCT iif(split = l.split, shard, NULL))
+    FROM invocation WHERE campaign = c.key AND split IS NOT NULL)))sql";
+
 constexpr std::size_t most_named_shards = 8;
 
 std::string missing_shards(std::size_t count, const std::map<std::size_t, std::size_t>& present) {
@@ -56,8 +64,17 @@ std::string gaps_in(const Connection& database, const std::string& campaign_id) 
                                plural(planned, "planned trial"),
                                planned - stored == 1 ? "is" : "are"));
   }
+  if (database.integer(fmt::format("SELECT {} FROM campaign c WHERE id = ?", is_missplit),
+                       {campaign_id}) != 0) {
+    gaps.emplace_back(
+        "its shards had different variants, inputs or sweeps, so may have left trials out");
+  }
   std::erase(gaps, "");
   return join(gaps, "; ");
+}
+
+TextList missplit_campaigns(const Connection& database) {
+  return database.texts(fmt::format("SELECT id FROM campaign c WHERE {}", is_missplit));
 }
 
 TextList device_models(const Connection& database, const std::string& campaign_id) {

@@ -16,6 +16,9 @@ Tally tally(const Connection& database, const std::string& campaign_id);
 // What it lacks, in words: "3 of 12 planned trials are missing". Empty if it is whole.
 std::string gaps_in(const Connection& database, const std::string& campaign_id);
 
+// The campaigns whose shards divided the matrix in different ways.
+TextList missplit_campaigns(const Connection& database);
+
 // The models that the trials ran on, of CPUs and GPUs alike.
 TextList device_models(const Connection& database, const std::string& campaign_id);
 // Those of them that share a label such as "cuda:0" with another.

@@ -83,6 +83,30 @@ TEST_CASE("a copy of a campaign can be merged, but not resubmitted") {
   CHECK_THAT(node.ksweep({"jobs", copy, "--merge"}).out, contains("Added 2 trials"));
 }
 
+TEST_CASE("merging shards reports a trial that differs from the database's") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(2), "").status == 0);
+  REQUIRE(node.run_shard(0).status == 0);
+  REQUIRE(node.ksweep({"jobs", "--merge"}).status == 0);
+  node.query("UPDATE trial SET median_ms = 7 WHERE key = 1");
+  const Finished merged = node.ksweep({"jobs", "--merge"});
+  CHECK(merged.status == 1);
+  CHECK_THAT(merged.err, contains("but 7.0 in the database") && contains("shard-0.db"));
+}
+
+TEST_CASE("a job that goes on measures a disturbed trial again, but only once") {
+  const MockCluster node;
+  REQUIRE(node.submit(steps(1), "").status == 0);
+  const Session shard;
+  fs::create_symlink(node.folder() / "shard-0.db", shard.database());
+  for (const char* stored : {"1", "2", "2"}) {
+    fs::remove(node.folder() / "shard-0.done");
+    REQUIRE(node.run_shard(0).status == 0);
+    CHECK(shard.value("SELECT count(*) FROM results") == stored);
+    shard.query("UPDATE trial SET disturbed = 1");
+  }
+}
+
 TEST_CASE("a job that never stores a trial is not requeued for ever") {
   const MockCluster node;
   REQUIRE(node.submit(steps(2), "").status == 0);
