@@ -16,7 +16,7 @@ ksweep_provide_folder(tools/cluster share/ksweep/cluster)
 install(DIRECTORY experiments DESTINATION share/ksweep)
 install(DIRECTORY examples DESTINATION share/ksweep OPTIONAL)
 install(DIRECTORY docs DESTINATION share/doc/ksweep)
-install(FILES README.md DESTINATION share/doc/ksweep)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/ksweep)
 install(FILES tools/completion.bash DESTINATION share/bash-completion/completions RENAME ksweep)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ksweep/templates)

@@ -21,6 +21,7 @@ constexpr double convincing_run_ms = 5000;
 // Checking may take as long as sampling does, and this much more in each round.
 constexpr double free_checking_ms = 2;
 constexpr double extra_checking_seconds_of_group = 0.05;
+constexpr std::size_t most_extra_checked_trials = 20;
 
 // Six is the fewest that give the median a 95% interval. Runs of seconds vary too little to need
 // it.
@@ -82,7 +83,8 @@ bool is_pruned(std::span<const double> times_ms, double limit_ms) {
 }
 
 double extra_checking_seconds(const SamplingSettings& settings, std::size_t group_size) {
-  if (settings.samples != 0) return 0;
+  // Among many trials, each one's share would buy too few runs to matter.
+  if (settings.samples != 0 || group_size > most_extra_checked_trials) return 0;
   return extra_checking_seconds_of_group / static_cast<double>(group_size);
 }
 

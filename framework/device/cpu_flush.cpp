@@ -15,7 +15,7 @@ bool evict([[maybe_unused]] const std::byte* begin, [[maybe_unused]] const std::
 #if defined(__x86_64__)
   static const bool is_pipelined = __builtin_cpu_supports("clflushopt") != 0;
   for (const std::byte* line = begin; line < end; line += line_bytes) {
-    if (is_pipelined) {
+    if (is_pipelined) {  // NOLINT(bugprone-branch-clone): the linter does not read assembly
       asm volatile("clflushopt (%0)" : : "r"(line) : "memory");
     } else {
       asm volatile("clflush (%0)" : : "r"(line) : "memory");

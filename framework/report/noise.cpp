@@ -27,7 +27,7 @@ struct TimerNoise {
 
 TimerNoise noise_of_timer(const Result& trial) {
   // The GPU's own timestamps: no launch is inside them, and their jitter averages out.
-  if (trial.timer == "cupti") return {0.002, 0.00004, 0.2, 0.6, 0.02};
+  if (trial.timer == "cupti") return {0.002, 0.00004, 0.1, 0.3, 0.02};
   if (trial.timer == "gated") return {0.003, 0.00015, 0.6, 0.6, 0.02};
   // The host's launches and waits are inside these.
   if (trial.timer == "events") return {0.005, 0.001, 1, 1, 0.02};
@@ -69,9 +69,13 @@ double spread_of_repeats(const std::vector<double>& logs) {
       distances.push_back(std::abs(logs[i] - logs[j]));
     }
   }
-  const auto quartile = distances.begin() + (std::ssize(distances) - 1) / 4;
-  std::ranges::nth_element(distances, quartile);
-  return *quartile / quartile_of_unit_normal;
+  std::ranges::sort(distances);
+  // Distances across steps would push the quartile up, so it is taken again without them.
+  constexpr double least_step = 8;
+  const double first_quartile = distances[(distances.size() - 1) / 4];
+  const auto kept =
+      std::ranges::upper_bound(distances, least_step * first_quartile) - distances.begin();
+  return distances[(kept - 1) / 4] / quartile_of_unit_normal;
 }
 
 }  // namespace ksweep

@@ -96,7 +96,7 @@ Lockable gpus_of(const DeviceInfo& device) {
     gpus.slots.push_back(static_cast<long>(hash_bits({uuid}) % (turnstiles / slot_bytes / 64)));
   }
   std::ranges::sort(gpus.slots);
-  gpus.slots.erase(std::unique(gpus.slots.begin(), gpus.slots.end()), gpus.slots.end());
+  gpus.slots.erase(std::ranges::unique(gpus.slots).begin(), gpus.slots.end());
   return gpus;
 }
 

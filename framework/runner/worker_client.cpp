@@ -135,10 +135,11 @@ bool WorkerClient::leave_out(const Trial& trial, const Activity& failed, Status 
     if (!is_fresh && stage != Stage::comparing_plugins) return false;
     if (is_fresh) stage = Stage::making_fresh_input;
   }
-  const bool lacks_room = status == Status::out_of_memory || status == Status::skipped;
-  if (stage == Stage::fresh_run && status == Status::out_of_memory)
+  if (stage == Stage::fresh_run && status == Status::out_of_memory) {
     stage = Stage::making_fresh_input;
-  if (!is_experiment(stage) && !(stage == Stage::fresh_run && lacks_room)) return false;
+  }
+  const bool meets_limit = stage == Stage::fresh_run && status == Status::skipped;
+  if (!is_experiment(stage) && !meets_limit) return false;
   const Configuration& configuration = *trial.configuration;
   const bool is_of_variant = stage < Stage::making_fresh_input;
   std::vector<Stage>& stages =

@@ -23,7 +23,7 @@ double scale_of(const GuardedArray& answer) {
   }
   if (sizes.empty()) return 0;
   std::ranges::sort(sizes);
-  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
   // For a normal distribution these are 1 and 2.5 standard deviations. Sums of 16-bit reals are
   // kept in wider ones, so their errors grow less with the number of terms.
   const double factor = answer.element_bytes == 2 ? 3 : 8;

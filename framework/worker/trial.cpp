@@ -150,10 +150,11 @@ void LiveTrial::charge_preparation(double run_ms) {
     return;
   }
   const double kept_cost_ms = run_cost_ms_;
+  bool is_first = true;
   findings_.preparation =
-      measure_preparation(problem_, site_, run_ms, [this](PreparedVariant& variant) {
+      measure_preparation(problem_, site_, run_ms, [&](PreparedVariant& variant) {
         const double ms = run(variant, {}, false).ms;
-        verdict_.check_run(variant, run_cost_ms_, false);
+        verdict_.check_run(variant, run_cost_ms_, std::exchange(is_first, false));
         return ms;
       });
   verdict_.checker().require_intact();

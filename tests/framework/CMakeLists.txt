@@ -11,8 +11,8 @@ endif()
 
 ksweep_add_tests(unit_tests
   SOURCES units/core_test.cpp units/identity_test.cpp units/plan_test.cpp units/runner_test.cpp
-          units/store_test.cpp units/support_test.cpp
-  LIBRARIES ksweep_runner ksweep_report)
+          units/store_test.cpp units/support_test.cpp units/verify_test.cpp
+  LIBRARIES ksweep_runner ksweep_report ksweep_verify)
 
 ksweep_add_tests(program_tests
   SOURCES

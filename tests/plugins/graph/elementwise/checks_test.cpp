@@ -30,6 +30,17 @@ TEST_CASE("one wrong or unwritten element fails a graph kernel's check") {
   CHECK_THAT(message("similarity"), contains("between 3 and 4 has the score -0.5 instead of 0.5"));
 }
 
+TEST_CASE("an answer that fits only the given graph fails on fresh input") {
+  const Session session;
+  const auto graph =
+      write_graph(session, "complete", 4, {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}});
+  session.ksweep({"run", "--kernel", "kcore", "--variant", "knows_graph", "--set", "graph=" + graph,
+                  "--samples", "2", "--plugin-dir",
+                  build_directory() / "tests/faulty-graph-plugins"});
+  CHECK(session.value("SELECT status || ': ' || message FROM results") ==
+        "wrong: on fresh input: vertex 0 has the core number 3 instead of 1");
+}
+
 TEST_CASE("an unknown similarity measure is refused with the known ones") {
   const Finished finished =
       Session().run(experiment_of({{"similarity", "cpu", {"grid:2x2"}, "measure = 'cosine'"}}));

@@ -28,6 +28,8 @@ void add_variants(Kernel<Problem>& kernel, Output<T> Problem::* result, Right ri
 void kcore::add_peel(Kernel<Problem>& /*kernel*/) {}
 void kcore::add_openmp(Kernel<Problem>& kernel) {
   add_variants(kernel, &Problem::cores, [](Vertex count, Vertex /*v*/) { return count - 1; });
+  kernel.cpu("knows_graph",
+             [](Problem& problem, Run& /*run*/) { std::ranges::fill(problem.cores.host, 3); });
 }
 
 void coloring::add_greedy(Kernel<Problem>& /*kernel*/) {}
