@@ -109,8 +109,8 @@ Timing PreparedVariant::run(const TimerSetup& timer) {
     if (part.kind == Part::Kind::gpu) part.share = host_.shares.at(gpu++);
   }
   site_.ranks.merge(timing, host_.communication_ms, host_.shares.front());
-  for (auto phase = phases.rbegin(); phase != phases.rend(); ++phase) {
-    timing.parts.insert(timing.parts.begin(), {phase->name, phase->ms});
+  for (auto place = timing.parts.begin(); const PhaseTime& phase : phases) {
+    place = timing.parts.insert(place, {phase.name, phase.ms}) + 1;
   }
   return timing;
 }

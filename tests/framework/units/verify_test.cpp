@@ -42,6 +42,7 @@ TEST_CASE("every differing element is counted, in any order or not") {
     GuardedArray& output = sample.add(KSWEEP_ROLE_OUTPUT);
     const GuardedArray& answer = sample.add(KSWEEP_ROLE_ANSWER);
     output.answer = &answer;
+    sample.arrays.place({&whole_host()});
     std::vector<int> values(sample.count);
     std::size_t differing = 0;
     for (std::size_t i = 0; i < sample.count; ++i) {
