@@ -92,8 +92,8 @@ Drafts history_charts(const Study& study) {
   Drafts drafts;
   for (const Question& question : study.questions) {
     std::set<std::string> seen;  // two GPUs of one model share a series
-    for (const Entrant& entrant : question.entrants) {
-      const Entry entry{&entrant.best(), entrant.key};
+    for (const Competitor& competitor : question.competitors) {
+      const Entry entry{&competitor.best(), competitor.key};
       if (!seen.insert(entry.result().series_id).second) continue;
       const Series series = series_of(study.database, entry.result(), most_runs);
       std::set<std::string> campaigns;

@@ -15,7 +15,8 @@ namespace {
 std::string absent_from(const Question& question) {
   std::set<std::string> absent;
   for (const Ranked& row : question.ranking->rows) absent.insert(row.result.variant);
-  for (const Entrant& entrant : question.entrants) absent.erase(entrant.best().result.variant);
+  for (const Competitor& competitor : question.competitors)
+    absent.erase(competitor.best().result.variant);
   return absent.empty() ? "" : "Failed or skipped: " + join({absent.begin(), absent.end()}, ", ");
 }
 
@@ -28,7 +29,7 @@ std::string verdict_on(const Question& question, const std::vector<Entry>& entri
   const Entry& first = entries[0];
   const Entry& second = entries[1];
   const auto name = [&](const Entry& entry) {
-    return shorten(question.entrants.size() > 1 ? entry.key.name : setting_of(*entry.trial), 36);
+    return shorten(question.competitors.size() > 1 ? entry.key.name : setting_of(*entry.trial), 36);
   };
   if (first.trial->place == 0) return why_no_winner(first.result());
   if (second.trial->place == 0) {
@@ -55,7 +56,7 @@ std::string verdict_on(const Question& question, const std::vector<Entry>& entri
 Chart draw_winners(const Study& study, const Question& question) {
   std::vector<Entry> entries = leaders_of(question);
   const std::string verdict = verdict_on(question, entries);
-  const bool has_rivals = question.entrants.size() > 1;
+  const bool has_rivals = question.competitors.size() > 1;
   const std::string cut = keep_first(entries, study.top, has_rivals ? "variants" : "trials");
   std::vector<EstimateRow> rows;
   for (const Entry& entry : entries) {
@@ -103,16 +104,16 @@ std::string BlockSweep::verdict(double precision) const {
                      ratio_text(ratio_of(slowest, best.total.median)));
 }
 
-BlockSweep sweep_of(const Question& question, const Entrant& entrant) {
+BlockSweep sweep_of(const Question& question, const Competitor& competitor) {
   BlockSweep sweep{&question};
   std::set<std::string> seen;
-  for (const Ranked* trial : entrant.trials) {
+  for (const Ranked* trial : competitor.trials) {
     if (!trial->result.block.is_set()) continue;
     if (!seen.insert(to_text(trial->result.block)).second) {
       sweep.has_other_axes = true;
       continue;
     }
-    sweep.shapes.push_back({trial, entrant.key});
+    sweep.shapes.push_back({trial, competitor.key});
     sweep.timed += is_timed(trial->result) ? 1 : 0;
   }
   return sweep;
@@ -164,8 +165,8 @@ Drafts block_drafts(const Study& study, Chart (*draw)(const Study&, const BlockS
                     const std::function<bool(const BlockSweep&)>& is_worth_it) {
   Drafts drafts;
   for (const Question& question : study.questions) {
-    for (std::size_t place = 0; place < question.entrants.size(); ++place) {
-      const BlockSweep sweep = sweep_of(question, question.entrants[place]);
+    for (std::size_t place = 0; place < question.competitors.size(); ++place) {
+      const BlockSweep sweep = sweep_of(question, question.competitors[place]);
       if (sweep.timed < 2 || !is_worth_it(sweep)) continue;
       drafts.push_back({question.kernel, place, [=, &study] { return draw(study, sweep); }});
     }

@@ -10,7 +10,7 @@
 namespace ksweep::html {
 namespace {
 
-// One entrant's trials by their place on the horizontal axis.
+// One competitor's trials by their place on the horizontal axis.
 using Curve = std::map<double, Entry>;
 
 struct Curves {
@@ -66,7 +66,7 @@ using Questions = std::vector<const Question*>;
 
 // How much a run gets through, as its variants declare it; 0 if they do not.
 double work_of(const Question& question) {
-  const Result& best = question.entrants.front().best().result;
+  const Result& best = question.competitors.front().best().result;
   return std::round(best.throughput * best.run.median / 1000);
 }
 
@@ -97,16 +97,16 @@ Curves size_curves(const Questions& questions, const std::string& param, std::st
   Curves family{.subject = std::move(subject), .x_title = param};
   std::map<std::string, std::size_t> places;
   for (const auto& [x, question] : largest_first) {
-    for (const Entrant& entrant : question->entrants) {
-      const auto [place, is_new] = places.try_emplace(entrant.key.name, places.size());
+    for (const Competitor& competitor : question->competitors) {
+      const auto [place, is_new] = places.try_emplace(competitor.key.name, places.size());
       if (is_new) family.curves.emplace_back();
-      family.curves[place->second].emplace(x, Entry{&entrant.best(), entrant.key});
+      family.curves[place->second].emplace(x, Entry{&competitor.best(), competitor.key});
     }
   }
   std::erase_if(family.curves, [](const Curve& curve) { return curve.size() < 2; });
   if (!is_numeric && !family.curves.empty()) {
     const std::string& unit =
-        largest_first.begin()->second->entrants[0].best().result.throughput_unit;
+        largest_first.begin()->second->competitors[0].best().result.throughput_unit;
     family.x_title = unit.substr(0, unit.rfind("/s"));
     family.joins_points = differ_only_in_digits(questions);
   }
@@ -119,7 +119,7 @@ std::vector<Curves> size_families(std::span<const Question> questions) {
   std::map<std::pair<std::string, Values>, Questions> groups;
   Questions all;
   for (const Question& question : questions) {
-    if (question.entrants.empty() || !question.ranking->apart.empty()) continue;
+    if (question.competitors.empty() || !question.ranking->apart.empty()) continue;
     all.push_back(&question);
     for (const auto& param : question.params) {
       Values others = question.params;
@@ -150,12 +150,12 @@ bool has_common_throughput(const Curves& family) {
 
 Curves thread_curves(const Question& question) {
   Curves family{.subject = question.ranking->title, .x_title = "Threads"};
-  for (const Entrant& entrant : question.entrants) {
+  for (const Competitor& competitor : question.competitors) {
     Curve curve;
-    for (const Ranked* trial : entrant.trials) {
+    for (const Ranked* trial : competitor.trials) {
       const Result& result = trial->result;
       if (result.threads == 0 || result.ranks > 1 || !is_timed(result)) continue;
-      curve.emplace(result.threads, Entry{trial, entrant.key});
+      curve.emplace(result.threads, Entry{trial, competitor.key});
     }
     if (curve.size() > 1) family.curves.push_back(std::move(curve));
   }
@@ -165,13 +165,13 @@ Curves thread_curves(const Question& question) {
 // A curve for each variant, since more ranks come with other devices, at its best setting.
 Curves rank_curves(const Question& question) {
   std::map<std::string, Curve> of_variant;
-  for (const Entrant& entrant : question.entrants) {
-    for (const Ranked* trial : entrant.trials) {
+  for (const Competitor& competitor : question.competitors) {
+    for (const Ranked* trial : competitor.trials) {
       const Result& result = trial->result;
       if (!is_timed(result) || (result.ranks == 1 && result.device.find('+') != std::string::npos))
         continue;
       Curve& curve = of_variant[result.variant];
-      Entry entry{trial, curve.empty() ? entrant.key : curve.begin()->second.key};
+      Entry entry{trial, curve.empty() ? competitor.key : curve.begin()->second.key};
       entry.key.name = result.variant;
       Entry& best = curve.emplace(result.ranks, entry).first->second;
       if (standing_of(result) < standing_of(best.result())) best = entry;

@@ -39,7 +39,8 @@ Condition condition_for(const std::string& term) {
 TrialIds trials_named(const Study& study, const std::string& baseline) {
   std::set<std::string> variants;
   for (const Question& question : study.questions) {
-    for (const Entrant& entrant : question.entrants) variants.insert(entrant.best().result.variant);
+    for (const Competitor& competitor : question.competitors)
+      variants.insert(competitor.best().result.variant);
   }
   Condition wanted{
       "campaign_id = ? AND NOT superseded AND NOT disturbed AND status IN ('ok', 'unverified')",
@@ -60,14 +61,14 @@ TrialIds trials_named(const Study& study, const std::string& baseline) {
   return {ids.begin(), ids.end()};
 }
 
-// Among the verified entrants that answer the most questions, the slowest by geometric mean.
-std::string slowest_entrant(std::span<const Question> questions) {
+// Among the verified competitors that answer the most questions, the slowest by geometric mean.
+std::string slowest_competitor(std::span<const Question> questions) {
   std::map<std::string, std::pair<std::size_t, double>> scores;
   for (const Question& question : questions) {
-    for (const Entrant& entrant : question.entrants) {
-      if (entrant.best().place == 0) continue;
-      ++scores[entrant.key.name].first;
-      scores[entrant.key.name].second += log_time(entrant.best().result.total.median);
+    for (const Competitor& competitor : question.competitors) {
+      if (competitor.best().place == 0) continue;
+      ++scores[competitor.key.name].first;
+      scores[competitor.key.name].second += log_time(competitor.best().result.total.median);
     }
   }
   const auto slowest =
@@ -85,18 +86,18 @@ struct Race {
 std::optional<Race> race_of(const Question& question,
                             const std::function<bool(const Entry&)>& fits) {
   std::optional<Race> race;
-  for (const Entrant& entrant : question.entrants) {
-    for (const Ranked* trial : entrant.trials) {
-      const Entry entry{trial, entrant.key};
+  for (const Competitor& competitor : question.competitors) {
+    for (const Ranked* trial : competitor.trials) {
+      const Entry entry{trial, competitor.key};
       if (!is_timed(trial->result) || !fits(entry)) continue;
       if (!race || standing_of(entry.result()) < standing_of(race->baseline.result()))
         race = Race{&question, entry};
     }
   }
   if (!race) return race;
-  for (const Entrant& entrant : question.entrants) {
-    if (&entrant.best() != race->baseline.trial) {
-      race->rivals.push_back({&entrant.best(), entrant.key});
+  for (const Competitor& competitor : question.competitors) {
+    if (&competitor.best() != race->baseline.trial) {
+      race->rivals.push_back({&competitor.best(), competitor.key});
     }
   }
   return race->rivals.empty() ? std::nullopt : race;
@@ -214,7 +215,7 @@ Chart draw_races(const Study& study, const std::vector<Race>& races, const std::
 
 void add_drafts(Drafts& drafts, const Study& study, std::span<const Question> questions,
                 const std::string& asked, const TrialIds& ids) {
-  const std::string baseline = asked.empty() ? slowest_entrant(questions) : asked;
+  const std::string baseline = asked.empty() ? slowest_competitor(questions) : asked;
   std::vector<Race> races;
   for (const Question& question : questions) {
     const std::optional<Race> race = race_of(question, [&](const Entry& entry) {

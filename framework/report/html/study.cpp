@@ -24,7 +24,7 @@ Identity identity_of(const Result& result) {
   return {result.variant, result.device, result.device_name};
 }
 
-// A name says no more than it takes to tell a kernel's entrants apart.
+// A name says no more than it takes to tell a kernel's competitors apart.
 void assign_keys(Keys& keys) {
   std::map<std::string, int> of_variant;
   std::map<std::pair<std::string, std::string>, int> on_device;
@@ -53,10 +53,10 @@ Question question_of(const Ranking& ranking, const Keys& keys) {
     const Identity identity = identity_of(trial->result);
     if (!places.contains(identity)) {
       if (!is_timed(trial->result)) continue;
-      places[identity] = question.entrants.size();
-      question.entrants.push_back({keys.at(identity)});
+      places[identity] = question.competitors.size();
+      question.competitors.push_back({keys.at(identity)});
     }
-    question.entrants[places[identity]].trials.push_back(trial);
+    question.competitors[places[identity]].trials.push_back(trial);
   }
   return question;
 }
@@ -106,10 +106,10 @@ std::vector<std::span<const Question>> by_kernel(const Study& study) {
 
 std::vector<Entry> leaders_of(const Question& question) {
   std::vector<Entry> entries;
-  for (const Entrant& entrant : question.entrants) {
-    for (const Ranked* trial : entrant.trials) {
-      if (is_timed(trial->result)) entries.push_back({trial, entrant.key});
-      if (question.entrants.size() > 1) break;
+  for (const Competitor& competitor : question.competitors) {
+    for (const Ranked* trial : competitor.trials) {
+      if (is_timed(trial->result)) entries.push_back({trial, competitor.key});
+      if (question.competitors.size() > 1) break;
     }
   }
   return entries;

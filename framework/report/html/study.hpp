@@ -16,7 +16,7 @@
 namespace ksweep::html {
 
 // One variant on one device. It has the same key in every chart of its kernel.
-struct Entrant {
+struct Competitor {
   Key key;
   std::vector<const Ranked*> trials;  // the most trusted first, and among those the best
 
@@ -27,7 +27,7 @@ struct Question {
   const Ranking* ranking;
   std::string kernel;
   Values params;
-  std::vector<Entrant> entrants;  // those with a timed trial, in the order of their best
+  std::vector<Competitor> competitors;  // those with a timed trial, in the order of their best
 };
 
 // A trial as a row of a chart.
@@ -56,7 +56,7 @@ struct Study {
 
 std::vector<std::span<const Question>> by_kernel(const Study& study);
 
-// Each entrant's best trial or, if there is only one entrant, its timed trials.
+// Each competitor's best trial or, if there is only one competitor, its timed trials.
 std::vector<Entry> leaders_of(const Question& question);
 
 // `slower / faster`, and finite even if a program reported no time at all.

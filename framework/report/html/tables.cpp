@@ -83,10 +83,10 @@ std::string table_of(TableRow headings, std::vector<TableRow> all) {
 }
 
 TableCell lead_of(const Question& question) {
-  if (question.entrants.size() < 2 || question.entrants[1].best().place == 0) return {};
-  const Result& best = question.entrants.front().best().result;
-  const Ranked& rival = question.entrants[1].best();
-  const std::string& name = question.entrants[1].key.name;
+  if (question.competitors.size() < 2 || question.competitors[1].best().place == 0) return {};
+  const Result& best = question.competitors.front().best().result;
+  const Ranked& rival = question.competitors[1].best();
+  const std::string& name = question.competitors[1].key.name;
   if (rival.result.cost != best.cost)
     return {"less cost", dotted({name, cost_of(rival.result)}), "rate"};
   return {rival.place <= question.ranking->leaders
@@ -96,8 +96,9 @@ TableCell lead_of(const Question& question) {
 }
 
 const Ranked* winner_of(const Question& question) {
-  const bool has_winner = !question.entrants.empty() && question.entrants.front().best().place != 0;
-  return has_winner ? &question.entrants.front().best() : nullptr;
+  const bool has_winner =
+      !question.competitors.empty() && question.competitors.front().best().place != 0;
+  return has_winner ? &question.competitors.front().best() : nullptr;
 }
 
 TableRow winner_row(const Question& question) {
@@ -114,7 +115,7 @@ TableRow winner_row(const Question& question) {
             {},
             {}};
   }
-  const Entry best{winner_of(question), question.entrants.front().key};
+  const Entry best{winner_of(question), question.competitors.front().key};
   const Result& result = best.result();
   const RowLabel label = label_of(best);
   const std::size_t tied = question.ranking->leaders - 1;
