@@ -55,7 +55,7 @@ namespace reply {
 KSWEEP_FIELDS(Done, outcome, files_hash)
 KSWEEP_FIELDS(Plugin, plugin)
 KSWEEP_FIELDS(Measured, outcome, findings, samples, sample_cost_seconds, memory_left,
-              has_spoilt_problem)
+              has_spoilt_problem, has_fresh_input)
 }  // namespace reply
 
 namespace {

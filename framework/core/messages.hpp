@@ -114,6 +114,7 @@ struct Measured {
   double sample_cost_seconds = 0;
   double memory_left = 1;  // the share of the first trial's free memory that is still free
   bool has_spoilt_problem = false;
+  bool has_fresh_input = false;  // its problem has been built a second time
 };
 
 }  // namespace reply

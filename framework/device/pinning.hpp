@@ -1,5 +1,5 @@
 // OpenMP pins the first thread to one core for good, and whatever it starts would inherit that. So
-// that thread is pinned only while a CPU trial runs.
+// that thread is pinned only while it works with the others.
 #pragma once
 
 namespace ksweep {

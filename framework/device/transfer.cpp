@@ -10,6 +10,7 @@
 
 #include "device/cuda_support.hpp"
 #include "device/host.hpp"
+#include "device/pinning.hpp"
 
 namespace ksweep {
 namespace {
@@ -85,6 +86,7 @@ void transfer(void* to, const void* from, std::size_t bytes, cudaMemcpyKind dire
   const std::vector<BufferPair>& pairs = buffers_for(gpu.ordinal);
   const std::size_t share = (bytes / pairs.size() / 4096 + 1) * 4096;
   std::vector<cudaError_t> results(pairs.size());
+  const PinnedFirstThread pinned;  // or it may share a core with one of the others
 #pragma omp parallel for num_threads(pairs.size())
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     cudaSetDevice(gpu.ordinal);

@@ -113,6 +113,14 @@ std::optional<reply::Measured> WorkerClient::measure(const Trial& trial, const R
   if (!is_sound(outcome.status)) {
     const Activity& failed = allowance.activity;
     if (leave_out(trial, failed, outcome.status)) return replace_worker(), std::nullopt;
+    // Building the problem again may have overwritten global state that only this variant uses.
+    const bool is_new_here = std::ranges::none_of(served_, [variant](const Trial* other) {
+      return other->configuration->variant == variant;
+    });
+    if (outcome.status == Status::wrong && measured.has_fresh_input && is_new_here &&
+        !served_.empty() && measured.findings.checked_runs == 1) {
+      return replace_worker(), std::nullopt;
+    }
     if (failed.stage == Stage::fresh_run) outcome.message = "on fresh input: " + outcome.message;
     if (!failed.reference.empty() && outcome.status != Status::out_of_memory) {
       without_reference_[reference_of(trial)] = outcome = blame_reference(failed, outcome);

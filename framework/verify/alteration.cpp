@@ -52,7 +52,14 @@ void widen(const GuardedArray& input) {
     low = std::min(low, value);
     high = std::max(high, value);
   }
+  // Zeros are likely to be where a sum starts.
+  if (low == high && low != 0 && input.count >= fewest_nudged_integers) {
+    return change_numbers(input, [](double value) { return 2 * value; });
+  }
   if (!(low < high)) return;
+  // Or the place of the largest, say, would stay.
+  std::byte* data = input.host_block.get();
+  std::rotate(data, data + input.count / 3 * input.element_bytes, data + input.bytes());
   // An unsigned number has no room below, and may be an index, so it takes the middle half.
   const bool is_unsigned = input.element == KSWEEP_ELEMENT_UINT;
   const double start = low + (is_unsigned ? 0.25 : -4) * (high - low);
@@ -62,11 +69,11 @@ void widen(const GuardedArray& input) {
 
 }  // namespace
 
-void alter(const GuardedArray& input, Alteration how) {
+void alter(const GuardedArray& input, Alteration how, bool is_beside_reals) {
   if (how == Alteration::none || (input.flags & KSWEEP_ARRAY_KEEPS_VALUES) != 0) return;
   const bool is_number =
       input.element != KSWEEP_ELEMENT_OTHER && input.element != KSWEEP_ELEMENT_BOOL;
-  if (how == Alteration::widened && is_number) {
+  if (how == Alteration::widened && (input.type().is_real() || (is_number && !is_beside_reals))) {
     widen(input);
   } else if (input.type().is_real()) {
     nudge_reals(input);

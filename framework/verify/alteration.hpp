@@ -10,9 +10,10 @@ namespace ksweep {
 enum class Alteration {
   none,
   nudged,   // for input that no seed changes: stays within its range
-  widened,  // for input that does not show whether a kernel works: goes far out on both sides
+  widened,  // for input that does not show whether a kernel works: goes far out, and moves along
 };
 
-void alter(const GuardedArray& input, Alteration how);
+// Integers beside real inputs are probably indices, and so stay within their range.
+void alter(const GuardedArray& input, Alteration how, bool is_beside_reals);
 
 }  // namespace ksweep

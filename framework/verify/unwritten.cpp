@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "verify/elements.hpp"
+
 namespace ksweep {
 namespace {
 
@@ -54,8 +56,16 @@ std::string WrittenCheck::of_any(const Outputs& outputs, const Memories& memorie
   return is_any_written() ? "" : "the run wrote none of its outputs";
 }
 
-std::string WrittenCheck::of_reals(const Outputs& outputs, const Memories& memories) {
-  return fault_of_reals(outputs, find_poison(outputs, memories));
+std::string WrittenCheck::replace_nan(const Outputs& outputs, const Memories& memories) {
+  std::string fault = fault_of_reals(outputs, find_poison(outputs, memories));
+  for (const GuardedArray* output : outputs) {
+    const Element type = output->type();
+    for (std::size_t i = 0; !fault.empty() && type.is_real() && i < output->count; ++i) {
+      if (!is_nan(type, load_element(type, output->host, i))) continue;
+      store_element(type, output->host, i, 0x5A5A5A5A5A5A5A5A);
+    }
+  }
+  return fault;
 }
 
 std::string WrittenCheck::of_all(const Outputs& outputs, const Memories& memories) {

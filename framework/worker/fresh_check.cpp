@@ -4,6 +4,9 @@
 // which.
 #include "worker/fresh_check.hpp"
 
+#include <array>
+
+#include "core/json.hpp"
 #include "core/step_failed.hpp"
 #include "worker/fresh_input.hpp"
 
@@ -12,6 +15,11 @@ namespace {
 
 // For a reference that the experiment has spared on the problem's own input.
 constexpr double longest_spared_reference_seconds = 10;
+
+// A first run's cold caches can cost this much.
+constexpr double least_kept_ms = 0.05;
+// A trial whose warm run takes longer has not kept its work.
+constexpr double longest_repeated_seconds = 1;
 
 // How a trial took values that it was not prepared for.
 struct Reaction {
@@ -32,12 +40,19 @@ class FreshCheck {
 
   FreshFindings check(PreparedVariant& trial, Checker& home) {
     OpenProblem& problem = home.problem();
+    const std::string configuration = site_.spec.variant + to_json(site_.spec.params);
     const bool is_tried = !trial.declares_reading_input() &&
-                          !problem.variants_reading_input.contains(site_.spec.variant) &&
+                          !problem.reading_input.contains(configuration) &&
                           !site_.spec.leaves_out(Stage::reusing_preparation) && fits(problem);
     const Reaction as_prepared = is_tried ? run_with_fresh_values(trial, home) : Reaction{};
-    // Here the altered input has not moved the right answer, so it proves nothing.
-    if (as_prepared.is_right && as_prepared.is_stale) return {.reads_input = true};
+    // The altered input has not moved the answer that the problem expects, but it must move a true
+    // one.
+    if (as_prepared.is_right && as_prepared.is_stale) {
+      if (site_.ranks.any(!run_prepared_anew().is_right())) return {.reads_input = true};
+      return {.why_unverified =
+                  "neither its answer nor the expected one changes with the input arrays, so a "
+                  "constant would pass; derive both from those arrays"};
+    }
     if (as_prepared.is_right && !problem.has_own_memory()) return {.has_passed = true};
 
     FreshFindings found{.reads_input = !is_tried, .is_unsettled = is_tried};
@@ -52,15 +67,16 @@ class FreshCheck {
       return found;
     }
     found.has_passed = !site_.ranks.any(!anew.is_right());
-    if (!is_tried || as_prepared.is_right) return found;
-    if (found.has_passed && is_right_before_any_run(problem)) {
+    if (as_prepared.is_right) return found;
+    if (is_tried && found.has_passed && is_right_before_any_run(problem)) {
       enter(Stage::fresh_run);
       throw StepFailed(Status::wrong,
                        "it is wrong after runs on other input, and right without them, so it keeps "
                        "something between runs; do such work in every run, or in a constructor");
     }
-    problem.variants_reading_input.insert(site_.spec.variant);
+    problem.reading_input.insert(configuration);
     found.reads_input = true;
+    if (has_slow_first_run_) problem.kept_work_ms[site_.spec.variant] = measure_kept_work(problem);
     return found;
   }
 
@@ -118,9 +134,34 @@ class FreshCheck {
     PreparedVariant trial(fresh_.problem(), site_);
     trial.prepare();
     fresh_.reset(trial.handle());
-    trial.run();
+    const double first_ms = trial.run().ms;
     fresh_.require_intact(true);
-    return judge(fresh_, trial.handle());
+    Judgement judgement = judge(fresh_, trial.handle());
+    // A first run that is far slower than the second may have kept its work somewhere.
+    if (site_.ranks.any(first_ms > least_kept_ms &&
+                        settings_.run_seconds < longest_repeated_seconds)) {
+      fresh_.reset(trial.handle());
+      has_slow_first_run_ = site_.ranks.any(first_ms > 3 * trial.run().ms + least_kept_ms);
+      fresh_.require_intact();
+    }
+    return judgement;
+  }
+
+  // Preparing again cannot show what a variant keeps in its problem; building that again does.
+  double measure_kept_work(OpenProblem& problem) {
+    enter(Stage::timing_preparation);
+    if (site_.spec.leaves_out(Stage::timing_preparation)) return 0;
+    OpenProblem unused(problem.spec(), site_);
+    Checker checker(unused, site_);
+    checker.place_arrays();
+    PreparedVariant trial(unused, site_);
+    trial.prepare();
+    std::array<double, 2> ms{};
+    for (double& own : ms) {
+      checker.reset(trial.handle());
+      own = trial.run().ms;
+    }
+    return ms[0] > 3 * ms[1] + least_kept_ms ? ms[0] - ms[1] : 0;
   }
 
   // The problem is built again too, since a variant can keep things in it.
@@ -138,31 +179,59 @@ class FreshCheck {
   const FreshCheckSettings& settings_;
   bool is_altered_;
   Checker fresh_;
+  bool has_slow_first_run_ = false;
 };
+
+FreshFindings check_for(FreshPurpose purpose, PreparedVariant& trial, Checker& checker,
+                        const TrialSite& site, const FreshCheckSettings& settings) {
+  site.activity.enter(Stage::making_fresh_input, 0,
+                      settings.spares_reference ? longest_spared_reference_seconds : 0);
+  const auto require_right_run = [&] {
+    checker.reset(trial.handle());
+    trial.run();
+    if (!checker.judge(trial.handle()).is_right()) {
+      throw StepFailed(Status::error, "a second problem has disturbed the first");
+    }
+  };
+  const bool is_new = !checker.problem().fresh_inputs.contains(purpose);
+  if (is_new && purpose == FreshPurpose::every_input) require_right_run();
+  const FreshInput& fresh = find_fresh_input(checker, trial.handle(), site, purpose);
+  // A problem that sets global state, such as constant memory, cannot be built twice.
+  if (is_new) require_right_run();
+  if (fresh.problem) return FreshCheck(fresh, site, settings).check(trial, checker);
+  return {
+      .reads_input = !checker.problem().arrays().inputs().empty() || trial.declares_reading_input(),
+      .why_unverified = settings.is_weak ? "" : fresh.weakness};
+}
 
 }  // namespace
 
 FreshFindings check_on_fresh_input(PreparedVariant& trial, Checker& checker, const TrialSite& site,
                                    const FreshCheckSettings& settings) {
   const TrialSpec& spec = site.spec;
-  if (!site.ranks.any(!checker.problem().arrays().inputs().empty())) {
-    return {.reads_input = trial.declares_reading_input()};
-  }
-  // With no way to tell, a preparation is taken to read the input.
-  FreshFindings found{.reads_input = true};
-  if (site.ranks.any(settings.run_seconds >= spec.longest_fresh_run_seconds) ||
+  OpenProblem& problem = checker.problem();
+  const bool has_inputs = site.ranks.any(!problem.arrays().inputs().empty());
+  if ((!has_inputs && !site.ranks.any(!checker.answered().empty())) ||
+      site.ranks.any(settings.run_seconds >= spec.longest_fresh_run_seconds) ||
       spec.leaves_out(Stage::making_fresh_input) || spec.leaves_out(Stage::altered_run) ||
       spec.leaves_out(Stage::fresh_run)) {
-    return found;
+    // With no way to tell, a preparation is taken to read the input.
+    return {.reads_input = has_inputs || trial.declares_reading_input()};
   }
-  const FreshInput& fresh = find_fresh_input(checker, site, settings.is_weak);
-  if (fresh.problem) {
-    site.activity.enter(Stage::making_fresh_input);
-    found = FreshCheck(fresh, site, settings).check(trial, checker);
-  } else if (!settings.is_weak) {
-    found.why_unverified = fresh.weakness;
+  const FreshPurpose purpose =
+      settings.is_weak ? FreshPurpose::strong_check : FreshPurpose::other_answer;
+  FreshFindings found = check_for(purpose, trial, checker, site, settings);
+  if (found.has_passed && !found.reads_input && problem.fresh_inputs[purpose].leaves_reals) {
+    const FreshFindings wider =
+        check_for(FreshPurpose::every_input, trial, checker, site, settings);
+    found.reads_input = wider.has_passed && wider.reads_input;
+    found.is_unsettled = found.is_unsettled || wider.is_unsettled;
   }
   site.activity.enter(Stage::trial);
+  if (const auto kept = problem.kept_work_ms.find(spec.variant);
+      kept != problem.kept_work_ms.end()) {
+    found.kept_work_ms = kept->second;
+  }
   return found;
 }
 

@@ -11,6 +11,7 @@ struct FreshFindings {
   bool reads_input = false;   // its preparation does
   bool is_unsettled = false;  // the trial has run on input that it was not prepared for
   std::string why_unverified;
+  double kept_work_ms = 0;  // that its first run leaves in the problem, for later ones
 };
 
 struct FreshCheckSettings {

@@ -5,7 +5,9 @@
 
 namespace ksweep {
 
-// For the problem of `original`, whose checks are weak or not. It is kept with that problem.
-const FreshInput& find_fresh_input(Checker& original, const TrialSite& site, bool is_weak);
+// For the problem of `original`, whose outputs hold a right answer. It is kept with that problem.
+// `trial` is the handle that prepare gave.
+const FreshInput& find_fresh_input(Checker& original, void* trial, const TrialSite& site,
+                                   FreshPurpose purpose);
 
 }  // namespace ksweep

@@ -164,7 +164,7 @@ ksweep_status HostCalls::add_array(const ksweep_array& wanted, ksweep_array** ma
 
 void HostCalls::take_input(const ksweep_array& filled) {
   const GuardedArray& array = guarded(&filled);
-  alter(array, alteration);
+  alter(array, alteration, has_real_inputs);
   hash_input(array.host, array.bytes());
 }
 

@@ -43,6 +43,7 @@ class HostCalls {
   RankGroup& ranks;
   Arrays* arrays = nullptr;  // only while a problem is opened
   Alteration alteration = Alteration::none;
+  bool has_real_inputs = false;  // in the problem that this one is fresh input for
   Reference reference;
   Device* device = nullptr;  // null for the calls that concern only the problem
   bool is_timing = false;    // otherwise each phase mark waits for the device

@@ -54,7 +54,12 @@ OpenProblem::OpenProblem(ProblemSpec spec, const Worker& worker, OpenProblem* or
   host.alteration = alteration;
   host.reference = reference_;
   CallContext context(host, kernel_, spec_);
-  if (original != nullptr) context.set_original(original->arrays());
+  if (original != nullptr) {
+    context.set_original(original->arrays());
+    host.has_real_inputs = std::ranges::any_of(
+        original->arrays().inputs(),
+        [](const GuardedArray* input) { return input->type().is_real() && input->count > 1; });
+  }
   host.begin_phase("load");
   const ksweep_status status = kernel_.open(theirs, context.for_setting_up(), &handle_);
   if (status == KSWEEP_OK) arrays_.seal();

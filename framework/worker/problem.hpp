@@ -25,10 +25,17 @@ struct CheckTest {
   bool passes_nan = false;
 };
 
+enum class FreshPurpose {
+  other_answer,
+  strong_check,  // since the checks cannot fail on the problem's own input
+  every_input,   // since the first has left some of them as they were
+};
+
 struct FreshInput {
   std::unique_ptr<OpenProblem> problem;  // null if none can be made
   bool is_altered = false;
-  std::string weakness;  // why it shows that the checks prove nothing; usually empty
+  bool leaves_reals = false;  // some input of reals is as it was
+  std::string weakness;       // why it shows that the checks prove nothing; usually empty
 };
 
 class OpenProblem {
@@ -61,8 +68,9 @@ class OpenProblem {
 
   // What its trials have learnt for each other.
   std::map<std::string, CheckTest> check_tests;  // by the parameters and the stated outputs
-  std::map<bool, FreshInput> fresh_inputs;       // by whether the checks were found weak
-  std::set<std::string> variants_reading_input;
+  std::map<FreshPurpose, FreshInput> fresh_inputs;
+  std::set<std::string> reading_input;         // variants, with their parameters
+  std::map<std::string, double> kept_work_ms;  // that a variant has left in the problem
   std::optional<double> download_ms;
 
  private:

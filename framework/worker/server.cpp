@@ -149,7 +149,8 @@ class Server {
     }
     measured.findings = trial.findings();
     measured.sample_cost_seconds = trial.sample_cost_seconds();
-    measured.has_spoilt_problem = trial.has_spoilt_problem();
+    measured.has_spoilt_problem = trial.problem().is_spoilt();
+    measured.has_fresh_input = !trial.problem().fresh_inputs.empty();
     return measured;
   }
 

@@ -133,6 +133,8 @@ void LiveTrial::examine(double run_ms) {
     check_run(true);
   }
   if (reads_input_) charge_preparation(run_ms);
+  if (const double ms = fresh.kept_work_ms; ms > findings_.preparation.ms)
+    findings_.preparation = {ms, ms, ms};
   set_against_ceiling(run_ms);
 }
 

@@ -28,7 +28,7 @@ class LiveTrial {
   double sample_cost_seconds() const;
   Findings findings();
   Status status() const { return verdict_.is_verified() ? Status::ok : Status::unverified; }
-  bool has_spoilt_problem() const { return problem_.is_spoilt(); }
+  const OpenProblem& problem() const { return problem_; }
 
  private:
   void prepare();

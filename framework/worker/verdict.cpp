@@ -87,15 +87,19 @@ void Verdict::check_in_full(PreparedVariant& trial) {
   // If the experiment speaks of the answer, the problem has a check that may need only a part.
   const bool is_unjudged =
       !declared_unverified_.empty() || (judgement.passed.empty() && site_.spec.expected.empty());
-  if (!unanswered.empty() && (is_unjudged || check_test_.passes_nan)) {
+  const Bits outputs =
+      checker_.needs_host() ? fingerprint(problem_.arrays().outputs(), site_.memories) : 0;
+  if (!unanswered.empty() && is_unjudged) {
     checks_.insert("written");
-    require_right({is_unjudged ? written_.of_all(unanswered, site_.memories)
-                               : WrittenCheck::of_reals(unanswered, site_.memories)});
+    require_right({written_.of_all(unanswered, site_.memories)});
+  } else if (check_test_.passes_nan) {
+    // The check may rightly ignore a part of an output.
+    const std::string fault = WrittenCheck::replace_nan(unanswered, site_.memories);
+    if (site_.ranks.any(!fault.empty()) && checker_.ask_problem(trial.handle()).is_wrong())
+      require_right({fault});
   }
   method_ = runs_ == 1 || !method_.empty() ? judgement.method : "";
-  if (checker_.needs_host() && !problem_.has_own_memory()) {
-    passed_fingerprints_.insert(fingerprint(problem_.arrays().outputs(), site_.memories));
-  }
+  if (checker_.needs_host() && !problem_.has_own_memory()) passed_fingerprints_.insert(outputs);
   budget_.add_check(checking.ms());
 }
 

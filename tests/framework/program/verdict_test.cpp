@@ -130,6 +130,8 @@ ON_EACH_DEVICE(rough_checks,
   CHECK(bench.verdict("copies") == "ok");
   CHECK(bench.verdict("skips_real") ==
         "wrong: 1 of 1003 elements are unwritten, first output1[1002]");
+  bench.run_kernel("head");
+  CHECK(bench.verdict("copies_head") == "ok");
   bench.run_kernel("copy", "copies", "judge = 'crashing_check'");
   CHECK(bench.verdict("copies") == "ok");
   CHECK(bench.row("copies").at("checks") == R"(["inputs","guards","check","fresh"])");
@@ -173,7 +175,15 @@ ON_EACH_DEVICE(counts,
 ON_EACH_DEVICE(formula, "altered input that a problem is not defined for is held against nobody") {
   bench.run_kernel("formula");
   CHECK(bench.verdict("follows_input") == "ok");
+  CHECK_THAT(bench.verdict("knows_formula"), contains("unverified: neither its answer nor"));
   CHECK(bench.row("follows_input").at("checks") == R"(["inputs","guards","answer","can_fail"])");
+}
+
+ON_EACH_DEVICE(global_state, "a problem that cannot be built twice does without fresh input") {
+  bench.run_kernel("global");
+  CHECK(bench.verdict("reads_array") == "ok");
+  CHECK(bench.verdict("reads_global") == "ok");
+  CHECK(bench.row("reads_global").at("checks") == R"(["inputs","guards","answer","can_fail"])");
 }
 
 TEST_CASE("a single run leaves the fresh input out, and says so") {

@@ -31,6 +31,15 @@ TEST_CASE("work that reads the input is charged wherever it is done, and setting
   CHECK(bench.value("SELECT variant FROM best") == "sets_up");
 }
 
+TEST_CASE("work on input that no seed changes, or that is in no array, gains nothing either") {
+  const CostBench bench;
+  bench.run(sweep("kernel = 'weighted'\nparams = { in_array = [true, false] }"));
+  CHECK(bench.column("SELECT variant || ' ' || status || coalesce(prepare_ms > 15, '') FROM "
+                     "results ORDER BY params, variant") ==
+        Texts{"adds_first ok1", "keeps ok1", "multiplies ok0", "adds_first ok1", "keeps wrong",
+              "multiplies ok0"});
+}
+
 TEST_CASE("reuse spreads a preparation over runs, in the ranking and in pruning") {
   const auto outcome_with = [](const std::string& reuse) {
     const CostBench bench;
