@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "core/stopwatch.hpp"
 #include "device/cuda_support.hpp"
 #include "device/gpu_limits.hpp"
@@ -117,6 +119,9 @@ class CudaDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open_gpu(int ordinal) { return std::make_unique<CudaDevice>(ordinal); }
+std::unique_ptr<Device> open_gpu(int ordinal) {
+  const std::jthread loading(load_cupti);
+  return std::make_unique<CudaDevice>(ordinal);
+}
 
 }  // namespace ksweep

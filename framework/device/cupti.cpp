@@ -190,7 +190,7 @@ void add_calls(Trace& trace, std::vector<Traced>& calls) {
 }
 
 std::string open_and_try() {
-  tracer().library = open_library();
+  load_cupti();
   if (tracer().library == nullptr) {
     return fmt::format("libcupti.so.{} was not found; add its folder to LD_LIBRARY_PATH",
                        CUDA_VERSION / 1000);
@@ -204,6 +204,11 @@ std::string open_and_try() {
 }
 
 }  // namespace
+
+void load_cupti() {
+  static std::once_flag once;
+  std::call_once(once, [] { tracer().library = open_library(); });
+}
 
 std::string start_cupti() {
   static const std::string obstacle = open_and_try();

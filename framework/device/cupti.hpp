@@ -20,6 +20,8 @@ struct Trace {
   double calls_ms = 0;       // as far as they can have been launching
 };
 
+// Only opens the library, which takes long enough to be worth a thread of its own.
+void load_cupti();
 // Returns why it cannot trace; empty if it can. The other calls then need an idle GPU.
 std::string start_cupti();
 

@@ -3,6 +3,7 @@
 
 namespace ksweep {
 
+void load_cupti() {}
 std::string start_cupti() {
   return "ksweep was built without CUPTI's headers; install them (cuda-cupti-dev) and build again";
 }
