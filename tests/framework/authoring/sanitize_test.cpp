@@ -152,7 +152,9 @@ function = "staged"
 options = ["-lineinfo"]
 arguments = ["out float y[n]", "float x[n] = random", "int n"]
 */
-__global__ void plain(float* y, const float* x, int n) { y[threadIdx.x] = x[threadIdx.x]; }
+__global__ void plain(float* y, const float* x, int n) {
+  if (threadIdx.x < n) y[threadIdx.x] = x[threadIdx.x];
+}
 
 __global__ void staged(float* y, const float* x, int n) {
   __shared__ volatile float slots[64];
