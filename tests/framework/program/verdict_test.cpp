@@ -43,7 +43,7 @@ struct VerdictBench : Bench {
   }                                                                  \
   void function(const VerdictBench& bench)
 
-const std::string every_check = R"(["inputs","guards","answer","fresh","can_fail"])";
+constexpr const char* every_check = R"(["inputs","guards","answer","fresh","can_fail"])";
 
 ON_EACH_DEVICE(strays, "a run that strays, keeps its answer or lapses once is wrong") {
   const bool is_seeded = GENERATE(true, false);
