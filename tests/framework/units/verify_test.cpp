@@ -84,7 +84,7 @@ TEST_CASE("one changed bit in an input or beside it is found, and placed") {
       return damage;
     };
     const auto count = static_cast<std::ptrdiff_t>(sample.count);
-    const auto far = static_cast<std::ptrdiff_t>(seed * seed * 90);
+    const auto far = std::ptrdiff_t{90} * seed * seed;
     CHECK(find_damage(sample.arrays, {&whole_host()}).empty());
     CHECK_THAT(damage_at(far % count), contains("changed the input"));
     CHECK_THAT(damage_at(count + far), contains("at input1[" + std::to_string(count + far) + "]"));
