@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include "plan/chains.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -30,8 +31,10 @@ Filter::Filter(const Written& expression, const TextList& columns) : line_(expre
       database, 10000, [](void* calls) { return ++*static_cast<int*>(calls) > 100 ? 1 : 0; },
       &progress_calls_);
 
+  const std::optional<std::string> condition = expand_chains(expression.text());
+  if (!condition) refuse("it nests too deeply; make it simpler");
   const std::string sql = fmt::format("SELECT 1 FROM (SELECT {}) WHERE ({}\n) IS NOT FALSE",
-                                      select_list(columns), expression.text());
+                                      select_list(columns), *condition);
   sqlite3_stmt* statement = nullptr;
   const char* rest = nullptr;
   const int result = sqlite3_prepare_v2(database, sql.c_str(), -1, &statement, &rest);

@@ -23,6 +23,28 @@ std::map<std::string, std::vector<Written>> param_values(const Overrides& overri
   return values;
 }
 
+// "1,000" would sweep 1 and 0. "32,128" is a list, and so is "001,002".
+void refuse_grouped_digits(const std::string& name, const TextList& lists) {
+  const auto is_digits = [](const std::string& text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+  };
+  for (const std::string& list : lists) {
+    const std::vector<Written> items = items_of({list});
+    for (std::size_t i = 1; i < items.size(); ++i) {
+      const std::string group = items[i].text().substr(0, items[i].text().find('.'));
+      const std::string before = items[i - 1].text().substr(items[i - 1].text().starts_with('-'));
+      if (group.size() != 3 || group[0] != '0' || !is_digits(group) || !is_digits(before) ||
+          before[0] == '0') {
+        continue;
+      }
+      throw InputError(on_command_line,
+                       fmt::format("--set {}={}: a comma separates values, so write a number as "
+                                   "1000 or 1_000; if '{}' is a value, give it a --set of its own",
+                                   name, list, items[i].text()));
+    }
+  }
+}
+
 bool same_value(const Written& a, const Written& b) {
   const auto number = to_real(a.value);
   return a.text() == b.text() || (number && number == to_real(b.value));
@@ -172,7 +194,10 @@ class Applier {
       if (!overrides.ranks.empty()) replace_axis(sweep, sweep.ranks, items_of(overrides.ranks));
       if (experiment_.measure.seed != seed) forget_expected(sweep, "--seed");
     }
-    for (const auto& [name, lists] : overrides.params) note_stray_commas(name, lists);
+    for (const auto& [name, lists] : overrides.params) {
+      refuse_grouped_digits(name, lists);
+      note_stray_commas(name, lists);
+    }
     for (const auto& [name, values] : param_values(overrides)) set_param(name, values);
     return notes_;
   }

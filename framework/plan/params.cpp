@@ -102,6 +102,13 @@ std::vector<ParamValue> ParamChecker::check(const Axis& axis, const ParamInfo* p
   std::vector<ParamValue> values;
   values.reserve(axis.values.size());
   for (const Written& given : axis.values) {
+    // JSON, in which parameters are stored, has no such numbers.
+    if (const auto number = as_number(given.value);
+        param == nullptr && number && !std::isfinite(*number)) {
+      throw InputError(given.line,
+                       fmt::format("{0} cannot be {1}; write \"{1}\" to pass it as text", axis.name,
+                                   given.text()));
+    }
     values.push_back(param != nullptr ? check(given, *param) : ParamValue{given.value, given.line});
   }
   return values;

@@ -43,6 +43,40 @@ TEST_CASE("lists, ranges, zip and where give the trials that they say") {
   CHECK_FALSE(std::filesystem::exists(bench.database()));
 }
 
+TEST_CASE("a chain of comparisons holds if each of its links does") {
+  const auto [condition, sizes] = GENERATE(table<std::string, std::string>({
+      {"4 <= size * 2 <= 8", "2 3 4"},
+      {"7 > size >= 5 > 1", "5 6"},
+      {"NOT 2 < size < 9", "1 2 9"},
+      {"2<size<5 or(7<size<9)", "3 4 8"},
+      {"size % 2 == size % 3 == 1", "1 7"},
+      {"1 < size != 3 < 5 -- 1 < 2 < 3", "2 4 5 6 7 8 9"},
+      {"2 < min(size, 9 - size) <= 4 /* < */", "3 4 5 6"},
+      {"0 < CASE WHEN 2 < size < 6 THEN size ELSE 0 END < 5", "3 4"},
+      {"size << 1 < 6", "1 2"},
+      {"size BETWEEN 2 AND 5 AND size > 3", "4 5"},
+      {"(size < 3) = (size < 7)", "1 2 7 8 9"},
+      {"size = length('1 < 2 < 3')", "9"},
+  }));
+  INFO(condition);
+  CHECK(planned(Bench(),
+                probe("variants = 'right'\nparams = { size = { from = 1, to = 9 } }\nwhere = \"" +
+                      condition + "\""),
+                "size") == sizes);
+}
+
+TEST_CASE("a comma between thousands is not taken for a list") {
+  const Bench bench;
+  const auto set = [&](const std::string& list) {
+    return bench.run(probe("variants = 'right'"), {"--dry-run", "--set", "size=" + list});
+  };
+  for (const char* list : {"1,000", "2,500,000", "16,1,024"}) {
+    CHECK_THAT(set(list).err, contains("a comma separates values"));
+    CHECK(set(list).status == 2);
+  }
+  for (const char* list : {"32,128,256", "001,002", "1,1000"}) CHECK(set(list).status == 0);
+}
+
 TEST_CASE("the command line narrows or overrides a file") {
   const Bench bench;
   const std::string file = probe(
@@ -124,6 +158,8 @@ TEST_CASE("a file reads the same however it was saved") {
 }
 
 TEST_CASE("a bad experiment is refused before anything runs, with its line and the remedy") {
+  std::string nested_chains = "size";
+  for (int depth = 0; depth < 40; ++depth) nested_chains.insert(0, "0 < (").append(") < 9");
   const std::string million = "{ from = 1, to = 1001 }";
   const std::vector<std::pair<std::string, std::string>> faults{
       {probe("varients = 'right'"),
@@ -158,6 +194,9 @@ TEST_CASE("a bad experiment is refused before anything runs, with its line and t
       {probe("where = '(WITH r AS (SELECT 1 UNION ALL SELECT 1 FROM r) SELECT count(*) FROM r)'"),
        "too long"},
       {probe("where = 'size = 0'"), ":9: `where` rejects every trial"},
+      {probe("where = '" + nested_chains + "'"), ":9: where: it nests too deeply"},
+      {sweep("kernel = 'command'\nparams = { command = ['echo', '{x}'], x = [1, -inf] }"),
+       ":7: x cannot be -inf"},
       {probe("block = '16x0'"), ":9: block must be a shape"},
       {probe("expect = { summ = 1 }"), ":9: probe has no output 'summ'; did you mean 'sum'?"},
       {probe("ranks = 0"), ":9: ranks must be from 1 to 4096"},
