@@ -45,14 +45,22 @@ std::string chosen_sql(const Arguments& arguments) {
   return operand == "-" || is_file ? read_sql(operand) : operand;
 }
 
+// A version such as 1.10 is text, and so is an id such as 007 or 123456e1.
+template <class Number>
+bool is_meant_as(const std::string& text, Number number) {
+  constexpr std::size_t shortest_id = 8;
+  const bool is_id = text.size() >= shortest_id && text.find_first_of(".-+^_") == std::string::npos;
+  return fmt::format("{}", number) == text ||
+         (!is_id && text.find_first_of("eE^_") != std::string::npos);
+}
+
 std::map<std::string, Cell> chosen_values(const Arguments& arguments) {
   std::map<std::string, Cell> values;
   for (const std::string& setting : arguments.all("set")) {
     const auto [name, text] = name_and_value("set", setting);
     Cell& value = values[name] = text;
-    // Only what reads back the same is a number, so that an id such as 12e45678 stays text.
-    if (const auto real = to_real(text); real && fmt::format("{}", *real) == text) value = *real;
-    if (const auto integer = to_integer(text); integer && std::to_string(*integer) == text)
+    if (const auto real = to_real(text); real && is_meant_as(text, *real)) value = *real;
+    if (const auto integer = to_integer(text); integer && is_meant_as(text, *integer))
       value = *integer;
   }
   return values;

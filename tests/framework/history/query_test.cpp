@@ -113,6 +113,16 @@ TEST_CASE("SQL comes from a file or standard input, with values for its paramete
       "q.sql", "\xEF\xBB\xBF-- a comment\r\nSELECT :n + 1 AS y FROM results WHERE variant = :v;\n");
   CHECK(archive.cells("y", {"query", "q.sql", "--set", "n=2", "--set", "v=it's"}) ==
         Arguments{"3"});
+  for (const auto& [text, bound] : std::map<std::string, std::string>{{"1e6", "1000000"},
+                                                                      {"2^20", "1048576"},
+                                                                      {"1_000", "1000"},
+                                                                      {"2.5e-1", "0.25"},
+                                                                      {"1.10", "'1.10'"},
+                                                                      {"007", "'007'"},
+                                                                      {"123456e1", "'123456e1'"}}) {
+    CHECK(archive.cells("y", {"query", "SELECT quote(:n) AS y", "--set", "n=" + text}) ==
+          Arguments{bound});
+  }
   CHECK_THAT(archive.ksweep({"query", "-f", "q.sql", "--set", "n=2"}).err,
              contains("add --set v="));
   CHECK_THAT(archive.ksweep({"query", "SELECT 1", "--set", "n=2"}).err, contains("has no :n"));

@@ -34,11 +34,20 @@ std::optional<size_t> find_role(const Row& header, std::string_view wanted) {
 }  // namespace
 
 std::optional<ColumnPair> named_ends(const Row& header) {
-  for (const char* source_name : {"source", "src", "from", "start", "origin", "head", "sender"}) {
+  const auto tail = find_role(header, "tail");
+  const auto head = find_role(header, "head");
+  if (tail && head) {
+    // An arc goes from its tail to its head, but a knowledge graph's triple the other way.
+    const bool is_triple = std::ranges::any_of(header, [](const Field& name) {
+      return role(name) == "rel" || role(name).starts_with("relation") || role(name) == "predicate";
+    });
+    return is_triple ? ColumnPair{*head, *tail} : ColumnPair{*tail, *head};
+  }
+  for (const char* source_name : {"source", "src", "from", "start", "origin", "sender"}) {
     const auto source = find_role(header, source_name);
     if (!source) continue;
     for (const char* target_name : {"target", "dst", "dest", "destination", "tgt", "trg", "to",
-                                    "end", "tail", "receiver", "recipient"}) {
+                                    "end", "receiver", "recipient"}) {
       if (const auto target = find_role(header, target_name)) return ColumnPair{*source, *target};
     }
   }

@@ -130,10 +130,19 @@ RawGraph read_metis(std::string_view text, const LoadOptions& options) {
   // Writers differ on whether a loop counts as an edge.
   const uint64_t edges = (count_edges(raw.batches) - loops) / 2;
   const bool counts_agree = header.edges >= edges && header.edges <= edges + loops;
+  const bool lists_arcs = total_imbalance != 0 && header.edges == count_edges(raw.batches);
   if (firsts.back() < header.vertices) {
-    if (!counts_agree) check_declared(header.line, header.vertices, firsts.back(), "vertices");
+    if (!counts_agree && !lists_arcs)
+      check_declared(header.line, header.vertices, firsts.back(), "vertices");
     raw.report.notes.push_back(fmt::format("the last {} vertices have no lines; read as isolated",
                                            header.vertices - firsts.back()));
+  }
+  if (lists_arcs) {
+    if (!options.directed) {
+      refuse(header.line, "the header counts one-way arcs, as GAP's files do; read it as directed");
+    }
+    raw.undirected = raw.lists_both_ends = false;
+    return raw;
   }
   if (total_imbalance != 0)
     refuse_one_sided_edge(after_header.rest(), raw.batches, header.vertices);

@@ -100,10 +100,17 @@ TEST_CASE("edge lists keep their ids") {
   });
 }
 
+TEST_CASE("a METIS file whose header counts one-way arcs is a directed graph") {
+  check_accepted({{"a.graph", "3 3\n2 3\n1\n\n", "1>2 1>3 2>1", directed}});
+}
+
 TEST_CASE("tables are read by their headers") {
   check_accepted({
       {"a.csv", ",target,source\n0,1,2\n1,2,3\n", "2>1 3>2", directed},
       {"a.csv", "Survey 2020,,\n,,\nfrom,to,km\n1,2,3\n,,\n", "1-2:3", weighted, "skipped 1 title"},
+      {"a.csv", "tail,head\n1,2\n", "1>2", directed},
+      {"a.csv", "Head,Tail\n1,2\n", "2>1", directed},
+      {"a.csv", "head,relation,tail\nAnn,knows,Bo\n", "Ann>Bo", directed},
       {"a.csv", "sep=;\nu;v\n1;2\n", "1-2"},
       {"a.csv", "gene1,gene2\nabc,def\n", "abc-def"},
       {"a.csv", "who,whom,times\nAnn,Bo,2\n", "Ann-Bo", {}, "took 'who' and 'whom'"},
@@ -208,6 +215,8 @@ TEST_CASE("a file that disagrees with its header is refused") {
       {"a.mtx", matrix("pattern general", "3 4 1\n1 2\n"), ":2: the matrix is 3 by 4"},
       {"a.mtx", "%%MatrixMarket matrix array real general\n1 1\n1\n", ":1: only a 'matrix coord"},
       {"a.graph", "3 1\n3\n1\n\n", ":2: vertex 1 lists 3, but"},
+      {"a.graph", "3 1\n3\n1\n\n", ":2: vertex 1 lists 3, but", directed},
+      {"a.graph", "3 2\n3\n1\n\n", ":1: the header counts one-way arcs"},
       {"a.graph", "3 2\n2\n1 3\n", ":1: the header declares 3 vertices"},
       {"a.graph", "2 1\n2\n1\n1\n", ":4: more lines"},
       {"a.graph", "2 5\n2\n1\n", ":1: the header declares 5 edges"},
