@@ -7,6 +7,8 @@
 
 namespace {
 
+constexpr std::uint64_t default_seed = 1;
+
 std::string gate_file(const char* kind, std::int64_t step) {
   const char* folder = std::getenv("GATES");
   return std::string(folder != nullptr ? folder : ".") + "/" + kind + "-" + std::to_string(step);
@@ -22,6 +24,8 @@ struct Step {
   }
 
   explicit Step(ksweep::Setup& setup) : one(setup.expect<int>(1, [](std::size_t) { return 1; })) {
+    // The second build, for fresh input, has another seed.
+    if (setup.seed() != default_seed) return;
     const std::int64_t step = setup.integer("step");
     if (std::filesystem::exists(gate_file("fail", step))) ksweep::fail("as requested");
     std::ofstream(gate_file("reached", step), std::ios::app) << "here\n";
