@@ -1,4 +1,4 @@
-// Arithmetic on parameters, as in "ceil(n / TILE) * 2^10". Division is exact, never truncating.
+// Evaluates expressions, as "ceil(n / TILE) * 2^10", with a bare file's parameters.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ struct Names {
 };
 
 // These throw Failure, naming the expression.
-Number evaluate(std::string_view expression, const Names& names);
+Number evaluate(std::string_view text, const Names& names);
 // A whole number from 0 to 2^56.
 std::uint64_t evaluate_count(std::string_view expression, const Names& names);
 

@@ -12,6 +12,7 @@ endif()
 ksweep_add_tests(unit_tests
   SOURCES units/core_test.cpp units/identity_test.cpp units/plan_test.cpp units/runner_test.cpp
           units/store_test.cpp units/support_test.cpp units/verify_test.cpp
+          units/expression_test.cpp
   LIBRARIES ksweep_runner ksweep_report ksweep_verify)
 
 ksweep_add_tests(program_tests
@@ -28,7 +29,7 @@ ksweep_add_tests(program_tests
     program/verdict_test.cpp
     program/whole_cost_test.cpp
   DEPENDS ksweep fixture_plugins pi_plugin vector_add_plugin spin_plugin outer_product_plugin
-          triangles_plugin bfs_plugin)
+          triangles_plugin bfs_plugin command_plugin)
 foreach(fixture format_1.sql format_2.sql)
   configure_file(fixtures/${fixture} ${PROJECT_BINARY_DIR}/tests/${fixture} COPYONLY)
 endforeach()
