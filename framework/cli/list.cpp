@@ -82,7 +82,7 @@ void add_rows(TableWriter& table, const std::vector<Offer>& offers) {
     for (const ParamInfo& param : offer.kernel->params) {
       if (!param.applies_to(variant.name)) continue;
       if (param.required) required.push_back(param.name);
-      if (!param.required) defaults[param.name] = param.fallback;
+      if (!param.required && !param.is_optional) defaults[param.name] = param.fallback;
     }
     table.add({offer.kernel->name, variant.name, variant.gpu ? "gpu" : "cpu",
                std::int64_t{selects("default", offer, offers) ? 1 : 0}, to_text(variant.block),

@@ -23,9 +23,11 @@ struct ParamInfo {
   Value fallback;
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
-  TextList choices;      // of a path: the generators' prefixes
-  TextList variants;     // empty for all
-  bool is_code = false;  // a speed parameter that the problem is opened with
+  TextList choices;            // of a path: the generators' prefixes
+  TextList variants;           // empty for all
+  bool is_code = false;        // a speed parameter that the problem is opened with
+  bool is_optional = false;    // has no default, and may be left out
+  bool follows_input = false;  // the plugin may replace its default
 
   bool applies_to(const std::string& variant) const {
     return scope == ParamScope::problem || variants.empty() ||

@@ -127,6 +127,8 @@ struct Findings {
   Ceiling ceiling;
   double joules = 0;  // for one run; 0 if not measured
   std::vector<Place> places;
+  Values notes;           // the plugin's, by name
+  Values settled_params;  // what it put in place of defaults
 };
 
 }  // namespace ksweep

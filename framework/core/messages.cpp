@@ -10,7 +10,7 @@ namespace ksweep {
 KSWEEP_FIELDS(Shape, x, y, z)
 KSWEEP_FIELDS(Outcome, status, message)
 KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, choices, variants,
-              is_code)
+              is_code, is_optional, follows_input)
 KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
               takes_threads, uses_host, reports_time, block, splits_over_gpus, splits_over_ranks)
 KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees, params,
@@ -30,8 +30,8 @@ KSWEEP_FIELDS(Place, host, device, uuid)
 KSWEEP_FIELDS(Preparation, ms, low_ms, high_ms)
 KSWEEP_FIELDS(Findings, timer, preparation, transfer_ms, is_disturbed, cost, threads, note,
               verified_by, checks, checked_runs, max_error, agreement, input_hash, outputs, work,
-              phases, launches, ceiling, joules, places)
-KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory)
+              phases, launches, ceiling, joules, places, notes, settled_params)
+KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory, unsettled)
 KSWEEP_FIELDS(TimerChoice, timer, is_async, may_gate, awaits_all)
 KSWEEP_FIELDS(SamplingSettings, precision, samples, max_seconds, warmup)
 KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpus, block, grid, threads, timer, cold_cache,

@@ -29,6 +29,7 @@ struct ProblemSpec {
   Values params;
   std::uint64_t seed = 0;
   std::string directory;
+  TextList unsettled;  // the parameters whose defaults the plugin may replace
 };
 
 struct TrialSpec {

@@ -47,6 +47,19 @@ std::string problem_id(const std::string& kernel, const Values& params, std::uin
 
 std::string params_hash(const Values& params) { return hash_of({to_json(params)}); }
 
+Configuration with_settled(Configuration configuration, const Values& settled, std::uint64_t seed) {
+  if (settled.empty()) return configuration;
+  const auto settle = [&](Values values) {
+    for (const auto& [name, value] : settled) values[name] = value;
+    return values;
+  };
+  configuration.problem_id =
+      problem_id(configuration.kernel_name, settle(configuration.problem_identity), seed);
+  configuration.params_json = to_json(settle(values_from_json(configuration.params_json)));
+  configuration.question_json = to_json(settle(values_from_json(configuration.question_json)));
+  return configuration;
+}
+
 std::string question_id(const Configuration& configuration) {
   return hash_of({configuration.problem_id, configuration.answer_hash});
 }

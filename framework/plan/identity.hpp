@@ -15,6 +15,9 @@ std::string problem_id(const std::string& kernel, const Values& params, std::uin
 // Gives a configuration's answer_hash and inputs_hash.
 std::string params_hash(const Values& params);
 
+// As it would be if the experiment had given the values that the plugin put in place of defaults.
+Configuration with_settled(Configuration configuration, const Values& settled, std::uint64_t seed);
+
 // Equal for configurations that must give the same answer.
 std::string question_id(const Configuration& configuration);
 // For one whose plugin has turned out to do another job under the same name.

@@ -22,6 +22,7 @@ struct Problem {
   Values params;
   int line;                // for messages about its parameters
   std::string files_hash;  // of files that only the plugin knows of; usually empty
+  TextList unsettled;      // the parameters whose defaults the plugin may replace
 };
 
 // A variant with values for all its parameters: a trial but for its device and launch.
@@ -38,6 +39,7 @@ struct Configuration {
   std::string inputs_hash;    // of all of them, with files standing for their content
   // The same problem from the first of the plan's plugins that offers it, if that is another one.
   const Problem* first_problem = nullptr;
+  Values problem_identity;  // what problem_id is the hash of; kept if the problem is unsettled
 
   // As in KernelInfo; the first plugin speaks for all.
   const std::string& cost() const {

@@ -152,8 +152,12 @@ class Planner {
   const Problem& problem_at(const SweepSpace& space) {
     const Offer& offer = space.offer();
     Values params = gather(space, builds_problem, &ParamValue::resolved);
-    const Problem*& known =
-        problems_[hash_bits({offer.plugin->path, offer.kernel->name, to_json(params)})];
+    TextList unsettled;
+    for (const ParamAxis& param : space.params()) {
+      if (param.is_unsettled) unsettled.push_back(param.name);
+    }
+    const Problem*& known = problems_[hash_bits(
+        {offer.plugin->path, offer.kernel->name, to_json(params), join(unsettled, " ")})];
     if (known != nullptr) return *known;
     int line = space.sweep().line;
     std::map<std::string, std::string> files;
@@ -164,7 +168,8 @@ class Planner {
       if (!value.file.empty()) files[value.file] = value.content;
     }
     known = &plan_.problems.emplace_back(Problem{plan_.problems.size(), offer.plugin, offer.kernel,
-                                                 std::move(files), std::move(params), line});
+                                                 std::move(files), std::move(params), line, "",
+                                                 std::move(unsettled)});
     return *known;
   }
 
@@ -177,8 +182,9 @@ class Planner {
                       variant.name));
     }
     const std::string& alias = space.sweep().alias.variant;
+    const Problem& problem = problem_at(space);
     return plan_.configurations.emplace_back(Configuration{
-        .problem = &problem_at(space),
+        .problem = &problem,
         .variant = &variant,
         .kernel_name = stored_kernel(space),
         .variant_name = alias.empty() ? variant.name : alias,
@@ -190,6 +196,10 @@ class Planner {
         .answer_hash =
             params_hash(gather(space, ranked_as(ParamScope::answer), &ParamValue::identity)),
         .inputs_hash = params_hash(gather(space, any, &ParamValue::identity)),
+        .problem_identity =
+            problem.unsettled.empty()
+                ? Values()
+                : gather(space, ranked_as(ParamScope::problem), &ParamValue::identity),
     });
   }
 

@@ -155,6 +155,7 @@ void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamCheck
   const auto add_declared = [&](const ParamInfo& param, ParamScope scope) {
     const auto given = std::ranges::find(sweep_->params, param.name, &Axis::name);
     if (given != sweep_->params.end()) return add(*given, &param, scope);
+    if (param.is_optional) return;
     if (param.required) {
       throw InputError(sweep_->line,
                        fmt::format("{0} needs the parameter '{1}'; add params = {{ {1} = ... }} or "
@@ -162,6 +163,7 @@ void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamCheck
                                    kernel.name, param.name));
     }
     add({param.name, {{param.fallback, sweep_->line}}, sweep_->line}, &param, scope);
+    params_.back().is_unsettled = param.follows_input;
   };
   const auto is_added = [&](const std::string& name) {
     return std::ranges::count(params_, name, &ParamAxis::name) != 0;

@@ -19,6 +19,7 @@ struct ParamAxis {
   std::shared_ptr<const std::vector<ParamValue>> values;
   ParamScope scope;             // for the plugin
   ParamScope scope_in_ranking;  // differs under an alias, and for code
+  bool is_unsettled = false;    // holds a default that the plugin may replace
 };
 
 class SweepSpace {

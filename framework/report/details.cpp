@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/json.hpp"
 #include "core/numbers.hpp"
@@ -85,6 +86,17 @@ void print_table(std::FILE* out, const char* title, Statement rows) {
   table.finish();
 }
 
+void print_notes(std::FILE* out, const Values& notes) {
+  if (!notes.empty()) fmt::print(out, "\nNotes\n");
+  for (const auto& [name, value] : notes) {
+    const auto* list = std::get_if<TextList>(&value);
+    std::string heading = printable(name) + " ";
+    for (const std::string& line : list != nullptr ? *list : TextList{to_text(value)}) {
+      print_fact(out, std::exchange(heading, ""), line);
+    }
+  }
+}
+
 void print_times(std::FILE* out, const Result& trial) {
   if (trial.samples == 0) return;
   const Summary& time = trial.run;
@@ -152,6 +164,9 @@ void print_trial(std::FILE* out, const Connection& database, const std::string& 
       iif(disturbed, 'other work shared the device', NULL) AS disturbed
     FROM results WHERE trial_id = ?)sql"));
   print_times(out, read_results(database, "trial_id = ?", {id}).front());
+  print_notes(out,
+              values_from_json(
+                  database.texts("SELECT notes FROM results WHERE trial_id = ?", {id}).front()));
   print_table(out, "Rounds", query(R"sql(SELECT round, count(*) AS samples, min(ms) AS min_ms,
       avg(ms) AS mean_ms, max(ms) AS max_ms, min(clock_mhz) AS min_clock_mhz,
       group_concat(DISTINCT throttled) AS throttled

@@ -148,8 +148,8 @@ Survey survey_machine(bool with_gpus) {
 }
 
 ProblemSpec spec_of(const Problem& problem, const Experiment& experiment) {
-  return {problem.plugin->path, problem.plugin->hash,    problem.kernel->name,
-          problem.params,       experiment.measure.seed, experiment.directory};
+  return {problem.plugin->path,    problem.plugin->hash, problem.kernel->name, problem.params,
+          experiment.measure.seed, experiment.directory, problem.unsettled};
 }
 
 }  // namespace ksweep

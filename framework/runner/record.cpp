@@ -68,7 +68,8 @@ void add_remarks(TrialResult& result) {
 
 TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
   const Trial& trial = *result.trial;
-  const Configuration& configuration = *trial.configuration;
+  const Configuration configuration =
+      with_settled(*trial.configuration, result.findings.settled_params, measure.seed);
   const PluginInfo& plugin = *configuration.problem->plugin;
   if (result.outcome.message.empty()) result.outcome.message = result.findings.note;
   add_remarks(result);

@@ -115,6 +115,7 @@ Fields fields_of(const TrialRecord& trial) {
           {"timer", timer},
           {"cache", cache},
           {"outputs", to_json(findings.outputs)},
+          {"notes", to_json(findings.notes)},
           {"registers", or_null(launch.registers)},
           {"shared_bytes", has_resources ? number(launch.shared_bytes) : Cell()},
           {"occupancy", has_resources ? Cell(launch.occupancy) : Cell()},

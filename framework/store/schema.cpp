@@ -220,7 +220,11 @@ DELETE FROM profile WHERE trial NOT IN (SELECT key FROM trial);
 DELETE FROM counter WHERE profile NOT IN (SELECT key FROM profile);
 )sql";
 
-constexpr std::array steps_so_far{version_1, version_2, version_3};
+constexpr std::string_view version_4 = R"sql(
+ALTER TABLE trial ADD COLUMN notes TEXT NOT NULL DEFAULT '{}';
+)sql";
+
+constexpr std::array steps_so_far{version_1, version_2, version_3, version_4};
 
 std::string is_superseded(std::string_view trial) {
   return fmt::format(R"sql(({0}.retired OR EXISTS (SELECT 1 FROM trial later
@@ -247,7 +251,7 @@ std::string views() {
   t.ci_low_ms + coalesce(t.prepare_low_ms, 0) / t.reuse AS total_low_ms,
   t.ci_high_ms + coalesce(t.prepare_high_ms, 0) / t.reuse AS total_high_ms,
   t.prepare_ms, t.prepare_low_ms, t.prepare_high_ms, t.transfer_ms, t.reuse, t.disturbed, t.cost,
-  coalesce(i.git_dirty, 0) AS uncommitted
+  coalesce(i.git_dirty, 0) AS uncommitted, t.notes
 FROM trial t JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation)sql",
                                           is_superseded("t"));
   return fmt::format(R"sql(

@@ -33,6 +33,8 @@ CallContext::CallContext(const HostCalls& host, const ksweep_kernel& kernel, Pro
   for (const Expectation& stated : trial_.expected) {
     expected_.push_back(to_abi(stated.name, stated.value));
   }
+  for (const std::string& name : problem_.unsettled) unsettled_.push_back(name.c_str());
+  unsettled_.push_back(nullptr);
   raw_ = {.size = sizeof raw_,
           .host = host.table(),
           .seed = problem_.seed,
@@ -46,7 +48,8 @@ CallContext::CallContext(const HostCalls& host, const ksweep_kernel& kernel, Pro
           .block = {trial_.block.x, trial_.block.y, trial_.block.z},
           .grid = {trial_.grid.x, trial_.grid.y, trial_.grid.z},
           .rank = host.ranks.layout().rank,
-          .rank_count = host.ranks.layout().count};
+          .rank_count = host.ranks.layout().count,
+          .unsettled = unsettled_.data()};
 }
 
 const ksweep_context* CallContext::for_running(bool record_launches) {

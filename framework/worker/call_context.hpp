@@ -36,6 +36,7 @@ class CallContext {
   std::list<std::vector<const char*>> text_lists_;
   std::vector<ksweep_value> params_;
   std::vector<ksweep_value> expected_;
+  std::vector<const char*> unsettled_;
   std::vector<ksweep_gpu> gpus_;
   std::vector<const ksweep_array*> original_arrays_;
   unsigned cores_;

@@ -33,6 +33,8 @@ ParamInfo describe(const ksweep_param& param) {
   info.is_code = param.scope == KSWEEP_SCOPE_CODE;
   info.scope = info.is_code ? ParamScope::speed : static_cast<ParamScope>(param.scope);
   info.required = param.required != 0;
+  info.is_optional = (param.flags & KSWEEP_PARAM_OPTIONAL) != 0;
+  info.follows_input = (param.flags & KSWEEP_PARAM_FOLLOWS_INPUT) != 0;
   info.fallback = value_of(param.value);
   if (param.bounded != 0) {
     info.min = param.min;

@@ -52,6 +52,12 @@ HostCalls::HostCalls(const Worker& worker) : ranks(worker.ranks), activity_(work
   table_.set_output = [](Host host, const ksweep_value* value) {
     self(host).outputs.insert_or_assign(text_of(value->name), value_of(*value));
   };
+  table_.note = [](Host host, const ksweep_value* value) {
+    self(host).notes.insert_or_assign(text_of(value->name), value_of(*value));
+  };
+  table_.settle_param = [](Host host, const ksweep_value* value) {
+    self(host).settled_params.insert_or_assign(text_of(value->name), value_of(*value));
+  };
   table_.verified_by = [](Host host, const char* method) {
     self(host).verified_by = text_of(method);
   };

@@ -56,6 +56,8 @@ class HostCalls {
   std::vector<LaunchRecord> launches;
   std::optional<double> reported_ms;
   Values outputs;
+  Values notes;
+  Values settled_params;
   std::string verified_by;
   std::string warning;
   std::string why_unverified;

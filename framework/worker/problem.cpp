@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <list>
+#include <utility>
 
 #include "core/step_failed.hpp"
 #include "verify/answers.hpp"
@@ -66,6 +67,12 @@ OpenProblem::OpenProblem(ProblemSpec spec, const Worker& worker, OpenProblem* or
   findings_.phases = host.take_phases();
   host.require(status, "open");
   reference_ = host.reference;
+  findings_.notes = host.notes;
+  for (const std::string& name : std::exchange(spec_.unsettled, {})) {
+    const auto settled = host.settled_params.find(name);
+    if (settled == host.settled_params.end()) continue;
+    spec_.params[name] = findings_.settled_params[name] = settled->second;
+  }
   for (GuardedArray* output : arrays_.outputs()) {
     const std::string fault = output->answer != nullptr ? settle_answer(*output) : "";
     if (!fault.empty()) throw StepFailed(Status::error, "no answer can be right, since " + fault);

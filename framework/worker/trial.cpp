@@ -292,6 +292,9 @@ Findings LiveTrial::findings() {
   Findings all = findings_;
   all.transfer_ms = phase_ms("upload") + phase_ms("download");
   all.timer = timer_.timer;
+  if (variant_) {
+    for (const auto& [name, value] : variant_->host().notes) all.notes[name] = value;
+  }
   verdict_.fill_in(all);
   if (const std::string why = verdict_.why_unverified(); !why.empty()) {
     all.note = why + (all.note.empty() ? "" : "; ") + all.note;

@@ -23,6 +23,7 @@ ksweep_add_tests(program_tests
     program/faults_test.cpp
     program/gpu_test.cpp
     program/measuring_test.cpp
+    program/notes_test.cpp
     program/parallel_test.cpp
     program/plugins_test.cpp
     program/search_test.cpp

@@ -28,7 +28,7 @@ extern "C" {
 
 /* A host loads every plugin of its own major version. The minor version counts additions. */
 #define KSWEEP_ABI_MAJOR 1
-#define KSWEEP_ABI_MINOR 2
+#define KSWEEP_ABI_MINOR 3
 
 #define KSWEEP_EXPORT __attribute__((visibility("default")))
 
@@ -198,6 +198,14 @@ struct ksweep_host {
                         ksweep_status (*compute)(void* problem, const ksweep_context*));
   /* prepare: this trial cannot be verified, as when it is its own reference. */
   void (*mark_unverified)(const ksweep_host*, const char* reason);
+
+  /* Since minor version 3. */
+  /* open or prepare: a named fact to store with the trial, as what a reader assumed. It replaces an
+   * earlier note of that name, and one from open goes with every trial of the problem. */
+  void (*note)(const ksweep_host*, const ksweep_value*);
+  /* open: the value of a parameter in the context's `unsettled`. Later calls get it, and trials are
+   * stored as if the experiment had given it. */
+  void (*settle_param)(const ksweep_host*, const ksweep_value*);
 };
 
 /* check_params and open get the problem's parameters and no device; a trial's calls get it all.
@@ -221,6 +229,8 @@ struct ksweep_context {
   /* For a problem that is fresh input: the arrays of the one that it stands beside. Else NULL. */
   const ksweep_array* const* original_arrays;
   uint32_t prepares_alone; /* 1 if prepare is being timed, and must reuse no other trial's work */
+  /* The parameters with KSWEEP_PARAM_FOLLOWS_INPUT that the experiment left at their defaults. */
+  const char* const* unsettled;
 };
 
 enum {
@@ -228,6 +238,13 @@ enum {
   KSWEEP_SCOPE_ANSWER = 1,  /* keeps the input and changes the answer */
   KSWEEP_SCOPE_SPEED = 2,   /* changes only the time */
   KSWEEP_SCOPE_CODE = 3     /* the same, but check_params and open get it, as for a source file */
+};
+
+enum {
+  /* Left out, it is neither passed nor stored, so declaring it changes no problem's identity. */
+  KSWEEP_PARAM_OPTIONAL = 1 << 0,
+  /* Of the problem's scope: left out, open may replace its default. See settle_param. */
+  KSWEEP_PARAM_FOLLOWS_INPUT = 1 << 1
 };
 
 typedef struct ksweep_param {
@@ -242,6 +259,7 @@ typedef struct ksweep_param {
    * on as it is. May be NULL. */
   const char* const* choices;
   const char* const* variants; /* those that a trial parameter applies to; NULL for all */
+  uint32_t flags;
 } ksweep_param;
 
 enum {

@@ -3,6 +3,7 @@
 
 #include <ksweep/abi.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -65,6 +66,15 @@ class Context {
     return items;
   }
 
+  // Whether the experiment left out this parameter, which was declared with `follows_input`.
+  bool is_unsettled(std::string_view name) const {
+    if (raw_.size < offsetof(ksweep_context, unsettled) + sizeof raw_.unsettled) return false;
+    for (const char* const* item = raw_.unsettled; *item != nullptr; ++item) {
+      if (name == *item) return true;
+    }
+    return false;
+  }
+
   std::span<const ksweep_value> params() const { return {raw_.params, raw_.param_count}; }
   std::uint64_t seed() const { return raw_.seed; }
   // Whether this problem is fresh input: a second one, on which trials are only checked.
@@ -93,6 +103,19 @@ class Context {
   // check_params: names content, such as a header, whose change makes --resume measure again.
   void hash_input(const void* bytes, std::size_t count) const {
     host()->hash_input(host(), bytes, count);
+  }
+
+  // In a problem's or a variant's constructor: a fact to store with the trial, in `results.notes`.
+  void note(const char* name, const std::string& text) const {
+    const ksweep_value value{.name = name, .type = KSWEEP_TEXT, .text = text.c_str()};
+    host()->note(host(), &value);
+  }
+
+  void note(const char* name, const std::vector<std::string>& texts) const {
+    std::vector<const char*> list(texts.size() + 1);
+    for (std::size_t i = 0; i < texts.size(); ++i) list[i] = texts[i].c_str();
+    const ksweep_value value{.name = name, .type = KSWEEP_TEXT_LIST, .list = list.data()};
+    host()->note(host(), &value);
   }
 
   const ksweep_context& raw() const { return raw_; }

@@ -61,6 +61,8 @@ class Descriptor {
         .max = options.max,
         .choices = describe(options.choices),
         .variants = options.variants.empty() ? nullptr : describe(options.variants),
+        .flags = flag(options.optional, KSWEEP_PARAM_OPTIONAL) |
+                 flag(options.follows_input, KSWEEP_PARAM_FOLLOWS_INPUT),
     });
     param.value.name = spec.name.c_str();
     param.value.text = spec.text.c_str();

@@ -30,6 +30,8 @@ struct ParamOptions {
   std::vector<std::string> choices;   // for a path: generator prefixes, as "kron" in "kron:20"
   std::vector<std::string> variants;  // those that a trial parameter applies to; empty for all
   bool required = false;              // the default gives only the type
+  bool optional = false;  // the same, but it may be left out; it is then neither passed nor stored
+  bool follows_input = false;  // if it is left out, Setup::settle may replace the default
 };
 
 struct VariantOptions {

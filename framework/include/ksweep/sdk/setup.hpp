@@ -133,6 +133,12 @@ class Setup : public Context {
     host()->set_reference(host(), name.c_str(), call_reference_);
   }
 
+  // Gives an unsettled flag the value that the input calls for, in later calls and when stored.
+  void settle(const char* name, bool flag) const {
+    const ksweep_value value{.name = name, .type = KSWEEP_BOOLEAN, .integer = flag ? 1 : 0};
+    host()->settle_param(host(), &value);
+  }
+
   // For elements whose type is known only at run time; abi.h explains the members.
   ksweep_array& add_array(ksweep_array wanted) {
     wanted.size = sizeof wanted;
