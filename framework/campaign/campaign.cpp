@@ -34,6 +34,7 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   survey_ = surveying.get();
   if (request_.limit_machine) request_.limit_machine(survey_.machine);
   if (job != nullptr) job->restore(experiment_, survey_.machine);
+  inspector.settle_params(experiment_, catalog_);
   plan_ = make_plan(experiment_, catalog_, survey_.machine, request_.shard);
   inspector.check_problems(plan_, experiment_);
   if (job != nullptr) job->check_inputs(plan_);

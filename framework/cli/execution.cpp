@@ -35,7 +35,8 @@ Overrides read_overrides(const Arguments& arguments) {
                       .blocks = arguments.all("block"),
                       .grids = arguments.all("grid"),
                       .threads = arguments.all("threads"),
-                      .ranks = arguments.all("ranks")};
+                      .ranks = arguments.all("ranks"),
+                      .tuned = arguments.all("tune")};
   for (const std::string& setting : arguments.all("set")) {
     const auto [name, values] = name_and_value("set", setting);
     overrides.params[name].push_back(values);

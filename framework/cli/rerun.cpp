@@ -36,6 +36,11 @@ Experiment experiment_of(const TrialRecipe& trial) {
   if (!trial.grid_asked.empty()) sweep.grid.values = {{trial.grid_asked}};
   if (trial.threads != 0) sweep.threads.values = {{trial.threads}};
   if (recipe.contains("ranks")) sweep.ranks.values = {{recipe.at("ranks")}};
+  sweep.is_stored = true;
+  if (recipe.contains("tune")) {
+    for (const std::string& name : std::get<TextList>(recipe.at("tune")))
+      sweep.tune.values.push_back({name});
+  }
   sweep.expected = to_expectations(section(recipe, "expect "));
   sweep.alias = {trial.kernel == sweep.kernel.text() ? "" : trial.kernel, trial.variant};
 
@@ -45,7 +50,7 @@ Experiment experiment_of(const TrialRecipe& trial) {
     const auto file = files.find(name);
     const std::string beside_experiment = std::filesystem::path(trial.directory) / to_text(value);
     if (file != files.end() && to_text(file->second) != beside_experiment) value = file->second;
-    sweep.params.push_back({name, {{value, whole_file}}});
+    sweep.params.push_back({name, {{value, whole_file, true}}});
   }
   return experiment;
 }

@@ -73,6 +73,7 @@ class Submitter {
     for (const std::string& note : apply_overrides(overrides, catalog_, experiment_)) {
       notify_(note);
     }
+    inspector.settle_params(experiment_, catalog_);
     plan_ = make_plan(experiment_, catalog_, machine_);
     if (!guesses) inspector.check_problems(plan_, experiment_);
     for (const std::string& note : plan_.notes) notify_(note);

@@ -14,6 +14,10 @@ namespace ksweep {
 enum class ParamType { integer, real, boolean, text, path, text_list };
 enum class ParamScope { problem, answer, speed };
 
+// What a kernel makes of an undeclared parameter; numbered as the ABI's scopes.
+enum class NameUse { problem, answer, speed, code, unused };
+using NameUses = std::map<std::string, NameUse>;
+
 struct ParamInfo {
   std::string name;
   std::string help;
@@ -49,6 +53,7 @@ struct VariantInfo {
   Shape block;
   bool splits_over_gpus = false;
   bool splits_over_ranks = false;
+  bool starts_gpu_program = false;  // so its worker leaves the GPU alone
 };
 
 struct KernelInfo {
@@ -58,6 +63,8 @@ struct KernelInfo {
   bool speed_capitals = false;  // of the undeclared parameters
   bool checks_params = false;
   bool foresees = false;
+  bool open_numbers = false;  // undeclared values that spell numbers are passed as numbers
+  bool chooses_scopes = false;
   std::vector<ParamInfo> params;
   TextList outputs;
   std::vector<VariantInfo> variants;

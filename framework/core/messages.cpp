@@ -12,9 +12,10 @@ KSWEEP_FIELDS(Outcome, status, message)
 KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, choices, variants,
               is_code, is_optional, follows_input)
 KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
-              takes_threads, uses_host, reports_time, block, splits_over_gpus, splits_over_ranks)
-KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees, params,
-              outputs, variants, cost)
+              takes_threads, uses_host, reports_time, block, splits_over_gpus, splits_over_ranks,
+              starts_gpu_program)
+KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees,
+              open_numbers, chooses_scopes, params, outputs, variants, cost)
 KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels)
 KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes,
               busy_percent)
@@ -41,6 +42,7 @@ KSWEEP_FIELDS(Activity, stage, reference, limit_seconds)
 namespace request {
 KSWEEP_FIELDS(DescribePlugin, path)
 KSWEEP_FIELDS(DescribeMachine, with_gpus)
+KSWEEP_FIELDS(ChooseScopes, sweep, block, uses)
 KSWEEP_FIELDS(CheckParams, problem)
 KSWEEP_FIELDS(WakeGpu, gpus)
 KSWEEP_FIELDS(Open, problem, spec)
@@ -52,7 +54,7 @@ KSWEEP_FIELDS(Close, then_exit)
 }  // namespace request
 
 namespace reply {
-KSWEEP_FIELDS(Done, outcome, files_hash)
+KSWEEP_FIELDS(Done, outcome, files_hash, uses)
 KSWEEP_FIELDS(Plugin, plugin)
 KSWEEP_FIELDS(Measured, outcome, findings, samples, sample_cost_seconds, memory_left,
               has_spoilt_problem, has_fresh_input)

@@ -59,6 +59,11 @@ struct DescribePlugin {
 struct DescribeMachine {
   bool with_gpus = true;
 };
+struct ChooseScopes {
+  ProblemSpec sweep;  // with all its parameters
+  Shape block;
+  NameUses uses;  // unless the kernel knows better
+};
 struct CheckParams {
   ProblemSpec problem;
 };
@@ -104,6 +109,7 @@ namespace reply {
 struct Done {
   Outcome outcome;
   std::string files_hash;  // of CheckParams
+  NameUses uses;           // of ChooseScopes
 };
 struct Plugin {
   PluginInfo plugin;
@@ -123,7 +129,7 @@ struct Measured {
 using Request =
     std::variant<request::DescribePlugin, request::DescribeMachine, request::CheckParams,
                  request::WakeGpu, request::Open, request::Foresee, request::Start,
-                 request::TakeSamples, request::Release, request::Close>;
+                 request::TakeSamples, request::Release, request::Close, request::ChooseScopes>;
 using Reply = std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, Activity>;
 
 std::string encode(const Request& message);

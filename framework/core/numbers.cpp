@@ -40,6 +40,26 @@ std::optional<std::int64_t> parse_power(std::string_view text) {
   return power;
 }
 
+bool is_numeral(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos &&
+         (text[0] != '0' || text.size() == 1);
+}
+
+bool is_grouped_in_thousands(std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text[i] == '_') != ((text.size() - i) % 4 == 0)) return false;
+  }
+  return text.size() > 4 && is_numeral(text.substr(0, text.find('_')));
+}
+
+// A hash such as 1234e56 must not pass.
+bool is_scientific(std::string_view text, double real) {
+  const std::size_t mark = text.find_first_of("eE");
+  const std::string_view before_point = text.substr(0, std::min(mark, text.find('.')));
+  return mark != std::string_view::npos && is_numeral(before_point) && before_point.size() <= 3 &&
+         (text.find_first_of(".+-") != std::string_view::npos || (real != 0 && whole(real)));
+}
+
 std::optional<double> seconds_in(std::string_view unit) {
   if (unit == "us") return 1e-6;
   if (unit == "ms") return 1e-3;
@@ -73,6 +93,29 @@ std::optional<double> to_real(const Value& value) {
     real = power ? static_cast<double>(*power) : parse<double>(*text);
   }
   return real && std::isfinite(*real) ? real : std::nullopt;
+}
+
+Value as_typed(Value value) {
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return value;
+  if (*text == "true" || *text == "false") return *text == "true";
+  const std::string_view bare = std::string_view(*text).substr(text->starts_with('-') ? 1 : 0);
+  const std::size_t caret = bare.find('^');
+  const bool is_power = caret != std::string_view::npos && is_numeral(bare.substr(0, caret)) &&
+                        is_numeral(bare.substr(caret + 1));
+  const auto integer = is_power ? parse_power(*text) : parse<std::int64_t>(*text);
+  if (integer && (is_power || is_grouped_in_thousands(bare) || to_text(*integer) == *text)) {
+    return *integer;
+  }
+  const auto real = parse<double>(*text);
+  if (!real || !std::isfinite(*real) || text->find('_') != std::string::npos) return value;
+  const bool is_fraction = bare.find('.') != std::string_view::npos && to_text(*real) == *text;
+  return is_fraction || is_scientific(bare, *real) ? Value(*real) : value;
+}
+
+Value whole_as_integer(Value value) {
+  const auto integer = std::holds_alternative<double>(value) ? to_integer(value) : std::nullopt;
+  return integer ? Value(*integer) : std::move(value);
 }
 
 std::optional<double> parse_duration(std::string_view text) {

@@ -14,6 +14,11 @@ namespace ksweep {
 std::optional<std::int64_t> to_integer(const Value& value);
 // Finite numbers only.
 std::optional<double> to_real(const Value& value);
+// What TOML would read if the text stood there bare, as 8, 0.5, 1e6, 1_000 and true; also 2^20.
+// Text that a number would not give back, as 007, 1.10 and 2024_01_15, stays text.
+Value as_typed(Value value);
+// 1000000 for the real 1e6; any other value as it is.
+Value whole_as_integer(Value value);
 // "500ms", "90s", "10m", "2h" or "1h30m", in seconds.
 std::optional<double> parse_duration(std::string_view text);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/catalog.hpp"
 #include "core/errors.hpp"
 #include "plan/input_error.hpp"
 #include "plan/settings.hpp"
@@ -15,6 +16,7 @@ constexpr std::size_t most_trials = 1'000'000;
 struct Written {
   Value value;
   int line = on_command_line;
+  bool is_literal = false;  // it keeps its type, whatever it spells
 
   std::string text() const { return to_text(value); }
 };
@@ -25,6 +27,12 @@ struct Axis {
   std::vector<Written> values;
   int line = on_command_line;
 };
+
+inline TextList texts_of(const Axis& axis) {
+  TextList texts;
+  for (const Written& item : axis.values) texts.push_back(item.text());
+  return texts;
+}
 
 // The names under which a sweep's trials are stored and ranked, if not their own.
 struct Alias {
@@ -44,11 +52,14 @@ struct Sweep {
   Axis ranks{"ranks"};
   std::vector<Axis> params;
   std::vector<Axis> zips;  // each lists the names of axes that move together
+  Axis tune{"tune"};       // undeclared parameters whose values compete
+  NameUses uses;           // of the undeclared parameters, where the kernel has said
   Written where{std::string()};
   std::vector<Expectation> expected;
   int expect_line = on_command_line;
   Alias alias;
   bool is_narrowed = false;  // by the command line, so that being empty is no fault
+  bool is_stored = false;    // it repeats a stored trial, whose parameters need not all be used
 
   // A parameter, or block, grid, threads or ranks; null if the sweep does not give it.
   Axis* axis(const std::string& name) {

@@ -62,10 +62,10 @@ std::vector<Axis> read_zips(const toml::node& node, AxisReader& reader) {
 Sweep read_sweep(const toml::table& table, AxisReader& reader) {
   require_known_keys(table, "in [[sweep]]",
                      {"kernel", "variants", "devices", "block", "grid", "threads", "ranks",
-                      "params", "zip", "where", "expect", "as"});
+                      "params", "tune", "zip", "where", "expect", "as"});
   Sweep sweep{.line = line_of(table), .kernel = {std::string()}};
   if (const toml::node* node = table.get("kernel")) sweep.kernel = read_text(*node, "kernel");
-  for (Axis* axis : {&sweep.variants, &sweep.devices, &sweep.threads, &sweep.ranks}) {
+  for (Axis* axis : {&sweep.variants, &sweep.devices, &sweep.threads, &sweep.ranks, &sweep.tune}) {
     if (const toml::node* node = table.get(axis->name))
       *axis = reader.read_filled(*node, axis->name);
   }

@@ -34,6 +34,7 @@ std::string json_of(const Overrides& overrides) {
              {"measure", to_json(overrides.measure)},
              {"search", to_json(overrides.search)}};
   if (!overrides.ranks.empty()) all["ranks"] = overrides.ranks;
+  if (!overrides.tuned.empty()) all["tune"] = overrides.tuned;
   for (const auto& [name, values] : overrides.params) all["set " + name] = values;
   for (const auto& [name, texts] : overrides.literal_params) all["set-literal " + name] = texts;
   return to_json(all);
@@ -83,8 +84,9 @@ std::string resume_key(const Trial& trial, const MeasureSettings& measure) {
   settings.erase("setup_timeout");
   const Configuration& configuration = *trial.configuration;
   return hash_of({slot_of(trial), configuration.problem->plugin->hash, configuration.variant->name,
-                  configuration.inputs_hash + configuration.problem->files_hash, to_json(settings),
-                  to_json(to_values(*trial.expected))});
+                  configuration.inputs_hash + configuration.problem->files_hash +
+                      join(configuration.tuned, " "),
+                  to_json(settings), to_json(to_values(*trial.expected))});
 }
 
 std::string rivalry_of(const Trial& trial) {

@@ -33,7 +33,8 @@ std::string block_comment_after(const TextList& lines, std::size_t opening) {
 }  // namespace
 
 bool is_kernel_file(const std::string& path) {
-  return path.ends_with(".cu") || path.ends_with(".cuh");
+  return path.ends_with(".cu") || path.ends_with(".cuh") || path.ends_with(".CU") ||
+         path.ends_with(".CUH");
 }
 
 std::string experiment_in_comment(const std::string& source) {

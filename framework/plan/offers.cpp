@@ -64,13 +64,17 @@ std::vector<Offer> offers_of(const Written& kernel, const Catalog& catalog) {
 bool selects(const std::string& pattern, const Offer& offer, const std::vector<Offer>& all) {
   const VariantInfo& variant = *offer.variant;
   if (pattern == variant.name) return true;
+  if (variant.starts_gpu_program) return false;
   if (pattern == "default") return &variant == default_variant(variant.gpu, all);
   return fnmatch(pattern.c_str(), variant.name.c_str(), 0) == 0;
 }
 
 std::vector<Offer> select_variants(const Axis& variants, const std::vector<Offer>& all) {
-  if (variants.values.empty()) return all;
   std::vector<Offer> selected;
+  if (variants.values.empty()) {
+    selected = all;
+    std::erase_if(selected, [](const Offer& offer) { return offer.variant->starts_gpu_program; });
+  }
   for (const Written& pattern : variants.values) {
     bool matched = false;
     for (const Offer& offer : all) {

@@ -18,7 +18,7 @@ std::map<std::string, std::vector<Written>> param_values(const Overrides& overri
   std::map<std::string, std::vector<Written>> values;
   for (const auto& [name, lists] : overrides.params) values[name] = items_of(lists);
   for (const auto& [name, texts] : overrides.literal_params) {
-    for (const std::string& text : texts) values[name].push_back({text});
+    for (const std::string& text : texts) values[name].push_back({text, on_command_line, true});
   }
   return values;
 }
@@ -45,9 +45,26 @@ void refuse_grouped_digits(const std::string& name, const TextList& lists) {
   }
 }
 
-bool same_value(const Written& a, const Written& b) {
-  const auto number = to_real(a.value);
-  return a.text() == b.text() || (number && number == to_real(b.value));
+void refuse_stray_commas(const std::string& name, const TextList& lists) {
+  for (const std::string& list : lists) {
+    const std::vector<Written> items = items_of({list});
+    if (items.size() == 1 || std::ranges::count(items, std::string(), &Written::text) == 0)
+      continue;
+    throw InputError(
+        on_command_line,
+        fmt::format("--set {0}={1} has a comma too many; if the empty text is a value, "
+                    "add --set {0}= for it",
+                    name, list));
+  }
+}
+
+// Where a value may be text, 1.10 is not 1.1, and 007 is not 7.
+bool same_value(const Written& own, const Written& given, bool is_numeric) {
+  if (own.text() == given.text()) return true;
+  if (is_numeric) return to_real(own.value) && to_real(own.value) == to_real(given.value);
+  if (std::holds_alternative<double>(own.value) && own.text() + ".0" == given.text()) return true;
+  return !given.is_literal &&
+         whole_as_integer(as_typed(own.value)) == whole_as_integer(as_typed(given.value));
 }
 
 // What of `wanted` a sweep has; nothing if it has none of it.
@@ -102,7 +119,9 @@ Overlap shared_variants(const Catalog& catalog, bool among_selected) {
         return selects(pattern.text(), offer, all);
       };
       const std::vector<Written>& own = sweep.variants.values;
-      if (among_selected && !own.empty() && std::ranges::none_of(own, selects_it)) continue;
+      const bool is_selected =
+          own.empty() ? selects("*", offer, all) : std::ranges::any_of(own, selects_it);
+      if (among_selected && !is_selected) continue;
       if (selects(wanted, offer, all) || wanted == sweep.alias.variant) {
         shared.push_back(offer.variant->name);
       }
@@ -133,13 +152,17 @@ void choose_kernels(std::vector<Sweep>& sweeps, const std::vector<Written>& kern
 
 // Choosing among a zipped axis's own values keeps their partners; new values leave the zip.
 // Returns whether any value is new.
-bool replace_axis(Sweep& sweep, Axis& axis, const std::vector<Written>& values) {
+bool replace_axis(Sweep& sweep, Axis& axis, const std::vector<Written>& values,
+                  bool is_numeric = true) {
   std::vector<std::size_t> rows;
   bool are_own = true;
   for (const Written& value : values) {
     const std::size_t found_before = rows.size();
     for (std::size_t row = 0; row < axis.values.size(); ++row) {
-      if (same_value(axis.values[row], value)) rows.push_back(row);
+      Written& own = axis.values[row];
+      if (!same_value(own, value, is_numeric)) continue;
+      if (value.is_literal) own = {value.value, own.line, true};
+      rows.push_back(row);
     }
     are_own = are_own && rows.size() > found_before;
   }
@@ -196,9 +219,10 @@ class Applier {
     }
     for (const auto& [name, lists] : overrides.params) {
       refuse_grouped_digits(name, lists);
-      note_stray_commas(name, lists);
+      refuse_stray_commas(name, lists);
     }
     for (const auto& [name, values] : param_values(overrides)) set_param(name, values);
+    for (const Written& name : items_of(overrides.tuned)) tune(name);
     return notes_;
   }
 
@@ -211,15 +235,14 @@ class Applier {
     return ranked != nullptr ? ranked : find_param(name, offers_of(sweep.kernel, catalog_));
   }
 
-  // Not an error, because a sweep may well compare some text with none.
-  void note_stray_commas(const std::string& name, const TextList& lists) {
-    for (const std::string& list : lists) {
-      const std::vector<Written> items = items_of({list});
-      if (items.size() == 1 || std::ranges::count(items, std::string(), &Written::text) == 0)
-        continue;
-      notes_.push_back(fmt::format(
-          "--set {}={} includes an empty value; if that is not meant, remove the extra comma", name,
-          list));
+  // The last resort leaves the planner to say that there is no such parameter.
+  void tune(const Written& name) {
+    const auto has_it = [&](const Sweep& sweep) {
+      return std::ranges::count(sweep.params, name.text(), &Axis::name) != 0;
+    };
+    const bool is_known = std::ranges::any_of(sweeps_, has_it);
+    for (Sweep& sweep : sweeps_) {
+      if (!is_known || has_it(sweep)) sweep.tune.values.push_back(name);
     }
   }
 
@@ -241,7 +264,9 @@ class Applier {
       if (!is_given) axis = sweep.params.insert(axis, Axis{name});
       if (!is_given && param != nullptr) axis->values = {{param->fallback}};
       if (param != nullptr && param->type == ParamType::text_list) axis->values.clear();
-      const bool is_new = replace_axis(sweep, *axis, values);
+      const bool is_numeric =
+          param != nullptr && (param->type == ParamType::integer || param->type == ParamType::real);
+      const bool is_new = replace_axis(sweep, *axis, values, is_numeric);
       if (is_new && param != nullptr && param->scope != ParamScope::speed) {
         forget_expected(sweep, "--set " + name);
       }

@@ -19,6 +19,7 @@ struct Overrides {
   TextList ranks;
   std::map<std::string, TextList> params;
   std::map<std::string, TextList> literal_params;  // but each of these is one value
+  TextList tuned;
   Values measure;
   Values search;
 };

@@ -90,9 +90,7 @@ std::vector<ParamValue> ParamChecker::check(const Axis& axis, const ParamInfo* p
   // For a list parameter a flat list is one value, and only a list of lists is swept.
   if (param != nullptr && param->type == ParamType::text_list &&
       std::ranges::none_of(axis.values, is_list)) {
-    TextList items;
-    for (const Written& item : axis.values) items.push_back(item.text());
-    return {{items, axis.line}};
+    return {{texts_of(axis), axis.line}};
   }
   if (axis.values.empty()) {
     throw InputError(axis.line, fmt::format("{} is an empty list, which leaves no trials; give it "
@@ -140,6 +138,7 @@ void ParamChecker::find_file(ParamValue& value, const ParamInfo& param) {
     throw fault(fmt::format("'{}' is a pipe or a device; save its content to a file", name));
   }
   value.file = file;
+  if (!hashes_files_) return;
   std::string& hash = file_hashes_[value.file];
   if (hash.empty())
     hash = fs::is_directory(status) ? hash_of({name}) : hash_file(file).value_or("");

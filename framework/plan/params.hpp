@@ -24,8 +24,8 @@ struct ParamValue {
 
 class ParamChecker {
  public:
-  explicit ParamChecker(const Experiment& experiment)
-      : directory_(experiment.directory), frozen_(experiment.frozen) {}
+  explicit ParamChecker(const Experiment& experiment, bool hashes_files = true)
+      : directory_(experiment.directory), frozen_(experiment.frozen), hashes_files_(hashes_files) {}
 
   // `param` is null for an undeclared parameter, which keeps its own type. Throws InputError.
   std::vector<ParamValue> check(const Axis& axis, const ParamInfo* param);
@@ -36,6 +36,7 @@ class ParamChecker {
 
   std::string directory_;
   std::string frozen_;
+  bool hashes_files_;
   std::map<std::string, std::string> file_hashes_;
 };
 

@@ -37,6 +37,7 @@ struct Configuration {
   std::string question_json;  // those that decide the answer, as written
   std::string answer_hash;    // of those beyond the problem's
   std::string inputs_hash;    // of all of them, with files standing for their content
+  TextList tuned;             // the names in its sweep's `tune`
   // The same problem from the first of the plan's plugins that offers it, if that is another one.
   const Problem* first_problem = nullptr;
   Values problem_identity;  // what problem_id is the hash of; kept if the problem is unsettled

@@ -196,6 +196,7 @@ class Planner {
         .answer_hash =
             params_hash(gather(space, ranked_as(ParamScope::answer), &ParamValue::identity)),
         .inputs_hash = params_hash(gather(space, any, &ParamValue::identity)),
+        .tuned = texts_of(space.sweep().tune),
         .problem_identity =
             problem.unsettled.empty()
                 ? Values()

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "plan/undeclared.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -26,12 +27,6 @@ TextList declared_params(const std::vector<Offer>& offers) {
 
 bool takes_any_param(const std::vector<Offer>& offers) {
   return std::ranges::any_of(offers, [](const Offer& offer) { return offer.kernel->open_params; });
-}
-
-ParamScope undeclared_scope(const KernelInfo& kernel, const std::string& name) {
-  const bool has_lower_case =
-      std::ranges::any_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-  return kernel.speed_capitals && !has_lower_case ? ParamScope::speed : ParamScope::problem;
 }
 
 void require_known_names(const Sweep& sweep, const std::vector<Offer>& offers) {
@@ -181,7 +176,9 @@ void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamCheck
   }
   for (const Axis& axis : sweep_->params) {
     if (kernel.open_params && kernel.param(axis.name) == nullptr && !is_added(axis.name)) {
-      add(axis, nullptr, undeclared_scope(kernel, axis.name));
+      const NameUse use = use_of(axis.name, *sweep_, kernel);
+      add(axis, nullptr, use == NameUse::code ? ParamScope::speed : static_cast<ParamScope>(use));
+      if (use == NameUse::code) params_.back().scope = ParamScope::problem;
     }
   }
   for (const std::string& column : shared_->param_columns) {

@@ -13,6 +13,7 @@
 #include "report/basis.hpp"
 #include "report/total.hpp"
 #include "store/series_reader.hpp"
+#include "store/spellings.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -277,6 +278,7 @@ std::vector<Comparison> compare(const Connection& database, const ComparisonRequ
   Trials before = read_side(database, request.before, "OLD");
   Trials after = read_side(database, request.after, "NEW");
   const std::string latest_start = std::max(before.back().started_at, after.back().started_at);
+  join_spellings(database, before, after);
   remove_shared(before, after);
   remove_shared(after, before);
   std::vector<Match> matches = match_trials(std::move(before), std::move(after), request.rules);

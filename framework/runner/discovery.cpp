@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "plan/undeclared.hpp"
 #include "runner/launcher.hpp"
 #include "support/text.hpp"
 
@@ -104,10 +105,23 @@ Catalog PluginInspector::find_plugins(const TextList& folders, const Notify& not
   return catalog;
 }
 
+void PluginInspector::settle_params(Experiment& experiment, const Catalog& catalog) {
+  const auto query = [&](const Sweep& sweep, const Offer& offer, const Values& params, Shape block,
+                         const NameUses& uses) {
+    const Problem whole{.plugin = offer.plugin, .kernel = offer.kernel, .params = params};
+    const auto done =
+        std::get<reply::Done>(ask(request::ChooseScopes{spec_of(whole, experiment), block, uses}));
+    if (done.outcome.status == Status::ok) return done.uses;
+    throw InputError(sweep.params.empty() ? sweep.line : sweep.params.front().line,
+                     fmt::format("{}: {}", offer.kernel->name, done.outcome.message));
+  };
+  settle_undeclared(experiment, catalog, query);
+}
+
 void PluginInspector::check_problems(Plan& plan, const Experiment& experiment) {
   for (Problem& problem : plan.problems) {
     if (!problem.kernel->checks_params) continue;
-    const auto [outcome, files_hash] =
+    const auto [outcome, files_hash, uses] =
         std::get<reply::Done>(ask(request::CheckParams{spec_of(problem, experiment)}));
     problem.files_hash = files_hash;
     // A lack of memory, say, is the trial's to record.

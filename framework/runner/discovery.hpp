@@ -18,6 +18,8 @@ class PluginInspector {
   // file goes to `warnings`, and the others are still offered.
   Catalog find_plugins(const TextList& folders, TextList& warnings);
   Catalog find_plugins(const TextList& folders, const Notify& notify);
+  // As settle_undeclared does, with the kernels' own answers.
+  void settle_params(Experiment& experiment, const Catalog& catalog);
   // Throws UsageError if a kernel refuses the parameters of one of the plan's problems.
   // Gives each problem its files_hash.
   void check_problems(Plan& plan, const Experiment& experiment);

@@ -29,6 +29,7 @@ Values recipe_of(const Trial& trial) {
                 {"variant", configuration.variant->name},
                 {"block", to_text(trial.block)}};
   if (trial.ranks > 1) recipe["ranks"] = std::int64_t{trial.ranks};
+  if (!configuration.tuned.empty()) recipe["tune"] = configuration.tuned;
   for (const auto& [name, value] : to_values(*trial.expected)) recipe["expect " + name] = value;
   for (const Values* params : {&configuration.problem->params, &configuration.trial_params}) {
     for (const auto& [name, value] : *params) {

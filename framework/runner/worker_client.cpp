@@ -28,6 +28,12 @@ Outcome check_files(const Problem& problem) {
   return {};
 }
 
+// A context of the worker's own would take memory from a program, or in exclusive mode shut it out.
+std::vector<int> gpus_of_worker(const Trial& trial) {
+  return trial.configuration->variant->starts_gpu_program ? std::vector<int>()
+                                                          : trial.device->ordinals();
+}
+
 Outcome blame_reference(const Activity& failed, const Outcome& outcome) {
   if (outcome.status == Status::timeout || outcome.status == Status::out_of_memory) return outcome;
   return {Status::error, "the reference " + failed.reference + " is at fault: " + outcome.message};
@@ -86,7 +92,7 @@ reply::Measured WorkerClient::start(const Trial& trial, const TimerChoice& timer
     if (first != nullptr && open(*first).status != Status::ok) first = nullptr;
     const auto faulty = without_reference_.find(reference_of(trial));
     Outcome ready = faulty != without_reference_.end() ? faulty->second : open(problem);
-    if (ready.status == Status::ok) ready = wake(*trial.device);
+    if (ready.status == Status::ok) ready = wake(trial);
     if (ready.status != Status::ok) return {std::move(ready), {.timer = timer.timer}};
     held_[&trial] = {++trials_started_, timer.timer};
     const request::Start request{problem.number, trials_started_, trial_spec(trial, timer),
@@ -203,10 +209,13 @@ TrialSpec WorkerClient::trial_spec(const Trial& trial, const TimerChoice& timer)
     }
   }
   const double time_limit = std::min(measure.timeout_seconds, measure.setup_limit_seconds());
+  Values params = configuration.trial_params;
+  const bool starts_program = configuration.variant->starts_gpu_program;
+  if (starts_program) params["gpu_ordinal"] = std::int64_t{trial.device->ordinal};
   return {.variant = configuration.variant->name,
-          .params = configuration.trial_params,
+          .params = std::move(params),
           .expected = *trial.expected,
-          .gpus = trial.device->ordinals(),
+          .gpus = gpus_of_worker(trial),
           .block = trial.block,
           .grid = trial.grid,
           .threads = trial.threads,
@@ -232,8 +241,9 @@ Outcome WorkerClient::launch() {
   }
 }
 
-Outcome WorkerClient::wake(const DeviceInfo& device) {
-  if (!device.is_gpu() || awake_.contains(&device)) return {};
+Outcome WorkerClient::wake(const Trial& trial) {
+  const DeviceInfo& device = *trial.device;
+  if (gpus_of_worker(trial).empty() || awake_.contains(&device)) return {};
   Allowance allowance = setup_allowance();
   Outcome outcome = ask(request::WakeGpu{device.ordinals()}, Need::share, allowance).outcome;
   if (outcome.status == Status::ok) awake_.insert(&device);

@@ -56,7 +56,7 @@ class WorkerClient {
   bool leave_out(const Trial& trial, const Activity& failed, Status status);
   TrialSpec trial_spec(const Trial& trial, const TimerChoice& timer) const;
   Outcome launch();
-  Outcome wake(const DeviceInfo& device);
+  Outcome wake(const Trial& trial);
   Outcome open(const Problem& problem);
   // How much of the host a step needs: a share, every core, or every core and no other ksweep on
   // them.

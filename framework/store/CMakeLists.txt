@@ -19,7 +19,7 @@ ksweep_add_layer(store
     results.cpp
     schema.cpp
     series_reader.cpp
-    sqlite.cpp
+    spellings.cpp sqlite.cpp
     tally.cpp
     user_query.cpp
     verdicts.cpp

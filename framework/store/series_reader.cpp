@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace ksweep {
 
@@ -14,8 +15,8 @@ SeriesReader::SeriesReader(Connection database, Condition trials)
                                  "ORDER BY started_at DESC LIMIT ?",
                                  trials_.sql))) {}
 
-std::vector<SeriesName> SeriesReader::names(const std::string& kernel,
-                                            const Condition& settings) const {
+std::vector<SeriesName> SeriesReader::names(const std::string& kernel, const Condition& settings) {
+  spellings_ = Spellings(database_, kernel);
   Condition wanted = trials_;
   if (!kernel.empty()) wanted.add({"kernel = ?", {kernel}});
   // The view's joins would cost more than the index alone, which does if nothing else is asked.
@@ -37,16 +38,26 @@ std::vector<SeriesName> SeriesReader::names(const std::string& kernel,
                                                  source, wanted.sql, fits),
                                      wanted.values);
   std::vector<SeriesName> names;
-  while (rows.step()) names.push_back({rows.text(0), rows.text(1)});
+  for (std::set<std::string> seen; rows.step();) {
+    std::string id = spellings_.joined(rows.text(1));
+    if (spellings_.members(id).size() == 1 || seen.insert(id).second)
+      names.push_back({rows.text(0), std::move(id)});
+  }
   return names;
 }
 
 std::vector<Result> SeriesReader::latest(const SeriesName& series, std::size_t count) {
-  Row values = trials_.values;
-  values.insert(values.end(),
-                {series.kernel, series.id, count != 0 ? static_cast<std::int64_t>(count) : -1});
-  std::vector<Result> trials = read_results(latest_.bind(values));
+  std::vector<Result> trials;
+  for (const std::string& id : spellings_.members(series.id)) {
+    Row values = trials_.values;
+    values.insert(values.end(),
+                  {series.kernel, id, count != 0 ? static_cast<std::int64_t>(count) : -1});
+    std::ranges::move(read_results(latest_.bind(values)), std::back_inserter(trials));
+  }
+  std::ranges::stable_sort(trials, std::greater(), &Result::started_at);
+  if (count != 0 && trials.size() > count) trials.resize(count);
   std::ranges::reverse(trials);
+  for (Result& trial : trials) spellings_.respell(trial);
   return trials;
 }
 

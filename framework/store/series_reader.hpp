@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "store/lookup.hpp"
-#include "store/results.hpp"
+#include "store/spellings.hpp"
 
 namespace ksweep {
 
@@ -21,7 +21,7 @@ class SeriesReader {
 
   // Of one kernel, or of all if it is empty: those with several trials first, then the latest.
   // `settings` is tried on the last trial of each only.
-  std::vector<SeriesName> names(const std::string& kernel, const Condition& settings) const;
+  std::vector<SeriesName> names(const std::string& kernel, const Condition& settings);
   // Its last `count` trials, or all for 0, oldest first.
   std::vector<Result> latest(const SeriesName& series, std::size_t count);
 
@@ -29,6 +29,7 @@ class SeriesReader {
   Connection database_;
   Condition trials_;
   Statement latest_;
+  Spellings spellings_;  // of the series that names() has given
 };
 
 }  // namespace ksweep

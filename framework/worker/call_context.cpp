@@ -6,10 +6,12 @@
 namespace ksweep {
 namespace {
 
-bool is_path(const ksweep_kernel& kernel, const std::string& name) {
-  return std::ranges::any_of(items_of(kernel.params), [&](const ksweep_param* param) {
-    return param->value.type == KSWEEP_PATH && name == param->value.name;
-  });
+// 0 if it is not declared.
+std::uint32_t declared_type(const ksweep_kernel& kernel, const std::string& name) {
+  for (const ksweep_param* param : items_of(kernel.params)) {
+    if (name == param->value.name) return param->value.type;
+  }
+  return 0;
 }
 
 unsigned cores_of_rank(unsigned ranks_on_node) {
@@ -26,8 +28,12 @@ CallContext::CallContext(const HostCalls& host, const ksweep_kernel& kernel, Pro
   for (const GpuStream& gpu : gpus) gpus_.push_back({gpu.ordinal, gpu.stream});
   for (const Values* values : {&problem_.params, &trial_.params}) {
     for (const auto& [name, value] : *values) {
-      params_.push_back(to_abi(name, value));
-      if (is_path(kernel, name)) params_.back().type = KSWEEP_PATH;
+      ksweep_value& raw = params_.emplace_back(to_abi(name, value));
+      const std::uint32_t declared = declared_type(kernel, name);
+      if (declared == KSWEEP_PATH) raw.type = KSWEEP_PATH;
+      if (declared != 0 || raw.type > KSWEEP_BOOLEAN) continue;
+      raw.real = as_number(value).value_or(static_cast<double>(raw.integer));
+      raw.text = spellings_.emplace_back(to_text(value)).c_str();
     }
   }
   for (const Expectation& stated : trial_.expected) {

@@ -34,6 +34,7 @@ class CallContext {
   ProblemSpec problem_;
   TrialSpec trial_;
   std::list<std::vector<const char*>> text_lists_;
+  std::list<std::string> spellings_;
   std::vector<ksweep_value> params_;
   std::vector<ksweep_value> expected_;
   std::vector<const char*> unsettled_;

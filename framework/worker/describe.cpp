@@ -51,19 +51,21 @@ VariantInfo describe(const ksweep_variant& variant) {
   const std::string name = text_of(variant.name);
   require(variant.run != nullptr, fmt::format("the variant '{}' has no run function", name));
   const Shape block = variant.block.x != 0 ? shape_of(variant.block) : Shape{256, 1, 1};
+  const bool starts_gpu_program = !gpu && has(KSWEEP_VARIANT_STARTS_GPU_PROGRAM);
   return {.name = name,
           .help = text_of(variant.help),
-          .gpu = gpu,
+          .gpu = gpu || starts_gpu_program,
           .async = has(KSWEEP_VARIANT_ASYNC),
           .preferred = has(KSWEEP_VARIANT_PREFERRED),
-          .takes_block = gpu && !has(KSWEEP_VARIANT_FIXED_BLOCK),
+          .takes_block = (gpu || starts_gpu_program) && !has(KSWEEP_VARIANT_FIXED_BLOCK),
           .takes_grid = gpu && !has(KSWEEP_VARIANT_FIXED_GRID),
-          .takes_threads = !gpu && !has(KSWEEP_VARIANT_SERIAL),
+          .takes_threads = !gpu && !starts_gpu_program && !has(KSWEEP_VARIANT_SERIAL),
           .uses_host = !gpu || has(KSWEEP_VARIANT_USES_HOST),
           .reports_time = has(KSWEEP_VARIANT_REPORTS_TIME),
           .block = gpu ? block : Shape{},
           .splits_over_gpus = gpu && has(KSWEEP_VARIANT_SPLITS_OVER_GPUS),
-          .splits_over_ranks = has(KSWEEP_VARIANT_SPLITS_OVER_RANKS)};
+          .splits_over_ranks = has(KSWEEP_VARIANT_SPLITS_OVER_RANKS),
+          .starts_gpu_program = starts_gpu_program};
 }
 
 KernelInfo describe(const ksweep_kernel& kernel) {
@@ -73,6 +75,8 @@ KernelInfo describe(const ksweep_kernel& kernel) {
                   .speed_capitals = (kernel.flags & KSWEEP_KERNEL_SPEED_CAPITALS) != 0,
                   .checks_params = kernel.check_params != nullptr,
                   .foresees = kernel.foresee != nullptr,
+                  .open_numbers = (kernel.flags & KSWEEP_KERNEL_OPEN_NUMBERS) != 0,
+                  .chooses_scopes = kernel.choose_scopes != nullptr,
                   .outputs = texts_of(kernel.outputs),
                   .cost = text_of(kernel.cost)};
   for (const auto* param : items_of(kernel.params)) info.params.push_back(describe(widened(param)));

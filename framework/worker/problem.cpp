@@ -34,6 +34,29 @@ const ksweep_kernel* find_kernel(const ProblemSpec& spec) {
 
 }  // namespace
 
+NameUses choose_scopes(const request::ChooseScopes& asked, const Worker& worker) {
+  const ksweep_kernel* original = find_kernel(asked.sweep);
+  const ksweep_kernel kernel = widened(original);
+  HostCalls host(worker);
+  CallContext context(host, kernel, asked.sweep, {.block = asked.block});
+  std::vector<std::uint32_t> scopes;
+  scopes.reserve(asked.sweep.params.size());
+  for (const auto& [name, value] : asked.sweep.params) {
+    scopes.push_back(asked.uses.contains(name) ? static_cast<std::uint32_t>(asked.uses.at(name))
+                                               : 0);
+  }
+  host.require(kernel.choose_scopes(original, context.for_setting_up(), scopes.data()),
+               "choose_scopes");
+  NameUses uses;
+  for (auto scope = scopes.begin(); const auto& [name, value] : asked.sweep.params) {
+    if (*scope > KSWEEP_SCOPE_UNUSED)
+      throw StepFailed(Status::error, name + " got an unknown scope");
+    if (asked.uses.contains(name)) uses[name] = static_cast<NameUse>(*scope);
+    ++scope;
+  }
+  return uses;
+}
+
 std::string check_params(const ProblemSpec& spec, const Worker& worker) {
   const ksweep_kernel* original = find_kernel(spec);
   const ksweep_kernel kernel = widened(original);

@@ -15,6 +15,7 @@ namespace ksweep {
 // Throws StepFailed if the kernel refuses the parameters. Returns the hash of what it fed
 // to hash_input; empty if nothing.
 std::string check_params(const ProblemSpec& spec, const Worker& worker);
+NameUses choose_scopes(const request::ChooseScopes& asked, const Worker& worker);
 
 class OpenProblem;
 

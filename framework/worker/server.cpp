@@ -57,6 +57,12 @@ class Server {
     return machine;
   }
 
+  Reply operator()(const request::ChooseScopes& asked) const {
+    reply::Done done;
+    done.outcome = attempt([&] { done.uses = choose_scopes(asked, worker_); });
+    return done;
+  }
+
   Reply operator()(const request::CheckParams& asked) const {
     reply::Done done;
     done.outcome = attempt([&] { done.files_hash = check_params(asked.problem, worker_); });

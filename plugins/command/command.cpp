@@ -35,8 +35,26 @@ bool may_change_result(const std::string& variable) {
   return !names_secret(variable) && variable != "TMPDIR" && !variable.starts_with("SLURM");
 }
 
+void require_block_if_named(const Context& context, const std::set<std::string>& named) {
+  for (const char* side : {"block_x", "block_y", "block_z"}) {
+    if (!named.contains(side) || context.has(side) || context.raw().block.x != 0) continue;
+    fail("{", side, "} needs a block; give the sweep `block` and variants = \"external_gpu\"");
+  }
+}
+
 class Command {
  public:
+  static void choose_scopes(const Context& sweep, Scopes& scopes) {
+    std::set<std::string> used = placeholder_names(sweep);
+    require_block_if_named(sweep, used);
+    if (sweep.text("graph") != no_graph) used.insert({"directed", "weighted", "real_weights"});
+    for (auto& [name, scope] : scopes) {
+      // Any value may name a program or a file, which check_params must see.
+      if (scope == Scope::speed) scope = Scope::code;
+      if (!used.contains(name)) scope = Scope::unused;
+    }
+  }
+
   static void check_params(const Context& context) {
     static_cast<void>(Patterns(context));
     const FilledCommand command =
@@ -64,6 +82,7 @@ class Command {
   void reset(const Context& /*context*/) { reading_ = {}; }
 
   void run(Run& run) {
+    require_block_if_named(run, placeholder_names(run));
     const FilledCommand command =
         fill_command(run, {std::bind_front(&GraphFiles::path, &graphs_),
                            std::bind_front(&GraphFiles::number_of, &graphs_)});
@@ -126,7 +145,12 @@ Kernel<Command> describe() {
       .param("wrong_if", "", {.help = "a pattern with which the program says that it is wrong"})
       .open_params()
       .cpu("external", {.help = "starts the program, with no shell", .reports_time = true},
-           [](Command& command, Run& run) { command.run(run); });
+           std::mem_fn(&Command::run))
+      .cpu("external_gpu",
+           {.help = "the same for a program that uses a GPU; runs only if named",
+            .reports_time = true,
+            .starts_gpu_program = true},
+           std::mem_fn(&Command::run));
   return described;
 }
 

@@ -4,6 +4,7 @@
 
 #include <iostream>
 #include <ksweep/graph/save.hpp>
+#include <map>
 
 namespace ksweep::command {
 namespace {
@@ -26,6 +27,11 @@ graph::LoadOptions options_for(const Context& context, const std::string& extens
           .directed = is_set(context, "directed"),
           .weighted = weights == Weights::always ||
                       (weights == Weights::optional && is_set(context, "weighted"))};
+}
+
+std::string columns_and_flags(const Context& context) {
+  return fmt::format("{} {} {}", context.has("columns") ? context.text("columns") : "",
+                     is_set(context, "directed"), is_set(context, "weighted"));
 }
 
 // A program that reads whole numbers stops at the first fraction, or cuts it off, and goes on with
@@ -61,8 +67,17 @@ std::string GraphFiles::convert(Setup& setup, const std::string& extension, bool
     const auto [graph, names, report] = graph::load_graph(spec, options_for(setup, extension));
     if (!report.summary().empty()) std::cerr << spec + ": " + report.summary() + '\n';
     require_readable_weights(setup, graph, extension, is_for_gap);
-    graph::save_graph(graph, names, path(extension),
-                      is_for_gap ? graph::Dialect::gap : graph::Dialect::standard);
+    // Each tuned value is a problem of its own, and all are open at once.
+    static std::map<std::string, std::string> latest_copies;
+    std::string& copy = latest_copies[fmt::format("{} {} {} {} {}", extension, is_for_gap,
+                                                  setup.seed(), spec, columns_and_flags(setup))];
+    std::error_code is_gone;
+    fs::create_hard_link(copy, path(extension), is_gone);
+    if (is_gone) {
+      graph::save_graph(graph, names, path(extension),
+                        is_for_gap ? graph::Dialect::gap : graph::Dialect::standard);
+    }
+    copy = path(extension);
     names_ = names;
     setup.hash_input(graph.offset_array().data(), graph.offset_array().size_bytes());
     setup.hash_input(graph.neighbour_array().data(), graph.neighbour_array().size_bytes());

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
+#include "support/environment.hpp"
 #include "support/programs.hpp"
 
 namespace ksweep::command {
@@ -40,29 +42,39 @@ bool is_name(std::string_view text) {
          });
 }
 
+// What is filled in is not searched again. Braces around anything but a name stay as they are.
+std::string replace_names(std::string_view text, const GraphWords::Lookup& value_of) {
+  std::string result;
+  while (!text.empty()) {
+    const size_t close = text.starts_with('{') ? text.find('}') : std::string_view::npos;
+    if (close != std::string_view::npos && is_name(text.substr(1, close - 1))) {
+      result += value_of(std::string(text.substr(1, close - 1)));
+      text.remove_prefix(close + 1);
+    } else if (close != std::string_view::npos && text.starts_with("{{") &&
+               is_name(text.substr(2, close - 2)) && text.substr(close).starts_with("}}")) {
+      result += text.substr(1, close);
+      text.remove_prefix(close + 2);
+    } else {
+      result += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return result;
+}
+
+// CUDA counts among the devices that the variable already leaves visible.
+std::string visible_device(std::int64_t ordinal) {
+  const TextList visible = split_words(setting("CUDA_VISIBLE_DEVICES"), ", ");
+  return std::cmp_less(ordinal, visible.size()) ? visible[ordinal] : std::to_string(ordinal);
+}
+
 class Placeholders {
  public:
   Placeholders(const Context& context, const GraphWords& graph, FilledCommand& command)
       : context_(context), graph_(graph), command_(command) {}
 
-  // What is filled in is not searched again. Braces around anything but a name stay as they are.
   std::string fill(std::string_view text) const {
-    std::string result;
-    while (!text.empty()) {
-      const size_t close = text.starts_with('{') ? text.find('}') : std::string_view::npos;
-      if (close != std::string_view::npos && is_name(text.substr(1, close - 1))) {
-        result += value(std::string(text.substr(1, close - 1)));
-        text.remove_prefix(close + 1);
-      } else if (close != std::string_view::npos && text.starts_with("{{") &&
-                 is_name(text.substr(2, close - 2)) && text.substr(close).starts_with("}}")) {
-        result += text.substr(1, close);
-        text.remove_prefix(close + 2);
-      } else {
-        result += text.front();
-        text.remove_prefix(1);
-      }
-    }
-    return result;
+    return replace_names(text, std::bind_front(&Placeholders::value, this));
   }
 
   void append_arguments(const std::string& text, std::vector<std::string>& arguments) const {
@@ -80,6 +92,9 @@ class Placeholders {
       if (name == param.name) return text_of(param);
     }
     if (name == "threads") return std::to_string(context_.raw().threads);
+    if (name == "block_x") return std::to_string(context_.raw().block.x);
+    if (name == "block_y") return std::to_string(context_.raw().block.y);
+    if (name == "block_z") return std::to_string(context_.raw().block.z);
     if (name == "seed") return std::to_string(context_.seed());
     if (name.starts_with("graph.")) return graph_.file(name.substr(name.find('.')));
     if (name.starts_with("vertex.")) return graph_.vertex(value(name.substr(name.find('.') + 1)));
@@ -126,6 +141,18 @@ std::string program_named(const std::string& name, const std::string& written,
 
 }  // namespace
 
+std::set<std::string> placeholder_names(const Context& context) {
+  std::set<std::string> names;
+  for (const char* list : {"command", "env"}) {
+    for (const std::string& text : context.list(list)) {
+      replace_names(text, [&](const std::string& name) {
+        return *names.insert(name.starts_with("vertex.") ? name.substr(7) : name).first;
+      });
+    }
+  }
+  return names;
+}
+
 FilledCommand fill_command(const Context& context, const GraphWords& graph) {
   FilledCommand command{{.directory = context.raw().directory,
                          .resets_signals = true,
@@ -139,6 +166,10 @@ FilledCommand fill_command(const Context& context, const GraphWords& graph) {
       program_named(invocation.arguments[0], written[0], invocation.directory, command.secrets);
 
   invocation.settings = {fmt::format("OMP_NUM_THREADS={}", context.raw().threads)};
+  if (context.has("gpu_ordinal")) {
+    invocation.settings.push_back("CUDA_VISIBLE_DEVICES=" +
+                                  visible_device(context.integer("gpu_ordinal")));
+  }
   for (const std::string& text : context.list("env")) {
     const std::string& setting = invocation.settings.emplace_back(placeholders.fill(text));
     const size_t equals = setting.find('=');

@@ -4,6 +4,7 @@
 #include <functional>
 #include <ksweep/sdk/context.hpp>
 #include <map>
+#include <set>
 #include <string>
 
 #include "secrets.hpp"
@@ -25,6 +26,9 @@ struct FilledCommand {
   std::map<std::string, std::string> variables;  // that {env.NAME} has read
   Secrets secrets;
 };
+
+// The names in the placeholders of `command` and `env`; "source" for {vertex.source}.
+std::set<std::string> placeholder_names(const Context& context);
 
 // Fails on an unknown placeholder or a missing program.
 FilledCommand fill_command(const Context& context, const GraphWords& graph);

@@ -7,7 +7,7 @@ endif()
 # All that works without a GPU. NVRTC is large, so it is opened on demand and never linked.
 add_library(ksweep_source STATIC
   arguments.cpp compiler.cpp declaration.cpp element.cpp expression.cpp npy.cpp nvcc.cpp
-  nvrtc.cpp params.cpp ptx.cpp source_file.cpp text.cpp toolkit.cpp)
+  nvrtc.cpp params.cpp ptx.cpp source_file.cpp text.cpp toolkit.cpp uses.cpp)
 target_include_directories(ksweep_source PUBLIC .)
 target_link_libraries(ksweep_source PUBLIC ksweep_support PRIVATE ksweep::sdk ${CMAKE_DL_LIBS})
 set_property(SOURCE toolkit.cpp PROPERTY COMPILE_DEFINITIONS

@@ -7,6 +7,7 @@
 #include "params.hpp"
 #include "ptx.hpp"
 #include "support/environment.hpp"
+#include "uses.hpp"
 
 namespace ksweep::source {
 namespace {
@@ -68,6 +69,10 @@ class Values {
 
 class Problem {
  public:
+  static void choose_scopes(const Context& sweep, Scopes& scopes) {
+    source::choose_scopes(sweep, scopes);
+  }
+
   static void check_params(const Context& context) {
     Names names = names_of(context);
     hash_contents(context,

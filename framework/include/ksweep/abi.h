@@ -10,7 +10,7 @@
  *   while one of its own functions is running.
  *
  * Order of calls
- *   check_params
+ *   choose_scopes... check_params
  *   open { [foresee] prepare { reset [run] [verify] }... release }... close
  * Several trials of a problem may be prepared at once, but nothing comes between a reset, its run
  * and its verify, so trials may share their output buffers. A verify with no run must fail. A
@@ -237,7 +237,8 @@ enum {
   KSWEEP_SCOPE_PROBLEM = 0, /* changes the input */
   KSWEEP_SCOPE_ANSWER = 1,  /* keeps the input and changes the answer */
   KSWEEP_SCOPE_SPEED = 2,   /* changes only the time */
-  KSWEEP_SCOPE_CODE = 3     /* the same, but check_params and open get it, as for a source file */
+  KSWEEP_SCOPE_CODE = 3,    /* the same, but check_params and open get it, as for a source file */
+  KSWEEP_SCOPE_UNUSED = 4   /* only from choose_scopes */
 };
 
 enum {
@@ -273,7 +274,11 @@ enum {
   KSWEEP_VARIANT_REPORTS_TIME = 1 << 7,
   KSWEEP_VARIANT_SPLITS_OVER_GPUS = 1 << 8,  /* uses all of the context's GPUs */
   KSWEEP_VARIANT_SPLITS_OVER_RANKS = 1 << 9, /* shares the work with the other ranks */
-  KSWEEP_VARIANT_READS_INPUT = 1 << 10       /* its prepare depends on the input's values */
+  KSWEEP_VARIANT_READS_INPUT = 1 << 10,      /* its prepare depends on the input's values */
+  /* Without KSWEEP_VARIANT_GPU: it starts a process that uses a GPU. It runs only where a sweep
+   * names it, and is stored as the GPU's. Its context has the block, if one is given, and no GPU;
+   * the parameter "gpu_ordinal" says which to use. */
+  KSWEEP_VARIANT_STARTS_GPU_PROGRAM = 1 << 16
 };
 
 typedef struct ksweep_variant ksweep_variant;
@@ -295,8 +300,10 @@ struct ksweep_variant {
 };
 
 enum {
-  KSWEEP_KERNEL_OPEN_PARAMS = 1 << 0,   /* undeclared parameters are passed on, as the problem's */
-  KSWEEP_KERNEL_SPEED_CAPITALS = 1 << 1 /* but those with no lower-case letter have speed scope */
+  KSWEEP_KERNEL_OPEN_PARAMS = 1 << 0,    /* undeclared parameters are passed on, as the problem's */
+  KSWEEP_KERNEL_SPEED_CAPITALS = 1 << 1, /* but those with no lower-case letter have speed scope */
+  /* An undeclared value that spells a number comes as one, with `real` and `text` set as well. */
+  KSWEEP_KERNEL_OPEN_NUMBERS = 1 << 8
 };
 
 typedef struct ksweep_kernel ksweep_kernel;
@@ -327,6 +334,10 @@ struct ksweep_kernel {
   void (*foresee)(void* problem, const ksweep_context* const* trials);
   /* Optional. The output by which answers are ranked before their times, the least first. */
   const char* cost;
+  /* Optional, with open parameters. The context has one value of each parameter of a sweep, and
+   * `scopes` their scopes in the same order. It may change those of the undeclared ones; a name
+   * that is unused with all of the sweep's values is refused. Quick, and no GPU. */
+  ksweep_status (*choose_scopes)(const ksweep_kernel*, const ksweep_context*, uint32_t* scopes);
 };
 
 typedef struct ksweep_plugin {

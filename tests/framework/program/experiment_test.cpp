@@ -104,21 +104,19 @@ TEST_CASE("a value on the command line may hold commas") {
         Texts{"Arya", "Bran", "Snow, Jon", "x,,"});
 }
 
-TEST_CASE("a stray comma in --set is pointed out, and its empty value still runs") {
+TEST_CASE("a stray comma in --set is refused, and an empty value can still be asked for") {
   const Bench bench;
   const std::string file =
       sweep("kernel = 'bfs'\ndevices = 'cpu'\nparams = { graph = 'grid:3x3' }");
-  const auto said = [&](const char* option, const char* setting) {
-    return bench.run(file, {"--dry-run", option, setting}).err;
-  };
   for (const char* setting : {"source=1,", "source=,1", "source=1, ,1"}) {
-    CHECK_THAT(said("--set", setting),
-               contains("includes an empty value") && contains("2 trials would run"));
+    const Finished run = bench.run(file, {"--set", setting});
+    CHECK(run.status == 2);
+    CHECK_THAT(run.err, contains("a comma too many") && contains("add --set source= for it"));
   }
-  for (const char* setting : {"source=1,2", "source="}) {
-    CHECK_THAT(said("--set", setting), contains("would run") && !contains("empty value"));
-  }
-  CHECK_THAT(said("--set-literal", "source=1,"), !contains("empty value"));
+  CHECK_THAT(bench.run(file, {"--dry-run", "--set", "source=1", "--set", "source="}).err,
+             contains("2 trials would run"));
+  CHECK_THAT(bench.run(file, {"--dry-run", "--set-literal", "source=1,"}).err,
+             contains("1 trial would run"));
 }
 
 TEST_CASE("an override that changes the answer sets expect aside") {

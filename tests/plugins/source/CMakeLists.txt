@@ -7,6 +7,6 @@ foreach(example histogram.cu matmul.cu pi.cu saxpy.cu)
 endforeach()
 
 if(TARGET ksweep_source)
-  target_sources(source_tests PRIVATE gpu_test.cpp parts_test.cpp)
+  target_sources(source_tests PRIVATE gpu_test.cpp parts_test.cpp uses_test.cpp)
   target_link_libraries(source_tests PRIVATE ksweep_source ksweep::sdk)
 endif()

@@ -76,6 +76,24 @@ inline void select_device(const Context& context) {
   set_threads(context);
 }
 
+inline ksweep_status call_choose_scopes(const ksweep_kernel* kernel, const ksweep_context* raw,
+                                        std::uint32_t* raw_scopes) {
+  return guarded(raw, [&] {
+    const KernelSpec& spec = *static_cast<const KernelSpec*>(kernel->data);
+    Scopes scopes;
+    for (std::uint32_t i = 0; i < raw->param_count; ++i) {
+      scopes[raw->params[i].name] = static_cast<Scope>(raw_scopes[i]);
+    }
+    for (const ParamSpec& declared : spec.params) scopes.erase(declared.name);
+    spec.choose_scopes(Context(*raw), scopes);
+    for (std::uint32_t i = 0; i < raw->param_count; ++i) {
+      const auto chosen = scopes.find(raw->params[i].name);
+      if (chosen != scopes.end()) raw_scopes[i] = static_cast<std::uint32_t>(chosen->second);
+    }
+    return KSWEEP_OK;
+  });
+}
+
 inline ksweep_status call_check_params(const ksweep_kernel* kernel, const ksweep_context* raw) {
   return guarded(raw, [&] {
     static_cast<const KernelSpec*>(kernel->data)->check_params(Context(*raw));

@@ -136,7 +136,11 @@ class Context {
       fail("the plugin reads the parameter '", name,
            "', which it has not declared, or which belongs to trials and not to the problem");
     }
-    if (value->type != type && (type != KSWEEP_TEXT || value->type != KSWEEP_PATH)) {
+    // An undeclared number comes with its text, and may be read as that, or as a real.
+    const bool is_open_number = value->type <= KSWEEP_BOOLEAN && *value->text != '\0';
+    const bool fits = type == KSWEEP_TEXT ? value->type == KSWEEP_PATH || is_open_number
+                                          : type == KSWEEP_REAL && is_open_number;
+    if (value->type != type && !fits) {
       fail("the plugin reads the parameter '", name, "' as another type than it declared");
     }
     return *value;

@@ -85,7 +85,8 @@ class Descriptor {
                  flag(options.reports_time, KSWEEP_VARIANT_REPORTS_TIME) |
                  flag(options.splits_over_gpus, KSWEEP_VARIANT_SPLITS_OVER_GPUS) |
                  flag(options.splits_over_ranks, KSWEEP_VARIANT_SPLITS_OVER_RANKS) |
-                 flag(options.reads_input, KSWEEP_VARIANT_READS_INPUT),
+                 flag(options.reads_input, KSWEEP_VARIANT_READS_INPUT) |
+                 flag(options.starts_gpu_program, KSWEEP_VARIANT_STARTS_GPU_PROGRAM),
         .block = options.block.raw(),
         .data = &spec,
         .prepare = call_prepare,
@@ -105,7 +106,7 @@ class Descriptor {
         .size = sizeof(ksweep_kernel),
         .name = spec.name.c_str(),
         .help = spec.help.c_str(),
-        .flags = flag(spec.open_params, KSWEEP_KERNEL_OPEN_PARAMS) |
+        .flags = flag(spec.open_params, KSWEEP_KERNEL_OPEN_PARAMS | KSWEEP_KERNEL_OPEN_NUMBERS) |
                  flag(spec.speed_capitals, KSWEEP_KERNEL_SPEED_CAPITALS),
         .params = params.data(),
         .outputs = describe(spec.outputs),
@@ -118,6 +119,7 @@ class Descriptor {
         .close = call_close,
         .foresee = spec.foresee ? call_foresee : nullptr,
         .cost = spec.cost.empty() ? nullptr : spec.cost.c_str(),
+        .choose_scopes = spec.choose_scopes ? call_choose_scopes : nullptr,
     });
   }
 

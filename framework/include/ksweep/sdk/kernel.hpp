@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -20,7 +21,11 @@ enum class Scope {
   answer = KSWEEP_SCOPE_ANSWER,    // keeps the input and changes the answer, as a BFS source does
   speed = KSWEEP_SCOPE_SPEED,      // changes only the time, as items a thread do
   code = KSWEEP_SCOPE_CODE,  // the same, but the problem is built with it, as with a source file
+  unused = KSWEEP_SCOPE_UNUSED,  // only for an undeclared parameter, which is then refused
 };
+
+// Of a sweep's undeclared parameters, by name.
+using Scopes = std::map<std::string, Scope>;
 
 struct ParamOptions {
   std::string help;
@@ -49,6 +54,7 @@ struct VariantOptions {
   bool splits_over_ranks = false;
   // Its constructor depends on the input's values. Otherwise fresh input shows whether it does.
   bool reads_input = false;
+  bool starts_gpu_program = false;  // a CPU variant whose trials are a GPU's; see abi.h
 };
 
 // Short for VariantOptions{.async = true}.
@@ -86,6 +92,7 @@ struct KernelSpec {
   std::vector<std::string> outputs;
   std::string cost;
   std::vector<VariantSpec> variants;
+  std::function<void(const Context&, Scopes&)> choose_scopes;
   std::function<void(const Context&)> check_params;
   std::function<std::shared_ptr<void>(Setup&)> open;
   std::function<void(void* problem, Check&)> check;
@@ -99,6 +106,7 @@ struct KernelSpec {
 // `static void check_params(const Context&)`, which throws to refuse an experiment before it runs.
 // One with memory of its own has `void reset(const Context&)`, which poisons it before each run,
 // and one that compiles code has `void foresee(const std::vector<Context>& coming_trials)`.
+// With open parameters, `static void choose_scopes(const Context&, Scopes&)` may correct theirs.
 template <class Problem>
 class Kernel {
  public:
@@ -111,6 +119,8 @@ class Kernel {
         static_cast<Problem*>(problem)->check(check);
       };
     }
+    if constexpr (requires { &Problem::choose_scopes; })
+      spec_.choose_scopes = &Problem::choose_scopes;
     if constexpr (requires { &Problem::check_params; }) spec_.check_params = &Problem::check_params;
     if constexpr (requires(Problem& problem, const Context& run) { problem.reset(run); }) {
       spec_.reset = [](void* problem, const Context& run) {
