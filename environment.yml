@@ -15,6 +15,7 @@ dependencies:
   - tomlplusplus
   - xxhash
   - zlib
+  - libarchive
   - catch2
   # Add openmpi for ranks, cuda-cupti-dev for the cupti timer, and libcublas-dev for that variant.
   # Leave these out for a build without CUDA.

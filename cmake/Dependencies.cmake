@@ -5,6 +5,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(LibArchive 3.4 REQUIRED)
 find_package(fmt 8 REQUIRED)
 # fmt 12 took fmt::format out of core.h, which is far quicker to compile in the versions before.
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)

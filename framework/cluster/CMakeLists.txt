@@ -3,4 +3,4 @@ ksweep_add_layer(cluster
           preflight.cpp resources.cpp shard_job.cpp shard_states.cpp shell.cpp site.cpp slurm.cpp
           submission.cpp submitter.cpp
   USES ksweep_campaign
-  LIBRARIES tomlplusplus::tomlplusplus)
+  LIBRARIES Boost::headers tomlplusplus::tomlplusplus)

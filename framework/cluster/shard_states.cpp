@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -104,9 +104,7 @@ std::string ShardState::name() const {
   if (stage == Stage::unreadable) return "unreadable";
   if (!job)
     return stage == Stage::finished ? "finished" : stage == Stage::damaged ? "damaged" : "stopped";
-  std::string word = job->state;
-  std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
-  return word;
+  return boost::algorithm::to_lower_copy(job->state);
 }
 
 std::vector<QueuedJob> jobs_of(const Submission& submission, std::vector<QueuedJob> queue) {

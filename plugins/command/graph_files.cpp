@@ -20,13 +20,25 @@ bool is_set(const Context& context, const char* name) {
   return context.flag(name);
 }
 
+// A program may have a parameter of this name for its own ends, such as a matrix's size.
+std::string table_columns(const Context& context) {
+  for (const ksweep_value& param : context.params()) {
+    if (param.name == std::string_view("columns") && param.type == KSWEEP_TEXT &&
+        std::string_view(param.text).find(':') != std::string_view::npos)
+      return param.text;
+  }
+  return "";
+}
+
 graph::LoadOptions options_for(const Context& context, const std::string& extension) {
   using Weights = graph::OutputFormat::Weights;
   const Weights weights = graph::output_format("graph" + extension).weights;
   return {.seed = context.seed(),
           .directed = is_set(context, "directed"),
           .weighted = weights == Weights::always ||
-                      (weights == Weights::optional && is_set(context, "weighted"))};
+                      (weights == Weights::optional && is_set(context, "weighted")),
+          .follows_arcs = context.is_unsettled("directed"),
+          .columns = table_columns(context)};
 }
 
 std::string columns_and_flags(const Context& context) {
@@ -65,7 +77,11 @@ std::string GraphFiles::convert(Setup& setup, const std::string& extension, bool
   const std::string spec = setup.text("graph");
   try {
     const auto [graph, names, report] = graph::load_graph(spec, options_for(setup, extension));
-    if (!report.summary().empty()) std::cerr << spec + ": " + report.summary() + '\n';
+    if (graph.is_directed()) setup.settle("directed", true);
+    if (!report.summary().empty()) {
+      std::cerr << spec + ": " + report.summary() + '\n';
+      setup.note("graph", report.remarks());
+    }
     require_readable_weights(setup, graph, extension, is_for_gap);
     // Each tuned value is a problem of its own, and all are open at once.
     static std::map<std::string, std::string> latest_copies;

@@ -23,20 +23,23 @@ Usage:
   ksweep-graph info GRAPH [--format table|json]
   ksweep-graph convert GRAPH OUTPUT
 
-GRAPH is a generator (kron:N, uniform:N, grid:ROWSxCOLUMNS) or a file, gzipped or not: an edge
-list, CSV, TSV, Matrix Market, METIS, DIMACS, KONECT, or GAP's .sg and .wsg.
+GRAPH is a generator (kron:N, uniform:N, grid:ROWSxCOLUMNS) or a file: an edge list, CSV, TSV,
+adjacency list, Matrix Market, METIS, DIMACS, KONECT, or GAP's .sg and .wsg. The file may be packed
+with gzip, bzip2, xz or zstd, or lie in a zip or tar archive.
 OUTPUT ends in .sg, .wsg, .mtx, .el, .wel, .gr, .graph or .csv, and then in .gz if you like.
 
 Options:
-  --directed   keep arcs one-way
-  --weighted   read the weights too; .wsg, .wel and .gr imply it
-  --seed N     for generators (default 1, as in a campaign)
-  -h, --help   show this text
-  --version    show the version
+  --columns S:T[:W]  a table's source, target and weight, by number from 1 or by name
+  --directed         keep arcs one-way
+  --weighted         read the weights too; .wsg, .wel and .gr imply it
+  --seed N           for generators (default 1, as in a campaign)
+  -h, --help         show this text
+  --version          show the version
 
 Examples:
   ksweep-graph info email-Enron.txt.gz
   ksweep-graph info kron:20 --format json
+  ksweep-graph info contacts.csv --columns 2:3
   ksweep-graph convert kron:20 kron20.sg
   ksweep-graph convert roads.gr roads.mtx --directed --weighted
 
@@ -80,6 +83,7 @@ void run(int argc, char** argv) {
   auto add = known.add_options();
   add("help,h", "");
   add("version", "");
+  add("columns", po::value(&options.columns));
   add("directed", po::bool_switch(&options.directed));
   add("weighted", po::bool_switch(&options.weighted));
   add("seed", po::value(&seed));

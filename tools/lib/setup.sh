@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build ccache git libboost-dev libboost-program-options-dev libsqlite3-dev
-  libfmt-dev nlohmann-json3-dev libxxhash-dev zlib1g-dev
+  libfmt-dev nlohmann-json3-dev libxxhash-dev zlib1g-dev libarchive-dev
 )
 cmake_options=()
 

@@ -1,8 +1,11 @@
 add_library(ksweep_graph_io STATIC
   array.cpp build.cpp cache.cpp content.cpp generate.cpp graph.cpp load.cpp
-  mapped_file.cpp names.cpp output.cpp read.cpp save.cpp
-  readers/choose.cpp readers/column_names.cpp readers/dimacs.cpp readers/edge_list.cpp
-  readers/fields.cpp readers/layout.cpp readers/matrix_market.cpp readers/metis.cpp
-  readers/numbering.cpp readers/preamble.cpp readers/serialized.cpp readers/text.cpp)
+  mapped_file.cpp names.cpp output.cpp read.cpp save.cpp streams.cpp unpack.cpp
+  readers/adjacency_list.cpp readers/cells.cpp readers/choose.cpp readers/column_names.cpp
+  readers/column_sample.cpp readers/columns.cpp readers/dimacs.cpp readers/edge_list.cpp
+  readers/fields.cpp readers/first_row.cpp readers/layout.cpp readers/matrix_market.cpp
+  readers/metis.cpp readers/numbering.cpp readers/preamble.cpp readers/serialized.cpp
+  readers/text.cpp)
 target_include_directories(ksweep_graph_io PUBLIC include PRIVATE .)
-target_link_libraries(ksweep_graph_io PRIVATE ksweep::abi ksweep_support OpenMP::OpenMP_CXX ZLIB::ZLIB)
+target_link_libraries(ksweep_graph_io PRIVATE
+  ksweep::abi ksweep_support Boost::headers LibArchive::LibArchive OpenMP::OpenMP_CXX ZLIB::ZLIB)

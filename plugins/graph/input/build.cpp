@@ -11,6 +11,8 @@
 #include <numeric>
 #include <span>
 
+#include "hash.hpp"
+
 namespace ksweep::graph {
 namespace {
 
@@ -225,6 +227,23 @@ uint64_t count_loops(const std::vector<EdgeBatch>& batches) {
   return loops;
 }
 
+// Whether each arc has a reverse of the same weight.
+bool is_symmetric(const Graph& graph) {
+  const bool weighted = !graph.weight_array().empty();
+  std::atomic<uint64_t> total = 0;
+  parallel_ranges(graph.vertex_count(), [&](Vertex begin, Vertex end) {
+    uint64_t sum = 0;
+    for (Vertex v = begin; v < end; ++v) {
+      for (Vertex i = 0; i < graph.degree(v); ++i) {
+        const uint64_t salt = weighted ? mix_bits(std::bit_cast<uint64_t>(graph.weights(v)[i])) : 0;
+        sum += imbalance(v, graph.neighbours(v)[i], salt);
+      }
+    }
+    total += sum;
+  });
+  return total == 0;
+}
+
 }  // namespace
 
 Graph build_graph(std::vector<EdgeBatch> batches, Vertex vertex_count, bool directed) {
@@ -257,14 +276,23 @@ LoadedGraph finish(RawGraph raw, const LoadOptions& options) {
   if (options.directed && raw.undirected) {
     report.notes.emplace_back("the input is undirected, so its edges go both ways");
   }
+  const bool may_follow = raw.has_arcs && options.follows_arcs && !options.directed;
+  uint64_t listed = raw.clean ? raw.clean->neighbour_array().size() : count_edges(raw.batches);
   if (!raw.clean) {
     report.self_loops = count_loops(raw.batches);
-    const uint64_t listed = count_edges(raw.batches) - report.self_loops;
-    raw.clean =
-        build_graph(std::move(raw.batches), raw.names.count, options.directed && !raw.undirected);
-    const uint64_t needed = raw.clean->edge_count() * (raw.lists_both_ends ? 2 : 1);
-    report.repeated_edges = listed - std::min(listed, needed);
+    listed -= report.self_loops;
+    raw.clean = build_graph(std::move(raw.batches), raw.names.count,
+                            may_follow || (options.directed && !raw.undirected));
   }
+  if (may_follow && is_symmetric(*raw.clean)) {
+    raw.clean = raw.clean->as_undirected();
+  } else if (may_follow) {
+    report.notes.emplace_back("its arcs are followed one way; directed = false makes them edges");
+  } else if (raw.has_arcs && !options.directed && listed < 2 * raw.clean->edge_count()) {
+    report.notes.emplace_back("its one-way arcs are read as undirected edges");
+  }
+  const uint64_t needed = raw.clean->edge_count() * (raw.lists_both_ends ? 2 : 1);
+  report.repeated_edges = listed - std::min(listed, needed);
   return {std::move(*raw.clean), std::move(raw.names), std::move(report)};
 }
 

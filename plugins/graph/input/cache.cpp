@@ -14,7 +14,7 @@ namespace ksweep::graph {
 namespace {
 
 // Raise this when the entries' layout, or the meaning of any input, changes.
-constexpr int cache_version = 4;
+constexpr int cache_version = 5;
 constexpr size_t smallest_cached_file = size_t{4} << 20;
 constexpr uint64_t default_megabytes = 4096;
 constexpr const char* entry_extension = ".ksweep-graph";
@@ -98,8 +98,9 @@ CacheEntry::CacheEntry(std::string_view stored, const std::string& path,
   const DiskCache cache = graph_cache();
   if (!cache.is_on() || stored.size() < smallest_cached_file || starts_as_serialized(stored))
     return;
-  const std::string label = fmt::format("{} {} {} {}", cache_version, format_extension(path),
-                                        options.directed, options.weighted);
+  const std::string label =
+      fmt::format("{} {} {} {} {} {}", cache_version, format_extension(path), options.directed,
+                  options.weighted, options.follows_arcs, options.columns);
   key_ = cache.key_of(label, {stored}) + entry_extension;
 }
 

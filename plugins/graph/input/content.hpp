@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
-#include <string>
-#include "ksweep/graph/array.hpp"
+#include "unpack.hpp"
 
 namespace ksweep::graph {
 
@@ -17,11 +17,13 @@ class Content {
   Content& operator=(const Content&) = delete;
 
   std::string_view bytes() const { return bytes_; }
+  // The file of an archive that they are from; empty if there is no archive.
+  const std::string& member() const { return unpacked_.member; }
   bool is_past_limit() const { return is_past_limit_; }
 
  private:
   std::string_view bytes_;
-  Array<char> unpacked_;
+  Unpacked unpacked_;
   std::string converted_;
   bool is_past_limit_ = false;
 };

@@ -75,6 +75,7 @@ struct RawGraph {
   VertexNames names;
   LoadReport report;
   bool undirected = false;  // by the input's own word
+  bool has_arcs = false;    // the same
   bool has_weights = false;
   bool lists_both_ends = false;  // the format gives each edge twice, which is then no repeat
   std::optional<Graph> clean;    // in place of the batches, if the input needs no building

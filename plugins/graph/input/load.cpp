@@ -25,21 +25,29 @@ LoadedGraph load_file(const std::string& path, const LoadOptions& options) {
   return loaded;
 }
 
+std::optional<Generator> generator_of(const std::string& spec, const LoadOptions& options) {
+  auto generator = parse_generator(spec);
+  if (generator && !options.columns.empty())
+    throw InputError(spec + ": a generator has no columns; leave columns out, or empty");
+  return generator;
+}
+
 }  // namespace
 
-std::string LoadReport::summary() const {
-  std::string text;
-  if (self_loops > 0) text = "dropped " + plural(self_loops, "self loop");
-  if (repeated_edges > 0) {
-    text += (text.empty() ? "dropped " : " and ") + plural(repeated_edges, "repeated edge");
-  }
-  for (const std::string& note : notes) text += (text.empty() ? "" : "; ") + note;
-  return text;
+std::vector<std::string> LoadReport::remarks() const {
+  TextList dropped;
+  if (self_loops > 0) dropped.push_back(plural(self_loops, "self loop"));
+  if (repeated_edges > 0) dropped.push_back(plural(repeated_edges, "repeated edge"));
+  TextList all = notes;
+  if (!dropped.empty()) all.insert(all.begin(), "dropped " + join(dropped, " and "));
+  return all;
 }
+
+std::string LoadReport::summary() const { return join(remarks(), "; "); }
 
 LoadedGraph load_graph(const std::string& spec, const LoadOptions& options) {
   try {
-    const auto generator = parse_generator(spec);
+    const auto generator = generator_of(spec, options);
     return generator ? finish(generate(*generator, options), options) : load_file(spec, options);
   } catch (const NotEnoughMemory& error) {
     throw NotEnoughMemory(fmt::format("{}: {}", spec, error.what()));
@@ -49,7 +57,7 @@ LoadedGraph load_graph(const std::string& spec, const LoadOptions& options) {
 }
 
 void check_spec(const std::string& spec, const LoadOptions& options) {
-  if (parse_generator(spec)) return;
+  if (generator_of(spec, options)) return;
   std::error_code no_status;
   if (std::filesystem::is_fifo(spec, no_status)) {
     throw InputError(spec + ": a pipe can be read only once; save the graph in a file");

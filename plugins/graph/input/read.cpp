@@ -3,6 +3,7 @@
 #include "content.hpp"
 #include "readers/readers.hpp"
 #include "readers/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::graph {
 namespace {
@@ -14,12 +15,21 @@ RawGraph read_up_to(size_t limit, std::string_view stored, const std::string& pa
   std::optional<Content> content;
   try {
     content.emplace(stored, limit);
-    const Reader read = choose_reader(content->bytes(), format_extension(path));
-    return content->is_past_limit() ? RawGraph() : read(content->bytes(), options);
+    const std::string& member = content->member();
+    const Reader read =
+        choose_reader(content->bytes(), format_extension(member.empty() ? path : member),
+                      !options.columns.empty());
+    if (content->is_past_limit()) return {};
+    RawGraph raw = read(content->bytes(), options);
+    if (!member.empty())
+      raw.report.notes.insert(raw.report.notes.begin(), "read the archive's " + shown(member));
+    return raw;
   } catch (const Fault& fault) {
-    if (fault.where == nullptr) throw InputError(fmt::format("{}: {}", path, fault.what()));
-    const size_t line = line_number(content->bytes(), fault.where);
-    throw InputError(fmt::format("{}:{}: {}", path, line, fault.what()));
+    std::string place = path;
+    if (content && !content->member().empty()) place += ": " + printable(content->member());
+    if (fault.where != nullptr)
+      place += fmt::format(":{}", line_number(content->bytes(), fault.where));
+    throw InputError(fmt::format("{}: {}", place, fault.what()));
   }
 }
 

@@ -7,12 +7,21 @@
 namespace ksweep::graph {
 namespace {
 
-LoadedGraph load(const Setup& setup, LoadOptions options) {
+LoadOptions with_params(const Context& context, LoadOptions options) {
+  options.seed = context.seed();
+  if (context.has("columns")) options.columns = context.text("columns");
+  if (context.has("directed")) options.directed = context.flag("directed");
+  options.follows_arcs = context.is_unsettled("directed");
+  return options;
+}
+
+LoadedGraph load(const Setup& setup, const LoadOptions& options) {
   const std::string spec = setup.text("graph");
-  options.seed = setup.seed();
   LoadedGraph loaded = load_graph(spec, options);
-  if (const std::string summary = loaded.report.summary(); !summary.empty()) {
-    std::cerr << spec + ": " + summary + '\n';
+  if (options.follows_arcs && loaded.graph.is_directed()) setup.settle("directed", true);
+  if (const std::vector<std::string> remarks = loaded.report.remarks(); !remarks.empty()) {
+    std::cerr << spec + ": " + loaded.report.summary() + '\n';
+    setup.note("graph", remarks);
   }
   return loaded;
 }
@@ -30,6 +39,7 @@ LoadedGraph take_part_of_original(const Setup& setup, const LoadOptions& options
 }  // namespace
 
 GraphProblem::GraphProblem(Setup& setup, LoadOptions options) {
+  options = with_params(setup, std::move(options));
   LoadedGraph loaded;
   try {
     loaded = setup.is_fresh() ? take_part_of_original(setup, options) : load(setup, options);
@@ -49,6 +59,8 @@ GraphProblem::GraphProblem(Setup& setup, LoadOptions options) {
       {.bytes = static_cast<double>(graph.edge_count()) * sizeof(Vertex), .is_estimate = true});
 }
 
-void GraphProblem::check_params(const Context& context) { check_spec(context.text("graph")); }
+void GraphProblem::check_graph(const Context& context, LoadOptions options) {
+  check_spec(context.text("graph"), with_params(context, std::move(options)));
+}
 
 }  // namespace ksweep::graph

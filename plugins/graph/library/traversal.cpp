@@ -1,16 +1,9 @@
 #include "ksweep/graph/traversal.hpp"
 
 namespace ksweep::graph {
-namespace {
-
-LoadOptions load_options(const Context& context, bool weighted) {
-  return {.directed = context.flag("directed"), .weighted = weighted};
-}
-
-}  // namespace
 
 TraversalProblem::TraversalProblem(Setup& setup, bool weighted)
-    : GraphProblem(setup, load_options(setup, weighted)) {
+    : GraphProblem(setup, {.weighted = weighted}) {
   if (graph.vertex_count() == 0) fail("the graph has no vertex to start from; give another graph");
   for (Vertex v = 1; v < graph.vertex_count(); ++v) {
     if (graph.degree(v) > graph.degree(highest_degree_)) highest_degree_ = v;
@@ -18,7 +11,7 @@ TraversalProblem::TraversalProblem(Setup& setup, bool weighted)
 }
 
 void TraversalProblem::check_graph(const Context& context, bool weighted) {
-  check_spec(context.text("graph"), load_options(context, weighted));
+  GraphProblem::check_graph(context, {.weighted = weighted});
 }
 
 Vertex TraversalProblem::source(const Context& trial) const {

@@ -9,7 +9,8 @@ namespace {
 
 Kernel<Problem> describe() {
   auto kernel = graph_kernel<Problem>("pagerank", "each vertex's PageRank");
-  kernel.param("directed", false, {.help = "keeps arcs as the file gives them"})
+  add_direction(kernel);
+  kernel
       .param("damping", 0.85,
              {.help = "the fraction of a rank that follows the arcs",
               .scope = Scope::answer,
@@ -40,14 +41,10 @@ Rule::Rule(const Context& trial, const Graph& graph)
                               damping > 0 ? std::log(tolerance / 32) / std::log(damping) : 0)) {}
 
 Problem::Problem(Setup& setup)
-    : GraphProblem(setup, {.directed = setup.flag("directed")}),
+    : GraphProblem(setup),
       ranks(setup.output<double>(graph.vertex_count())),
       previous(setup.output<double>(graph.vertex_count())),
       iterations(setup.output<std::uint32_t>(1)) {}
-
-void Problem::check_params(const Context& context) {
-  check_spec(context.text("graph"), {.directed = context.flag("directed")});
-}
 
 }  // namespace ksweep::graph::pagerank
 

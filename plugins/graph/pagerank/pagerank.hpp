@@ -46,7 +46,6 @@ struct Problem : GraphProblem {
   Output<std::uint32_t> iterations;
 
   explicit Problem(Setup& setup);
-  static void check_params(const Context& context);
   void check(Check& check) const;
 };
 

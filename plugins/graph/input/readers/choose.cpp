@@ -17,12 +17,17 @@ constexpr const char* web_page =
 constexpr const char* other_format =
     "this is XML, JSON, GML, DOT or Pajek, which cannot be read; export an edge list or a CSV file";
 
-constexpr Signature archives[] = {
-    {"PK\x03\x04", "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
-    {"BZh91AY", "this is compressed with bzip2; unpack it with bunzip2"},
-    {"\xfd\x37zXZ", "this is compressed with xz; unpack it with unxz"},
-    {"\x28\xb5\x2f\xfd", "this is compressed with zstd; unpack it with unzstd"},
-    {"\x1f\x8b", "this is gzipped twice; unpack it once with gunzip"},
+struct Named {
+  std::string_view extension;
+  Reader read;
+};
+
+constexpr Named named_formats[] = {
+    {".sg", read_serialized},    {".wsg", read_serialized}, {".mtx", read_matrix_market},
+    {".mm", read_matrix_market}, {".gr", read_dimacs},      {".col", read_dimacs},
+    {".clq", read_dimacs},       {".dimacs", read_dimacs},  {".graph", read_metis},
+    {".metis", read_metis},      {".el", read_edge_list},   {".wel", read_edge_list},
+    {".edges", read_table},      {".edgelist", read_table}, {".adjlist", read_adjacency_list},
 };
 
 // In lower case. Most of these could pass for edges between named vertices.
@@ -45,21 +50,15 @@ constexpr Signature impostors[] = {
     {"graph [", other_format},
     {"graph {", other_format},
     {"digraph ", other_format},
+    {"strict graph ", other_format},
+    {"strict digraph ", other_format},
     {"creator \"", other_format},
     {"*vertices", other_format},
     {"*network", other_format},
 };
 
-void refuse_archives(std::string_view bytes) {
-  for (const auto& [start, cause] : archives) {
-    if (bytes.starts_with(start)) refuse({}, "{}", cause);
-  }
-  if (bytes.size() >= 512 && bytes.substr(257, 5) == "ustar" && bytes[99] == '\0') {
-    refuse({}, "this is a tar archive; unpack it with tar xf, and name the graph inside");
-  }
-}
-
 void refuse_other_content(std::string_view text) {
+  if (text.starts_with("\x93NUMPY")) refuse({}, "this is a .npy array; save it with savetxt");
   if (text.substr(0, 4096).find('\0') != std::string_view::npos) {
     refuse({}, "this is binary data, or UTF-16 text with no byte order mark; save it as UTF-8");
   }
@@ -74,43 +73,52 @@ void refuse_other_content(std::string_view text) {
 }
 
 // METIS has no mark of its own, but its reader checks so much that nothing else gets through.
-RawGraph read_edge_list_or_metis(std::string_view text, const LoadOptions& options) {
+RawGraph read_table_or_metis(std::string_view text, const LoadOptions& options) {
   try {
-    return read_edge_list(text, options);
-  } catch (const Fault& as_edge_list) {
+    return read_table(text, options);
+  } catch (const Fault& as_table) {
     try {
       RawGraph raw = read_metis(text, options);
       if (raw.report.notes.empty()) return raw;
     } catch (const Fault&) {
-      throw as_edge_list;
+      throw as_table;
     }
     throw;
   }
+}
+
+Reader reader_by_content(std::string_view content, std::string_view extension) {
+  if (starts_as_serialized(content)) return read_serialized;
+  const bool may_be_serialized =
+      (extension == ".sg" || extension == ".wsg") && !content.empty() && content[0] <= 1;
+  if (!may_be_serialized) refuse_other_content(content);
+  if (starts_as_matrix_market(content)) return read_matrix_market;
+  if (starts_as_dimacs(content)) return read_dimacs;
+  return starts_as_adjacency_list(content) ? read_adjacency_list : nullptr;
 }
 
 }  // namespace
 
 std::string format_extension(const std::string& path) {
   std::string name = lower_case(path.substr(path.rfind('/') + 1));
-  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  for (const std::string_view packing : {".gz", ".bz2", ".xz", ".zst"}) {
+    if (name.ends_with(packing)) name.resize(name.size() - packing.size());
+  }
   return name.substr(std::min(name.rfind('.'), name.size()));
 }
 
-Reader choose_reader(std::string_view content, std::string_view extension) {
-  const auto named = [&](std::initializer_list<std::string_view> extensions) {
-    return std::ranges::find(extensions, extension) != extensions.end();
-  };
-  refuse_archives(content);
-  if (starts_as_serialized(content)) return read_serialized;
-  if (!named({".sg", ".wsg"}) || content.empty() || content[0] > 1) refuse_other_content(content);
-  if (starts_as_matrix_market(content)) return read_matrix_market;
-  if (starts_as_dimacs(content)) return read_dimacs;
-  if (named({".sg", ".wsg"})) return read_serialized;
-  if (named({".mtx", ".mm"})) return read_matrix_market;
-  if (named({".gr", ".col", ".clq", ".dimacs"})) return read_dimacs;
-  if (named({".graph", ".metis"})) return read_metis;
-  if (named({".el", ".wel", ".csv", ".tsv", ".edges"})) return read_edge_list;
-  return read_edge_list_or_metis;
+bool names_graph_format(std::string_view extension) {
+  return std::ranges::count(named_formats, extension, &Named::extension) != 0;
+}
+
+Reader choose_reader(std::string_view content, std::string_view extension, bool has_columns) {
+  const Reader sure = reader_by_content(content, extension);
+  if (sure != nullptr && has_columns)
+    refuse({}, "this file's format has no columns to choose; leave columns out, or empty");
+  if (sure != nullptr) return sure;
+  if (has_columns || extension == ".csv" || extension == ".tsv") return read_table;
+  const auto* named = std::ranges::find(named_formats, extension, &Named::extension);
+  return named != std::end(named_formats) ? named->read : read_table_or_metis;
 }
 
 }  // namespace ksweep::graph

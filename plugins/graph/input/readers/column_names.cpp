@@ -31,38 +31,76 @@ std::optional<size_t> find_role(const Row& header, std::string_view wanted) {
   return column - header.begin();
 }
 
-}  // namespace
+bool is_among(const std::string& name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
 
-std::optional<ColumnPair> named_ends(const Row& header) {
-  const auto tail = find_role(header, "tail");
-  const auto head = find_role(header, "head");
-  if (tail && head) {
-    // An arc goes from its tail to its head, but a knowledge graph's triple the other way.
-    const bool is_triple = std::ranges::any_of(header, [](const Field& name) {
-      return role(name) == "rel" || role(name).starts_with("relation") || role(name) == "predicate";
-    });
-    return is_triple ? ColumnPair{*head, *tail} : ColumnPair{*tail, *head};
-  }
-  for (const char* source_name : {"source", "src", "from", "start", "origin", "sender"}) {
+bool names_relation(const Field& name) {
+  return is_among(role(name), {"rel", "predicate"}) || role(name).starts_with("relation");
+}
+
+std::optional<ColumnPair> find_roles(const Row& header,
+                                     std::initializer_list<std::string_view> source_names,
+                                     std::initializer_list<std::string_view> target_names) {
+  for (const std::string_view source_name : source_names) {
     const auto source = find_role(header, source_name);
     if (!source) continue;
-    for (const char* target_name : {"target", "dst", "dest", "destination", "tgt", "trg", "to",
-                                    "end", "receiver", "recipient"}) {
+    for (const std::string_view target_name : target_names) {
       if (const auto target = find_role(header, target_name)) return ColumnPair{*source, *target};
     }
   }
   return std::nullopt;
 }
 
-std::optional<ColumnPair> paired_ends(const Row& header) {
-  for (size_t first = 0; first < std::min<size_t>(header.size(), 8); ++first) {
-    std::string name = plain(header[first]);
-    if (name.size() < 3 || (name.back() != '1' && name.back() != 'a')) continue;
-    ++name.back();
-    const auto second = std::ranges::find(header, name, plain);
-    if (second != header.end()) return ColumnPair{first, second - header.begin()};
+}  // namespace
+
+std::optional<size_t> find_column(const Row& header, std::string_view name) {
+  auto column = std::ranges::find(header, name, &Field::unescaped);
+  if (column == header.end()) {
+    column = std::ranges::find(header, lower_case(name),
+                               [](const Field& field) { return lower_case(field.text); });
   }
-  return std::nullopt;
+  return column != header.end() ? std::optional<size_t>(column - header.begin()) : std::nullopt;
+}
+
+bool are_default_names(std::span<const Field> header) {
+  size_t next = 0;
+  return header.size() >= 2 && std::ranges::all_of(header, [&](const Field& name) {
+           return name.text == std::to_string(next++);
+         });
+}
+
+std::optional<ColumnPair> named_ends(const Row& header) {
+  // An arc goes from its tail to its head, but a knowledge graph's triple the other way.
+  const bool is_triple = std::ranges::any_of(header, names_relation);
+  auto ends = find_roles(header, {is_triple ? "head" : "tail"}, {is_triple ? "tail" : "head"});
+  if (!ends) {
+    ends = find_roles(
+        header, {"source", "src", "from", "origin", "sender"},
+        {"target", "dst", "dest", "destination", "tgt", "trg", "to", "receiver", "recipient"});
+  }
+  if (!ends) ends = find_roles(header, {"subject"}, {"object"});
+  if (!ends) ends = find_roles(header, {"u"}, {"v"});
+  if (!ends) ends = find_roles(header, {"row", "rows"}, {"col", "cols", "column"});
+  return ends ? ends : find_roles(header, {"i"}, {"j"});
+}
+
+std::optional<ColumnPair> paired_ends(const Row& header) {
+  const auto stem = [](const Field& field) {
+    const std::string name = plain(field);
+    return name.ends_with("id") ? name.substr(0, name.size() - 2) : name;
+  };
+  for (size_t first = 0; first < std::min<size_t>(header.size(), 8); ++first) {
+    std::string name = stem(header[first]);
+    if (name.size() < 2 || (name.back() != '1' && name.back() != 'a')) continue;
+    ++name.back();
+    const auto second = std::ranges::find(header, name, stem);
+    ++name.back();
+    // R's V1, V2 and V3 say nothing of their columns.
+    if (second != header.end() && std::ranges::find(header, name, stem) == header.end())
+      return ColumnPair{first, second - header.begin()};
+  }
+  return find_roles(header, {"start"}, {"end"});
 }
 
 std::optional<size_t> named_weight(const Row& header) {
@@ -79,17 +117,22 @@ std::optional<std::string_view> attribute_value(std::string_view attributes,
     const size_t start = attributes.find(key);
     if (start == std::string_view::npos) continue;
     attributes.remove_prefix(start + key.size());
-    return trimmed(attributes.substr(0, attributes.find_first_of(",}")));
+    attributes = attributes.substr(0, attributes.find_first_of(",})"));
+    // NumPy 2 prints its numbers as np.float64(0.5).
+    return trimmed(attributes.substr(attributes.find('(') + 1));
   }
   return std::nullopt;
 }
 
 bool has_own_meaning(const Field& name) {
-  const std::initializer_list<std::string_view> names = {
-      "source", "target",   "id",   "index", "idx",  "row",       "no",       "nr",   "edge",
-      "edgeid", "unnamed0", "date", "year",  "time", "timestamp", "datetime", "type", "weight"};
-  return name.text.empty() || name.text == "#" ||
-         std::ranges::find(names, plain(name)) != names.end();
+  return name.text.empty() || name.text == "#" || name.text.starts_with("Unnamed: ") ||
+         names_relation(name) || named_weight({name}) ||
+         is_among(plain(name), {"index", "idx", "row", "no", "nr", "date", "year", "time",
+                                "timestamp", "datetime", "type", "key", "layer"});
+}
+
+bool names_row_id(const Field& name) {
+  return is_among(plain(name), {"id", "edge", "edgeid", "link", "linkid"});
 }
 
 }  // namespace ksweep::graph

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -12,10 +13,17 @@ namespace ksweep::graph {
 
 using ColumnPair = std::pair<size_t, size_t>;
 
-// The columns with names such as source and target, or FromNodeId and ToNodeId.
+// The first column of this name, in any case if none has it as it is.
+std::optional<size_t> find_column(const Row& header, std::string_view name);
+
+// 0, 1, 2 and so on, as pandas names the columns of an array.
+bool are_default_names(std::span<const Field> header);
+
+// The columns with names such as source and target, u and v, or FromNodeId and ToNodeId.
 std::optional<ColumnPair> named_ends(const Row& header);
 
-// The columns with names such as node1 and node2, or gene_a and gene_b.
+// The first columns that are named as a pair, which need not be one of vertices: node1 and node2,
+// gene_a and gene_b, start and end.
 std::optional<ColumnPair> paired_ends(const Row& header);
 
 // In order of preference.
@@ -27,7 +35,10 @@ std::optional<size_t> named_weight(const Row& header);
 // NetworkX writes {'weight': 2.5, ...}, or {} for an edge with no attributes.
 std::optional<std::string_view> attribute_value(std::string_view attributes, std::string_view name);
 
-// Whether the name, such as index or time, rules out guessing its column's use from its place.
+// Whether the name, such as index or time, is neither a vertex's nor just any number's.
 bool has_own_meaning(const Field& name);
+
+// Whether the name, such as id, may be that of a column of row numbers.
+bool names_row_id(const Field& name);
 
 }  // namespace ksweep::graph

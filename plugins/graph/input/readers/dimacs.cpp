@@ -67,10 +67,13 @@ RawGraph read_dimacs(std::string_view text, const LoadOptions& options) {
                .names = {.count = count, .first = 1},
                .report = {.format = "DIMACS"},
                .undirected = !has_arcs,
+               .has_arcs = has_arcs,
                .has_weights = has_weights};
   const uint64_t found = count_edges(raw.batches);
   if (found > 0 && found % 2 == 0 && found / 2 == edges) {
     raw.report.notes.emplace_back("twice as many edge lines as the header declares");
+  } else if (!has_arcs && found * 2 == edges && found > 0 && is_line_end(text.back())) {
+    raw.report.notes.emplace_back("the header counts each edge twice, or half the file is missing");
   } else {
     check_declared(header, edges, found, "edges");
   }

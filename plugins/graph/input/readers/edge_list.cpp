@@ -1,11 +1,13 @@
 // Edge lists and CSV files: a row an edge. They are read as small numbers first, which needs no
 // hashing, and again as names if that fails.
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <tuple>
 
+#include "readers/cells.hpp"
 #include "readers/column_names.hpp"
-#include "readers/layout.hpp"
+#include "readers/first_row.hpp"
 #include "readers/numbering.hpp"
 #include "readers/preamble.hpp"
 #include "readers/readers.hpp"
@@ -48,6 +50,8 @@ void check_name(std::string_view name) {
     refuse(name, "{} holds a control character; the file is damaged or joined from several",
            shown(name));
   }
+  if (name.size() > 2 && name.find_first_not_of("-=:") == std::string_view::npos)
+    refuse(name, "{} is a table's rule, not a vertex; remove the line", shown(name));
   if (is_formula_error(name))
     refuse(name, "{} is a spreadsheet's error, not a vertex", shown(name));
   if (name.size() <= 12 && name.find("E+") != std::string_view::npos && to_real(name) >= 1e11) {
@@ -55,24 +59,50 @@ void check_name(std::string_view name) {
   }
 }
 
+// Those of the parts of `columns` that are names.
+std::vector<std::string> names_among(std::vector<std::string> parts) {
+  if (std::ranges::count(parts, "0") == 0)
+    std::erase_if(parts, [](const std::string& part) { return to_integer(part).has_value(); });
+  return parts;
+}
+
 class EdgeListReader {
  public:
-  EdgeListReader(std::string_view text, const LoadOptions& options)
-      : preamble_(read_preamble(text)), layout_(find_layout(text)), weighted_(options.weighted) {
-    if (preamble_.unweighted) layout_.weight.reset();
+  EdgeListReader(std::string_view text, const LoadOptions& options, bool ends_come_first)
+      : preamble_(read_preamble(text)),
+        given_(split_columns(options.columns)),
+        layout_(find_layout(text, names_among(given_))),
+        weighted_(options.weighted),
+        is_plain_(ends_come_first || preamble_.konect),
+        columns_(given_.empty()
+                     ? find_columns(layout_, is_plain_, weighted_ && !preamble_.unweighted)
+                     : given_columns(layout_, given_, weighted_)),
+        is_numbered_(kind_of(layout_.first_rows, columns_.source) == Kind::number &&
+                     kind_of(layout_.first_rows, columns_.target) == Kind::number),
+        skips_headers_(!layout_.header.empty() && !header_names_vertices()),
+        has_decimal_commas_(any_weight_has(',')),
+        has_decimal_points_(any_weight_has('.')) {
     raw_.report = {.format = format_name(), .notes = layout_.notes};
     raw_.undirected = preamble_.undirected;
-    raw_.has_weights = layout_.weight.has_value();
+    raw_.has_arcs = preamble_.has_arcs;
+    raw_.has_weights = columns_.weight.has_value();
   }
 
   RawGraph read() {
-    if (!read_small_numbers()) read_names();
-    const uint64_t rows = count_edges(raw_.batches);
-    if (rows == 0) refuse(layout_.first_row, "no edges, only headers");
-    if (preamble_.edges > rows)
+    read_rows();
+    const bool may_start_otherwise =
+        layout_.header.empty() && layout_.sizes.empty() && !preamble_.edges;
+    if (may_start_otherwise && counts_the_rest(layout_, raw_, !given_.empty())) {
+      layout_.sizes = layout_.first_rows[0].line;
+      layout_.body.remove_prefix(layout_.sizes.data() + layout_.sizes.size() - layout_.body.data());
+      read_rows();
+    } else if (may_start_otherwise && !is_plain_) {
+      doubt_first_row(layout_, columns_, raw_, !given_.empty());
+    }
+    if (!layout_.sizes.empty()) apply_sizes(layout_, raw_);
+    if (const uint64_t rows = count_edges(raw_.batches); preamble_.edges > rows)
       check_declared(preamble_.edges_line, *preamble_.edges, rows, "edges");
-    if (layout_.header.empty() && !preamble_.edges) check_for_size_line(rows);
-    if (weighted_) note_weights();
+    note_columns();
     if (!preamble_.edges && !is_line_end(layout_.body.back())) {
       note("the last line has no line end, as in a file that was cut off");
     }
@@ -87,23 +117,57 @@ class EdgeListReader {
 
   void note(std::string text) { raw_.report.notes.push_back(std::move(text)); }
 
-  void note_weights() {
-    if (layout_.weight && !layout_.attribute.empty()) {
-      note(fmt::format("weights from the attribute '{}', and 1 without it", layout_.attribute));
-    } else if (layout_.weight) {
-      note(fmt::format("weights from column {}", *layout_.weight + 1));
-    } else if (!layout_.unused_numbers.empty() && !preamble_.unweighted) {
-      note(fmt::format("column {} is not used; if it holds the weights, name it weight",
-                       layout_.unused_numbers));
+  void read_rows() {
+    if (!read_small_numbers()) read_names();
+    if (count_edges(raw_.batches) == 0) refuse(layout_.top, "no edges, only headers");
+  }
+
+  void note_columns() {
+    const ColumnPair ends{columns_.source, columns_.target};
+    const bool is_assumed = layout_.header.empty() ? layout_.width > 2 && ends.first > 0
+                                                   : named_ends(layout_.header) != ends;
+    if (is_assumed && given_.empty())
+      note(fmt::format("took columns {} and {} as the ends", ends.first + 1, ends.second + 1));
+    if (!weighted_) return;
+    if (!columns_.attribute.empty()) {
+      note(fmt::format("weights from the attribute '{}', and 1 without it", columns_.attribute));
+    } else if (columns_.weight) {
+      note(fmt::format("weights from column {}", *columns_.weight + 1));
+    } else if (layout_.width > 2 && !preamble_.unweighted) {
+      note("no column is taken for the weights; columns can name one");
     }
+  }
+
+  bool any_weight_has(char mark) const {
+    return columns_.weight && std::ranges::any_of(layout_.first_rows, [&](const SampledRow& row) {
+             return *columns_.weight < row.fields.size() &&
+                    row.fields[*columns_.weight].text.find(mark) != std::string_view::npos;
+           });
+  }
+
+  // How many ends of the row are called as their columns are.
+  int ends_like_header(const Row& row) const {
+    return static_cast<int>(std::ranges::count_if(
+        std::array{columns_.source, columns_.target},
+        [&](size_t end) { return end < row.size() && row[end].text == layout_.header[end].text; }));
+  }
+
+  // Otherwise a row like the header is one, as where files were joined.
+  bool header_names_vertices() const {
+    return is_whole_number(layout_.header[columns_.source]) ||
+           std::ranges::any_of(layout_.first_rows, [&](const SampledRow& row) {
+             return ends_like_header(row.fields) == 1;
+           });
   }
 
   // Among names, "#physics,#maths" is no comment but an edge between hashtags.
   bool is_hashtag_edge(std::string_view line, Row& row) const {
-    if (layout_.numbered || !may_be_hashtag(line)) return false;
+    if (is_numbered_ || !may_be_hashtag(line)) return false;
     if (!split_row(line, layout_.separator, row) || row.size() != layout_.width) return false;
-    if (!layout_.header.empty()) return true;
-    refuse(line, "{} may be a comment or an edge; add a header, or a blank after the {}",
+    if (!layout_.header.empty() || !given_.empty()) return true;
+    refuse(line,
+           "{} may be a comment or an edge; put a blank after the {} of a comment, and for an edge "
+           "add a header or name the columns, as in columns = \"1:2\"",
            shown(line), line[0]);
   }
 
@@ -122,7 +186,7 @@ class EdgeListReader {
     if (has_empty_cell(line, row)) split_row(line, '\t', row);
     const size_t filled = filled_width(row);
     if (filled == 0) return false;
-    const auto [source, target] = std::pair(layout_.source, layout_.target);
+    const auto [source, target] = std::pair(columns_.source, columns_.target);
     if (filled <= std::max(source, target) || row[source].text.empty() ||
         row[target].text.empty()) {
       refuse(line, "an edge needs two vertices, and {} lacks one; is it a cut-off or stray line?",
@@ -134,29 +198,35 @@ class EdgeListReader {
         (filled > layout_.width || (row.size() < layout_.width && !has_header))) {
       refuse(line,
              "{} has {} fields where {} has {}; give each edge a line with the same columns, and "
-             "quote names that hold the separator",
+             "quote names that hold the separator. If each line lists a vertex's neighbours, name "
+             "the file .adjlist",
              shown(line), row.size(), has_header ? "the header" : "the first row", layout_.width);
     }
-    return !has_header || row[source].text != layout_.header[source].text ||
-           row[target].text != layout_.header[target].text;
+    if (preamble_.is_dynamic && given_.empty() && row.size() > 2 && row[2].text == "-1") {
+      refuse(line,
+             "this row removes an edge from a network that changes; columns = \"1:2\" takes every "
+             "edge that it ever had");
+    }
+    return !skips_headers_ || ends_like_header(row) < 2;
   }
 
   Weight weight_in(std::string_view line, const Row& row) const {
-    if (!weighted_ || !layout_.weight) return 1;
-    if (row.size() <= *layout_.weight) return preamble_.konect ? 1 : to_weight(line.substr(0, 0));
-    const std::string_view text = row[*layout_.weight].text;
+    if (!weighted_ || !columns_.weight) return 1;
+    if (row.size() <= *columns_.weight) return preamble_.konect ? 1 : to_weight(line.substr(0, 0));
+    const std::string_view text = row[*columns_.weight].text;
     if (text.starts_with('{')) {
-      const std::string_view name = layout_.attribute.empty() ? "weight" : layout_.attribute;
+      const std::string_view name =
+          columns_.attribute.empty() ? weight_names.front() : std::string_view(columns_.attribute);
       return to_weight(attribute_value(text, name).value_or("1"));
     }
-    if (layout_.has_decimal_commas && may_mark_thousands(text, '.')) {
+    if (has_decimal_commas_ && may_mark_thousands(text, '.')) {
       refuse(text,
              "the point in the weight {} may mark thousands, since other weights have a decimal "
              "comma; "
              "use one kind of decimal mark, and none for thousands",
              shown(text));
     }
-    return to_weight(text, layout_.separator == ';' && !layout_.has_decimal_points);
+    return to_weight(text, layout_.separator == ';' && !has_decimal_points_);
   }
 
   void parse_small_numbers(Lines lines, EdgeSink& sink) const {
@@ -167,11 +237,11 @@ class EdgeListReader {
       sink.add(from * sides, to * sides + sides - 1, weight);
     };
     const auto [source, target, separator] =
-        std::tuple(layout_.source, layout_.target, layout_.separator);
+        std::tuple(columns_.source, columns_.target, layout_.separator);
     // The spare number at the end is the weight of a file that has none.
     std::vector<uint64_t> numbers(layout_.width + 1, 1);
     const std::span columns(numbers.data(), layout_.width);
-    const size_t weight = layout_.weight.value_or(layout_.width);
+    const size_t weight = std::min(columns_.weight.value_or(layout_.width), layout_.width);
     Row row;
     for (std::string_view line;;) {
       if (lines.next_numbers(line, columns, separator)) {
@@ -207,6 +277,8 @@ class EdgeListReader {
     std::deque<std::string> respelt;  // the names that are not in the file as they are
     const auto add_name = [&](const Field& id, int side) {
       check_name(id.text);
+      if (id.text == "NA" && !id.quoted && layout_.first_rows[0].fields[0].quoted)
+        refuse(id.text, "NA is how R writes a missing value; remove the edge, or quote the name");
       const std::string_view prefix = preamble_.two_sided ? side_prefixes[side] : "";
       const bool is_plain =
           prefix.empty() && (!id.quoted || id.text.find('"') == std::string_view::npos);
@@ -216,9 +288,9 @@ class EdgeListReader {
     Row row;
     for (std::string_view line; lines.next(line);) {
       if (!split_edge(line, row)) continue;
-      row_counts.count(row[layout_.source], row[layout_.target]);
-      add_name(row[layout_.source], 0);
-      add_name(row[layout_.target], 1);
+      row_counts.count(row[columns_.source], row[columns_.target]);
+      add_name(row[columns_.source], 0);
+      add_name(row[columns_.target], 1);
       weights.push_back(weight_in(line, row));
     }
     const std::vector<Vertex> ends = table.tickets(names);
@@ -252,38 +324,26 @@ class EdgeListReader {
     note(fmt::format("read the ids as names, since some, such as {}, are no numbers", shown(word)));
   }
 
-  // A first line of "VERTICES EDGES" looks like an edge, and shows only in the totals.
-  void check_for_size_line(uint64_t rows) {
-    Row row;
-    split_row(layout_.first_row, layout_.separator, row);
-    const VertexNames& names = raw_.names;
-    if (row.size() != 2) return;
-    const auto vertices = to_integer(row[0].text);
-    if (!vertices || to_integer(row[1].text) != rows - 1 || rows < 3) return;
-    const auto last = names.find(row[0].text);
-    if (!last || !names.words.empty()) return;
-    uint64_t higher_ends = 0;
-    for (const EdgeBatch& batch : raw_.batches) {
-      for (const Edge edge : batch.edges) higher_ends += (edge.from > *last) + (edge.to > *last);
-    }
-    if (higher_ends > (rows - 1 > *vertices ? 1 : 0)) return;
-    const std::string doubt =
-        fmt::format("{} looks like the numbers of vertices and edges; if so, put a # before it",
-                    shown(layout_.first_row));
-    if (rows - 1 <= *vertices + 1) return note("read as an edge, but " + doubt);
-    refuse(layout_.first_row, "{}, and if it is an edge, move it down", doubt);
-  }
-
   Preamble preamble_;
+  std::vector<std::string> given_;  // the parts of the option `columns`
   Layout layout_;
   bool weighted_;
+  bool is_plain_;  // its format has no header, and the ends come first
+  Columns columns_;
+  bool is_numbered_;
+  bool skips_headers_;
+  bool has_decimal_commas_, has_decimal_points_;  // in the first rows' weights
   RawGraph raw_;
 };
 
 }  // namespace
 
 RawGraph read_edge_list(std::string_view text, const LoadOptions& options) {
-  return EdgeListReader(text, options).read();
+  return EdgeListReader(text, options, true).read();
+}
+
+RawGraph read_table(std::string_view text, const LoadOptions& options) {
+  return EdgeListReader(text, options, false).read();
 }
 
 }  // namespace ksweep::graph

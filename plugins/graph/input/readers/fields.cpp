@@ -18,9 +18,20 @@ size_t closing_quote(std::string_view text) {
   return quote;
 }
 
+// `text` starts with a bracket. 0 if that is not closed.
+size_t closing_bracket(std::string_view text) {
+  int depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    depth += text[i] == '(' || text[i] == '{' ? 1 : text[i] == ')' || text[i] == '}' ? -1 : 0;
+    if (depth == 0) return i;
+  }
+  return 0;
+}
+
 size_t field_end(std::string_view text, size_t start, char separator) {
   if (separator == ' ' && text.starts_with('{')) return text.size();
-  size_t end = start;
+  const bool has_bracket = text.starts_with('(') || text.starts_with('{');
+  size_t end = has_bracket ? closing_bracket(text) : start;
   while (end < text.size() && text[end] != separator && (separator != ' ' || text[end] != '\t')) {
     ++end;
   }
@@ -36,8 +47,11 @@ std::string Field::unescaped() const {
   return result;
 }
 
-bool split_row(std::string_view line, char separator, Row& row) {
+bool split_row(std::string_view line, char separator, Row& row, bool opens_tuple) {
   row.clear();
+  const size_t close = opens_tuple && line.starts_with('(') ? closing_bracket(line) : 0;
+  const bool is_tuple = close > 0 && line.find_first_not_of(", \t", close + 1) == none;
+  if (is_tuple) line = line.substr(1, close - 1);
   while (true) {
     while (!line.empty() && is_blank(line[0]) && (separator != '\t' || line[0] == ' ')) {
       line.remove_prefix(1);
@@ -47,8 +61,9 @@ bool split_row(std::string_view line, char separator, Row& row) {
     if (quote == none) return false;
     const size_t end = field_end(line, quote, separator);
     const std::string_view text = trimmed(line.substr(0, end));
-    const bool quoted = quote > 0 && text.size() == quote + 1;
-    row.push_back({quoted ? trimmed(text.substr(1, quote - 1)) : text, quoted});
+    const bool quoted = (quote > 0 && text.size() == quote + 1) ||
+                        (is_tuple && text.size() > 1 && text[0] == '\'' && text.back() == '\'');
+    row.push_back({quoted ? trimmed(text.substr(1, text.size() - 2)) : text, quoted});
     if (end == line.size()) return true;
     line.remove_prefix(end + 1);
   }

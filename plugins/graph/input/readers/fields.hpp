@@ -19,9 +19,10 @@ struct Field {
 
 using Row = std::vector<Field>;
 
-// The separator ' ' stands for any run of blanks. With it, NetworkX's {...} is one field, and a
-// comment may follow the ids. False if a quote is left open.
-bool split_row(std::string_view line, char separator, Row& row);
+// The separator ' ' stands for any run of blanks, and with it a comment may follow the ids.
+// NetworkX's {...} and (...) are one field each, unless `opens_tuple` and the line is just one
+// tuple, as Python prints an edge. False if a quote is left open.
+bool split_row(std::string_view line, char separator, Row& row, bool opens_tuple = true);
 
 // How many fields there are up to the last one that holds something.
 size_t filled_width(const Row& row);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
+#include <set>
 
+#include "readers/cells.hpp"
 #include "readers/column_names.hpp"
 #include "readers/text.hpp"
+#include "support/text.hpp"
 
 namespace ksweep::graph {
 namespace {
@@ -14,26 +16,12 @@ constexpr size_t sampled_rows = 200;
 constexpr size_t most_title_rows = 10;
 constexpr size_t longest_line = 1 << 16;
 
-struct SampledRow {
-  std::string_view line;
-  Row fields;
-};
-using Rows = std::span<const SampledRow>;
-
 bool is_number(const Field& field) {
   return !field.text.empty() && !(field.text[0] > '9') && to_real(field.text).has_value();
 }
 
-bool has_number(const Row& row, size_t column) {
-  return column < row.size() && is_number(row[column]);
-}
-
-bool starts_with_numbers(const Row& row) { return has_number(row, 0) && has_number(row, 1); }
-
-bool is_numeric_column(Rows rows, size_t column) {
-  const size_t numbers = std::ranges::count_if(
-      rows, [&](const SampledRow& row) { return has_number(row.fields, column); });
-  return numbers > 0 && numbers * 10 >= rows.size() * 9;
+bool starts_with_numbers(const Row& row) {
+  return row.size() >= 2 && is_number(row[0]) && is_number(row[1]);
 }
 
 std::vector<SampledRow> sample(std::string_view text, char separator) {
@@ -43,7 +31,8 @@ std::vector<SampledRow> sample(std::string_view text, char separator) {
     const bool follows_header = separator != ' ' && !rows.empty() && named_ends(rows[0].fields);
     if (is_comment(row.line) && !(follows_header && may_be_hashtag(row.line))) continue;
     if (row.line.size() > longest_line) {
-      refuse(row.line, "a line of {} bytes is no edge; put each edge on its own", row.line.size());
+      refuse(row.line, "a line of {} bytes is no edge; give each edge a row, with two columns",
+             row.line.size());
     }
     if (!split_row(row.line, separator, row.fields)) row.fields = {{row.line}};
     if (filled_width(row.fields) > 0) rows.push_back(row);
@@ -52,20 +41,15 @@ std::vector<SampledRow> sample(std::string_view text, char separator) {
 }
 
 // Rows that split at all count for a separator, and rows that split into numbers count more.
-size_t evidence(Rows rows) {
-  size_t score = 0;
-  for (const auto& [line, fields] : rows) {
-    if (filled_width(fields) < 2) continue;
-    score += starts_with_numbers(fields) || fields.back().text.starts_with('{') ? 3 : 1;
-  }
-  return score;
-}
-
 char choose_separator(std::string_view text) {
   char best = ' ';
   size_t best_score = 0;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
-    const size_t score = evidence(sample(text, separator));
+    size_t score = 0;
+    for (const auto& [line, fields] : sample(text, separator)) {
+      if (filled_width(fields) < 2) continue;
+      score += starts_with_numbers(fields) || fields.back().text.starts_with('{') ? 3 : 1;
+    }
     if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
   }
   // A list of numbers that starts with tabs may go on with spaces.
@@ -85,161 +69,96 @@ size_t usual_width(Rows rows) {
   return best;
 }
 
-// Whether either end of `row` is an end in another of `rows`, which makes it a vertex.
-template <class Same>
-bool recurs(const Row& row, ColumnPair ends, Rows rows, Same same) {
-  const auto [source, target] = ends;
-  const size_t needed = std::max(source, target) + 1;
-  return row.size() >= needed && std::ranges::any_of(rows, [&](const SampledRow& sampled) {
-           const Row& other = sampled.fields;
-           if (other.size() < needed) return false;
-           const auto is_end = [&](std::string_view name) {
-             return same(name, row[source].text) || same(name, row[target].text);
-           };
-           const bool is_copy =
-               other[source].text == row[source].text && other[target].text == row[target].text;
-           return !is_copy && (is_end(other[source].text) || is_end(other[target].text));
-         });
+// Whether either end of `row` is in one of `rows` too, which makes it a vertex.
+template <class Same = std::equal_to<>>
+bool recurs(const Row& row, Rows rows, ColumnPair ends = {0, 1}, Same same = {}) {
+  const auto is_in = [&](const Row& other, size_t column, size_t own) {
+    return column < other.size() && own < row.size() && !other[column].text.empty() &&
+           same(row[own].text, other[column].text);
+  };
+  const size_t source = ends.first;
+  const size_t target = ends.second;
+  return std::ranges::any_of(rows, [&](const SampledRow& other) {
+    return is_in(other.fields, source, source) || is_in(other.fields, source, target) ||
+           is_in(other.fields, target, source) || is_in(other.fields, target, target);
+  });
 }
 
-bool recurs(const Row& row, ColumnPair ends, Rows rows) {
-  return recurs(row, ends, rows, std::equal_to<>());
+// As "node1" is like "node7", and "u" like "w".
+bool is_like(std::string_view name, std::string_view other) {
+  return name.size() > 1 ? other.starts_with(name.substr(0, name.size() - 1)) : other.size() == 1;
 }
 
-// As "node7" is like "node1".
-bool shares_stem(std::string_view name, std::string_view model) {
-  return name.starts_with(model.substr(0, model.size() - 1));
+// R and pandas put no name above their column of row names.
+bool lacks_index_name(const Row& row, Rows below) {
+  const bool is_known = named_ends(row) || paired_ends(row) || are_default_names(row);
+  std::set<std::string_view> names;
+  size_t steps_of_path = 0;
+  for (const auto& [line, fields] : below) {
+    if (fields.size() != row.size() + 1 || !names.insert(fields[0].text).second) return false;
+    if (fields[0].quoted && row[0].quoted) continue;
+    const auto number = to_integer(fields[0].text);
+    if (!number || !is_known) return false;
+    steps_of_path += to_integer(fields[1].text) == *number + 1 ? 1 : 0;
+  }
+  return !below.empty() && steps_of_path + 1 < std::max<size_t>(below.size(), 2);
 }
 
-bool is_sure_header(const Row& row, Rows below) {
-  const auto ends = named_ends(row);
-  return ends && !recurs(row, *ends, below);
-}
-
-bool is_likely_header(const Row& row, Rows below) {
-  if (filled_width(row) < 2 || std::ranges::any_of(row, is_number)) return false;
-  if (recurs(row, {0, 1}, below)) return false;
+bool is_header(const Row& row, Rows below) {
+  const auto has_numbers_below = [&](size_t column) {
+    return kind_of(below, column) == Kind::number || kind_of(below, column) == Kind::real;
+  };
+  const auto named = named_ends(row);
+  if (below.empty()) return named.has_value();
+  if (row[0].text.empty() && (are_default_names(std::span(row).subspan(1)) || !is_number(row[1])))
+    return !below[0].fields[0].text.empty();
+  if (are_default_names(row))
+    return !has_numbers_below(0) && !has_numbers_below(1) && !recurs(row, below);
+  if (std::ranges::any_of(row, is_number)) return false;
+  if (named && row[named->first].text.size() > 1) return true;
   for (size_t column = 0; column < row.size(); ++column) {
-    if (!row[column].text.empty() && is_numeric_column(below, column)) return true;
+    if (!row[column].text.empty() && has_numbers_below(column)) return !recurs(row, below);
   }
-  const auto ends = paired_ends(row);
-  return ends && !below.empty() && !recurs(row, *ends, below, shares_stem);
+  const auto ends = named ? named : paired_ends(row);
+  return ends && !recurs(row, below, *ends, is_like);
 }
 
-struct Top {
-  size_t titles = 0;
-  bool has_header = false;
-};
-
-Top find_top(Rows rows, char separator) {
-  const size_t width = usual_width(rows);
-  const auto fits = [&](const Row& row) {
-    return row.size() == width || (separator != ' ' && row.size() > width) ||
-           filled_width(row) == width;
-  };
-  const size_t limit = std::min(rows.size(), most_title_rows + 1);
-  for (size_t i = 0; i < limit && !starts_with_numbers(rows[i].fields); ++i) {
-    const Row& row = rows[i].fields;
-    // Empty cells make the rows of a tabbed table look narrower than its header.
-    const bool tabs_fit = row.size() > width && i + 1 < rows.size() &&
-                          std::ranges::count(rows[i + 1].line, '\t') + size_t{1} == row.size();
-    if ((fits(row) || tabs_fit || separator != ' ') && is_sure_header(row, rows.subspan(i + 1)))
-      return {i, true};
+// A row that would fit the table is a title only above a header that is beyond doubt.
+bool has_header_below(Rows rows) {
+  for (size_t i = 0; i < std::min(rows.size(), most_title_rows); ++i) {
+    if (starts_with_numbers(rows[i].fields)) break;
+    const auto ends = named_ends(rows[i].fields);
+    if (ends && i > 0) return !recurs(rows[i].fields, rows.subspan(i + 1), *ends, is_like);
   }
-  for (size_t i = 0; i < limit; ++i) {
-    const Row& row = rows[i].fields;
-    if (starts_with_numbers(row)) return {i, false};
-    if (fits(row) && filled_width(row) >= 2) {
-      return is_likely_header(row, rows.subspan(i + 1)) ? Top{i, true} : Top{};
-    }
-    if (is_number(row[0])) break;
-  }
-  return {};
+  return false;
 }
 
-void choose_ends(const SampledRow& header, Layout& layout) {
-  auto ends = named_ends(header.fields);
-  if (!ends) ends = paired_ends(header.fields);
-  if (ends) {
-    std::tie(layout.source, layout.target) = *ends;
-    return;
-  }
-  if (layout.width > 2 && std::ranges::any_of(std::span(header.fields).first(2), has_own_meaning)) {
-    refuse(header.line,
-           "cannot tell which columns of {} hold the vertices; name them source and target",
-           shown(header.line));
-  }
-  layout.notes.push_back(fmt::format("took {} and {} as the names of the vertex columns",
-                                     shown(header.fields[0].text), shown(header.fields[1].text)));
-}
-
-std::optional<size_t> choose_weight(const Layout& layout, Rows body) {
-  if (const auto named = named_weight(layout.header)) return named;
-  if (std::max(layout.source, layout.target) != 1) return std::nullopt;
-  if (!layout.header.empty() &&
-      (filled_width(layout.header) != 3 || has_own_meaning(layout.header[2]))) {
-    return std::nullopt;
-  }
-  const bool has_digits = std::ranges::any_of(body, [](const SampledRow& row) {
-    if (row.fields.size() < 3) return false;
-    const std::string_view text = row.fields[2].text;
-    return text.starts_with('{') || to_real(text.substr(0, text.find(','))).has_value();
-  });
-  return has_digits ? std::optional<size_t>(2) : std::nullopt;
-}
-
-template <class Test>
-bool any_cell(Rows rows, size_t column, Test test) {
-  return std::ranges::any_of(rows, [&](const SampledRow& row) {
-    return column < row.fields.size() && test(row.fields[column].text);
+bool holds(const Row& row, const std::vector<std::string>& names) {
+  return !names.empty() && std::ranges::all_of(names, [&](const std::string& name) {
+    return find_column(row, name).has_value();
   });
 }
 
-void describe_weights(Rows body, size_t column, Layout& layout) {
-  const auto any = [&](auto test) { return any_cell(body, column, test); };
-  if (any([](std::string_view text) { return text.starts_with('{'); })) {
-    const auto* name = std::ranges::find_if(weight_names, [&](std::string_view wanted) {
-      return any([&](std::string_view text) { return attribute_value(text, wanted).has_value(); });
-    });
-    layout.attribute = name != weight_names.end() ? *name : weight_names.front();
-    return;
+// NumPy and SNAP put the header behind a #. Other comments there may be edges between hashtags.
+void read_comments(std::string_view text, const std::vector<std::string>& named, Layout& layout) {
+  std::vector<SampledRow> hashtags;
+  Row last;
+  Lines lines(text.substr(0, layout.body.data() - text.data()));
+  for (SampledRow row; lines.next_content(row.line, "") && is_comment(row.line);) {
+    const std::string_view words = row.line.substr(1);
+    split_row(words, words.find(',') != std::string_view::npos ? ',' : layout.separator, last);
+    if (may_be_hashtag(row.line) && split_row(row.line, layout.separator, row.fields) &&
+        row.fields.size() == layout.width && kind_of(layout.first_rows, 0) == Kind::word)
+      hashtags.push_back(row);
   }
-  const auto any_has = [&](char mark) {
-    return any([&](std::string_view text) { return text.find(mark) != std::string_view::npos; });
-  };
-  layout.has_decimal_commas = any_has(',');
-  layout.has_decimal_points = any_has('.');
-}
-
-std::string unused_numbers(Rows body, const Layout& layout) {
-  const auto is_amount = [](std::string_view text) { return !text.empty() && is_digit(text[0]); };
-  for (size_t column = 0; column < layout.width; ++column) {
-    if (column == layout.source || column == layout.target) continue;
-    const bool is_leading = column < std::max(layout.source, layout.target);
-    if (is_leading && has_own_meaning(layout.header[column])) continue;  // it numbers the rows
-    if (!any_cell(body, column, is_amount)) continue;
-    return layout.header.empty() ? std::to_string(column + 1) : shown(layout.header[column].text);
-  }
-  return "";
-}
-
-// Tables whose first two columns would pass for edges.
-void refuse_lookalikes(Rows body, const Layout& layout) {
-  const auto in_every_row = [&](size_t column, std::string_view characters) {
-    return std::ranges::all_of(body, [&](const SampledRow& row) {
-      return row.fields.size() > column && !row.fields[column].text.empty() &&
-             row.fields[column].text.find_first_not_of(characters) == std::string_view::npos;
-    });
-  };
-  if (layout.width >= 3 && in_every_row(layout.target, "-=<>:")) {
-    refuse(body[0].line, "{} stands between the vertices; separate them with a blank or a comma",
-           shown(body[0].fields[layout.target].text));
-  }
-  if (layout.width >= 3 && body.size() == std::min(layout.width, sampled_rows) &&
-      in_every_row(0, "01.e+") && in_every_row(1, "01.e+") && to_id(body[0].fields[0].text) == 0 &&
-      to_id(body[1].fields[1].text) == 0 && in_every_row(2, "01.e+") &&
-      to_id(body[2].fields[2].text) == 0) {
-    refuse(body[0].line, "this looks like an adjacency matrix; list the edges, one to a line");
+  const auto ends = named_ends(last);
+  const bool are_adjacent =
+      ends && (ends->first + 1 == ends->second || ends->first == ends->second + 1);
+  if (last.size() == layout.width && (are_adjacent || holds(last, named))) {
+    layout.header = last;
+  } else if (!hashtags.empty() && (hashtags.size() > 1 || is_comment(hashtags[0].fields[1].text) ||
+                                   recurs(hashtags[0].fields, layout.first_rows))) {
+    layout.body = layout.top = text.substr(hashtags[0].line.data() - text.data());
   }
 }
 
@@ -256,44 +175,71 @@ bool may_be_hashtag(std::string_view comment) {
   return comment.size() > 1 && !is_blank(comment[1]) && comment[1] != comment[0];
 }
 
-Layout find_layout(std::string_view text) {
+Layout find_layout(std::string_view text, const std::vector<std::string>& named) {
   Layout layout{.separator = choose_separator(text)};
-  const std::vector<SampledRow> rows = sample(text, layout.separator);
-  const Top top = find_top(rows, layout.separator);
-  const Rows body = Rows(rows).subspan(top.titles + (top.has_header ? 1 : 0));
-  if (body.empty()) {
+  const std::vector<SampledRow> all = sample(text, layout.separator);
+  const auto from = [&](const char* start) { return text.substr(start - text.data()); };
+  const size_t width = usual_width(all);
+  size_t start = 0;
+  for (size_t i = 0; i < std::min(all.size(), most_title_rows + 1); ++i) {
+    Row row = all[i].fields;
+    const Rows below = Rows(all).subspan(i + 1);
+    const bool may_be_short = are_default_names(row) || std::ranges::none_of(row, is_number);
+    if (may_be_short && lacks_index_name(row, below)) row.insert(row.begin(), Field());
+    // Empty cells make the rows of a tabbed table look narrower than its header.
+    const bool tabs_fit =
+        !below.empty() && std::ranges::count(below[0].line, '\t') + size_t{1} == row.size();
+    const bool fits = row.size() == width || filled_width(row) == width || tabs_fit ||
+                      (layout.separator != ' ' && (row.size() > width || named_ends(row)));
+    if (fits && filled_width(row) >= 2 && (holds(row, named) || is_header(row, below))) {
+      layout.header = row;
+      layout.top = from(all[i].line.data());
+      layout.body = from(all[i].line.data() + all[i].line.size());
+      start = i + 1;
+      break;
+    }
+    start = i;
+    // KONECT, whose files start with %, lets rows differ.
+    const bool is_sizes = i < 2 && below.size() > 1 && !text.starts_with('%') &&
+                          row.size() != width && std::ranges::all_of(row, is_number);
+    if (is_sizes) {
+      layout.sizes = {all[0].line.data(), all[i].line.data() + all[i].line.size()};
+    } else if (is_number(row[0]) || recurs(row, below) ||
+               (fits && filled_width(row) >= 2 && !has_header_below(Rows(all).subspan(i)))) {
+      break;
+    }
+  }
+  if (start == all.size()) {
     refuse(text.substr(text.size() - 1),
            "no edges, only comments or a header; is the file cut off?");
   }
-  if (top.titles > 0) {
+  if (const size_t titles = start - (layout.header.empty() ? 0 : 1);
+      titles > 0 && layout.sizes.empty()) {
     layout.notes.push_back(
-        fmt::format("skipped {} title row(s), from {}", top.titles, shown(rows[0].line)));
+        fmt::format("skipped {}, from {}", plural(titles, "title row"), shown(all[0].line)));
   }
-  layout.first_row = body[0].line;
-  layout.body = text.substr(layout.first_row.data() - text.data());
-  layout.width = std::max<size_t>(body[0].fields.size(), 2);
-  if (top.has_header) {
-    const SampledRow& header = rows[top.titles];
-    layout.header = header.fields;
-    layout.width = header.fields.size();
-    layout.body = text.substr(header.line.data() + header.line.size() - text.data());
-    choose_ends(header, layout);
-  }
-  layout.weight = choose_weight(layout, body);
-  if (layout.weight) {
-    describe_weights(body, *layout.weight, layout);
-  } else {
-    layout.unused_numbers = unused_numbers(body, layout);
-  }
-  layout.numbered =
-      is_numeric_column(body, layout.source) && is_numeric_column(body, layout.target);
-  refuse_lookalikes(body, layout);
-  if (!top.has_header && !layout.numbered && !recurs(body[0].fields, {0, 1}, body)) {
-    layout.notes.push_back(
-        fmt::format("read {} as an edge; if it is a header, name the columns source and target",
-                    shown(layout.first_row)));
+  layout.first_rows.assign(all.begin() + static_cast<std::ptrdiff_t>(start), all.end());
+  layout.width =
+      std::max<size_t>((layout.header.empty() ? all[start].fields : layout.header).size(), 2);
+  if (layout.header.empty()) {
+    layout.body = layout.top = from(all[start].line.data());
+    if (start == 0) read_comments(text, named, layout);
   }
   return layout;
+}
+
+void ask(const Layout& layout, std::string_view doubt, std::string_view example) {
+  std::string rows;
+  Lines lines(layout.top);
+  std::string_view line;
+  for (int count = 0; count < 4 && lines.next_content(line, ""); ++count) {
+    rows += (count > 0 ? ", " : "") + shown(line);
+  }
+  refuse(
+      layout.top,
+      "{0}. The first rows are {1}. Name the columns of source, target and any weight, by number "
+      "or name, as in columns = \"{2}\" (--columns {2} for ksweep-graph)",
+      doubt, rows, example);
 }
 
 }  // namespace ksweep::graph

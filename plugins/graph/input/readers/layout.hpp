@@ -1,7 +1,7 @@
-// Works out, from its first rows, how an edge list or CSV file is laid out.
+// How the rows of an edge list or CSV file are laid out: separator, titles, header and body.
 #pragma once
 
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,22 +10,28 @@
 
 namespace ksweep::graph {
 
+struct SampledRow {
+  std::string_view line;
+  Row fields;
+};
+using Rows = std::span<const SampledRow>;
+
 struct Layout {
   char separator = ' ';
-  size_t width = 2;  // fields in a row
-  size_t source = 0, target = 1;
-  std::optional<size_t> weight;
-  std::string_view attribute;  // the weight's name, if that column holds NetworkX's attributes
-  bool has_decimal_commas = false, has_decimal_points = false;  // in the first rows' weights
-  std::string unused_numbers;  // without weights: a column that might have held them
-  Row header;                  // empty if there is none
-  bool numbered = false;       // the first rows' ids are numbers
-  std::string_view first_row;
-  std::string_view body;  // from the first row of edges on
+  size_t width = 2;        // fields in a row
+  Row header;              // empty if there is none
+  std::string_view sizes;  // the lines above the edges that may count vertices and edges
+  std::string_view top;    // from the header or the first row on, for messages
+  std::string_view body;   // from the first row of edges on
+  std::vector<SampledRow> first_rows;  // of the body
   std::vector<std::string> notes;
 };
 
-Layout find_layout(std::string_view text);
+// `named` are the names, if any, that the header is known to hold.
+Layout find_layout(std::string_view text, const std::vector<std::string>& named);
+
+// Refuses the table for this doubt, shows its first rows, and says how to settle it.
+[[noreturn]] void ask(const Layout& layout, std::string_view doubt, std::string_view example);
 
 // Whether a line, which may start with blanks, is a comment.
 bool is_comment(std::string_view line);

@@ -35,7 +35,7 @@ Banner parse_banner(std::string_view line, const LoadOptions& options) {
            shown(object + " " + storage));
   }
   if (field != "pattern" && field != "integer" && field != "real" && field != "double" &&
-      field != "complex") {
+      field != "unsigned-integer" && field != "complex") {
     refuse(line, "unknown field {}; expected pattern, integer, real or complex", shown(field));
   }
   if (symmetry != "general" && symmetry != "symmetric" && symmetry != "skew-symmetric" &&
@@ -57,6 +57,25 @@ Banner guess_banner(Lines entries) {
   words.word();
   words.word();
   return {.has_values = !words.at_end()};
+}
+
+// The first number of a line of sizes for a square matrix; 0 for any other line.
+uint64_t order_in(std::string_view line) {
+  Words words(line);
+  const auto rows = to_integer(words.word());
+  const bool is_square = rows && rows == to_integer(words.word());
+  return is_square && to_integer(words.word()) && words.at_end() ? *rows : 0;
+}
+
+// Some files hide their sizes in the last comment, so that they pass for edge lists too.
+void find_sizes_in_comment(std::string_view text, std::string_view& header, Lines& entries) {
+  std::string_view comment;
+  Lines comments(text.substr(0, header.data() - text.data()));
+  for (std::string_view line; comments.next_content(line, "");) comment = line.substr(1);
+  if (order_in(comment) == 0 || order_in(header) > 1 || order_in(comment) == order_in(header))
+    return;
+  entries = Lines(text.substr(header.data() - text.data()));
+  header = comment;
 }
 
 void parse_entries(Lines lines, Vertex count, bool has_values, bool weighted, EdgeSink& sink) {
@@ -89,6 +108,7 @@ RawGraph read_matrix_market(std::string_view text, const LoadOptions& options) {
   if (!lines.next_content(header, comment_marks)) {
     refuse(lines.rest(), "the file ends before its line of sizes; it is cut off");
   }
+  find_sizes_in_comment(text, header, lines);
   const auto banner_line = find_banner(text);
   const Banner banner = banner_line ? parse_banner(*banner_line, options) : guess_banner(lines);
   Words sizes(header);

@@ -138,10 +138,11 @@ RawGraph read_metis(std::string_view text, const LoadOptions& options) {
                                            header.vertices - firsts.back()));
   }
   if (lists_arcs) {
-    if (!options.directed) {
+    if (!options.directed && !options.follows_arcs) {
       refuse(header.line, "the header counts one-way arcs, as GAP's files do; read it as directed");
     }
     raw.undirected = raw.lists_both_ends = false;
+    raw.has_arcs = true;
     return raw;
   }
   if (total_imbalance != 0)

@@ -18,7 +18,9 @@ Preamble read_preamble(std::string_view text) {
       preamble.konect = true;
       preamble.undirected = first != "asym";
       preamble.two_sided = first == "bip";
-      preamble.unweighted = second == "unweighted";
+      preamble.has_arcs = first == "asym";
+      preamble.is_dynamic = second == "dynamic";
+      preamble.unweighted = second == "unweighted" || preamble.is_dynamic;
     } else if (preamble.konect && !preamble.edges && to_integer(second) && to_integer(third)) {
       // "% EDGES ROWS COLUMNS"
       preamble.edges = to_integer(first);
@@ -29,8 +31,11 @@ Preamble read_preamble(std::string_view text) {
       preamble.edges_line = line;
     } else if (first == "undirected" && second.starts_with("graph")) {
       preamble.undirected = true;
+    } else if (first == "directed" && second.starts_with("graph")) {
+      preamble.has_arcs = true;
     }
   }
+  preamble.has_arcs = preamble.has_arcs && !preamble.undirected;
   return preamble;
 }
 

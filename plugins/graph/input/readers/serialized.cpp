@@ -142,12 +142,13 @@ RawGraph read_serialized(std::string_view bytes, const LoadOptions& options) {
   RawGraph raw{.names = {.count = file.vertices},
                .report = {.format = file.has_weights ? "GAP .wsg" : "GAP .sg"},
                .undirected = !file.directed,
+               .has_arcs = file.directed,
                .has_weights = file.has_weights,
                .lists_both_ends = !file.directed};
   Array<EdgeIndex> offsets = read_offsets(file);
   const bool clean = is_clean(file, offsets, options.weighted);
   if (!clean) raw.report.notes.emplace_back("its lists were unsorted, repeated or one-sided");
-  if (clean && (options.directed || !file.directed)) {
+  if (clean && (options.directed || options.follows_arcs || !file.directed)) {
     raw.clean = copy_graph(file, std::move(offsets), options.weighted);
   } else {
     raw.batches = list_arcs(file, offsets, options.weighted);

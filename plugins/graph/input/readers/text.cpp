@@ -1,6 +1,7 @@
 #include "readers/text.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <cmath>
 
@@ -50,11 +51,7 @@ std::string shown(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return result;
+  return boost::algorithm::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::vector<std::string_view> split_into_chunks(std::string_view text) {

@@ -1,6 +1,8 @@
 ksweep_add_tests(graph_input_tests
-  SOURCES cache_test.cpp formats_test.cpp program_test.cpp property_test.cpp
-  LIBRARIES ksweep_graph_io nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ZLIB::ZLIB
+  SOURCES archives_test.cpp cache_test.cpp formats_test.cpp layouts_test.cpp program_test.cpp
+          property_test.cpp
+  LIBRARIES ksweep_graph_io LibArchive::LibArchive nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+            ZLIB::ZLIB
   DEPENDS ksweep-graph)
 target_compile_definitions(graph_input_tests PRIVATE
   KSWEEP_GRAPH_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

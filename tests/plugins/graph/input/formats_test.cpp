@@ -1,25 +1,13 @@
 // What each kind of file means, and what each kind of fault is told as.
 #include <filesystem>
 
-#include "helpers.hpp"
+#include "cases.hpp"
 
 namespace ksweep::test {
 namespace {
 
 using namespace std::string_literals;
 using graph::load_graph;
-using graph::LoadOptions;
-
-constexpr LoadOptions weighted{.weighted = true};
-constexpr LoadOptions directed{.directed = true};
-
-struct Case {
-  std::string name;
-  std::string content;
-  std::string outcome;  // the graph's picture, or part of the refusal
-  LoadOptions options;
-  std::string note;
-};
 
 std::string matrix(const std::string& kind, const std::string& body) {
   return "%%MatrixMarket matrix coordinate " + kind + "\n" + body;
@@ -33,26 +21,6 @@ std::string binary(std::initializer_list<Number> values) {
 std::string serialized(std::initializer_list<int64_t> sizes_and_offsets,
                        std::initializer_list<int32_t> neighbours) {
   return '\0' + binary(sizes_and_offsets) + binary(neighbours);
-}
-
-void check_accepted(const std::vector<Case>& cases) {
-  const Scratch scratch;
-  for (const auto& [name, content, outcome, options, note] : cases) {
-    CAPTURE(name, content);
-    const graph::LoadedGraph loaded = load_graph(scratch.write(name, content), options);
-    CHECK(picture(loaded) == outcome);
-    if (!note.empty()) CHECK_THAT(loaded.report.summary(), contains(note));
-  }
-}
-
-void check_refused(const std::vector<Case>& cases) {
-  const Scratch scratch;
-  for (const Case& bad : cases) {
-    CAPTURE(bad.name, bad.content);
-    const std::string path = scratch.write(bad.name, bad.content);
-    CHECK_THROWS_WITH(load_graph(path, bad.options), contains(path + bad.outcome));
-    CHECK_THROWS_AS(graph::check_spec(path, bad.options), graph::InputError);
-  }
 }
 
 std::string with_line_ends(const std::string& text, const std::string& end) {
@@ -91,8 +59,9 @@ TEST_CASE("edge lists keep their ids") {
       {"a.el", "2 1\n1 2\n3 1\n", "1>2 2>1 3>1", directed},
       {"a.txt", "# Undirected graph: a\n2 1\n", "1-2", directed, "the input is undirected"},
       {"a.txt", "a b\nb 1\nc a\n", "1-b a-b a-c"},
-      {"a.txt", "v1 v2\nv3 v4\n", "v1-v2 v3-v4", {}, "read 'v1 v2' as an edge"},
-      {"a.txt", "source target\nsource a\n", "a-source source-target"},
+      {"a.txt", "v1 v2\nv3 v4\n", "v1-v2 v3-v4"},
+      {"a.txt", "ash elm\nfir oak\n", "ash-elm fir-oak", {}, "read 'ash elm' as an edge"},
+      {"a.txt", "source target\nsource a\nsource target\n", "a-source source-target"},
       {"a.txt", "From node   To node\n1 2\n", "1-2", {}, "skipped 1 title"},
       {"out.a", "% bip unweighted\n1 1\n2 1\n", "left:1-right:1 right:1-left:2"},
       {"out.a", "% bip unweighted\n1 1\n1 9999999999\n", "left:1-right:1 left:1-right:9999999999"},
@@ -113,7 +82,7 @@ TEST_CASE("tables are read by their headers") {
       {"a.csv", "head,relation,tail\nAnn,knows,Bo\n", "Ann>Bo", directed},
       {"a.csv", "sep=;\nu;v\n1;2\n", "1-2"},
       {"a.csv", "gene1,gene2\nabc,def\n", "abc-def"},
-      {"a.csv", "who,whom,times\nAnn,Bo,2\n", "Ann-Bo", {}, "took 'who' and 'whom'"},
+      {"a.csv", "who,whom,times\nAnn,Bo,2\n", "Ann-Bo", {}, "took columns 1 and 2"},
       {"a.csv", "source,target\na,b\nsource,target\nb,c\n", "a-b b-c"},
       {"a.csv", "source,target\n#a,#b\n# remark\n", "#a-#b"},
       {"a.csv", "\"a,\"\"1\"\"\" , b c\n", "a,\"1\"-b c"},
@@ -140,10 +109,8 @@ TEST_CASE("weights are the file's, and the least of repeated edges") {
       {"a.el", "1 2\n", "1-2:1", weighted, "no weights"},
       {"a.txt", "1 2 0,5\n2 3 1e2\n", "1-2:0.5 2-3:100", weighted},
       {"a.csv", "1;2;1,250\n", "1-2:1.25", weighted},
-      {"a.csv", "from,to,time\n1,2,1999\n", "1-2:1", weighted, "column 'time' is not used"},
-      {"a.csv", "id,from,to,km\n7,1,2,10\n", "1-2:1", weighted, "column 'km' is not used"},
-      {"a.csv", "km,to,from\n10,2,1\n", "1-2:1", weighted, "column 'km' is not used"},
-      {"a.txt", "1 2 10km\n", "1-2:1", weighted, "column 3 is not used"},
+      {"a.csv", "from,to,time\n1,2,1999\n", "1-2:1", weighted, "no column is taken"},
+      {"a.csv", "id,from,to,km\n7,1,2,10\n", "1-2:10", weighted},
       {"a.csv", "from,to,km,\n1,2,10,\n", "1-2:10", weighted},
       {"a.csv", "1;2;0,5\n2;3;1.5\n", "1-2:0.5 2-3:1.5", weighted},
       {"a.txt", "1 2 {'length': 10}\n2 3 {}\n", "1-2:10 2-3:1", weighted, "attribute 'length'"},
@@ -154,6 +121,8 @@ TEST_CASE("weights are the file's, and the least of repeated edges") {
   });
   check_refused({
       {"a.wel", "1 2 1\n2 3 -1\n", ":2: the weight '-1' is negative", weighted},
+      {"a.csv", "km,to,from\n10,2,1\n", ":1: column 'km' may or may not hold", weighted},
+      {"a.txt", "1 2 10km\n", ":1: the weight '10km' is not", weighted},
       {"a.wel", "1 2 1\n2 3 nan\n", ":2: the weight 'nan' is not a finite", weighted},
       {"a.wel", "1 2 1\n2 3 1e-400\n",
        ":2: the weight '1e-400' is not a finite number that a double", weighted},
@@ -190,9 +159,9 @@ TEST_CASE("a faulty edge list is refused at its line") {
       {"a.el", "1 2\n2 3\n3 -1\n", ":3: '-1' is no whole number"},
       {"a.el", "1 2\n2 3\n3 1.5\n", ":3: '1.5' is no whole number"},
       {"a.el", "1 2\n2 3 4 5\n", ":2: '2 3 4 5' has 4 fields"},
-      {"a.el", "1 -> 2\n2 -> 3\n", ":1: '->' stands between"},
+      {"a.el", "1 -> 2\n1 -> 3\n3 -> 1\n2 -> 3\n", ":1: other columns look more like the ends"},
       {"a.el", "0 1 1\n1 0 1\n1 1 0\n", ":1: this looks like an adjacency matrix"},
-      {"a.el", "3 5\n1 2\n2 1\n2 3\n3 2\n1 3\n", ":1: '3 5' looks like the numbers"},
+      {"a.el", "3 3\n1 2\n2 3\n1 3\n", ":1: '3 3' may be an edge, or the numbers"},
       {"a.el", "# only this\n", ":1: no edges"},
       {"a.txt", "# Nodes: 3 Edges: 3\n1 2\n2 3\n", ":1: the header declares 3 edges"},
       {"out.a", "% sym unweighted\n% 3 3 3\n1 2\n", ":2: the header declares 3 edges"},
@@ -200,7 +169,7 @@ TEST_CASE("a faulty edge list is refused at its line") {
       {"a.csv", "a,b\n#c,d\n", ":2: '#c,d' may be a comment or an edge"},
       {"a.csv", "1,2\n#N/A,3\n", ":2: '#N/A' is a spreadsheet's error"},
       {"a.csv", "1.23457E+12,3\n", ":1: the id '1.23457E+12' was rounded"},
-      {"a.csv", "id,left,right\n0,1,2\n", ":1: cannot tell which columns"},
+      {"a.csv", "id,left,right\n0,1,2\n", ":1: columns 'left' and 'right' have few names"},
       {"a.csv", "from,to\nLee, Jr.,Ann\n", ":2: 'Lee, Jr.,Ann' has 3 fields"},
   });
 }
@@ -254,7 +223,7 @@ TEST_CASE("what is no graph is named for what it is") {
       {"a.txt", "404: Not Found", ":1: this is a web page"},
       {"a.sg", "version https://git-lfs.github.com/spec/v1\nsize 1\n", ":1: this is a Git LFS"},
       {"a.net", "*Vertices 2\n1 a\n2 b\n", ":1: this is XML, JSON, GML, DOT or Pajek"},
-      {"a.zip", "PK\x03\x04", ": this is a zip archive"},
+      {"a.zip", "PK\x03\x04", ": the zip data is cut off"},
       {"a.el", "1\0 \0002\0"s, ": this is binary data, or UTF-16"},
       {"a.el", "\xff\xfe\x31\0 "s, ": the UTF-16 text is cut off"},
   });

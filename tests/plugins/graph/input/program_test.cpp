@@ -42,9 +42,14 @@ uint64_t count_triangles(const graph::Graph& graph) {
   return corners / 3;
 }
 
-void check_against_row(const std::string& path, TableRow row) {
-  const Finished info = ksweep_graph({"info", path, "--format", "json"});
-  CAPTURE(path, info.err);
+void check_against_row(const std::string& path, TableRow row, const std::string& columns = "") {
+  const Finished info = ksweep_graph({"info", path, "--format", "json", "--columns", columns});
+  CAPTURE(path, columns, info.err);
+  if (columns.empty() && !row["columns"].empty()) check_against_row(path, row, row["columns"]);
+  if (row["outcome"] == "read or ask" && columns.empty() && info.status == 2) {
+    CHECK_THAT(info.err, contains(path + ":") && contains("columns"));
+    return;
+  }
   if (row["outcome"] == "refuse" && row["file"] != "title_row.csv") {
     CHECK(info.status == 2);
     CHECK(info.out.empty());
@@ -59,7 +64,7 @@ void check_against_row(const std::string& path, TableRow row) {
     if (row.contains(key)) CHECK(facts.at(key).dump() == row[key]);
   }
   const Scratch scratch;
-  REQUIRE(ksweep_graph({"convert", path, scratch.path("a.sg")}).status == 0);
+  REQUIRE(ksweep_graph({"convert", path, scratch.path("a.sg"), "--columns", columns}).status == 0);
   CHECK(std::to_string(count_triangles(graph::load_graph(scratch.path("a.sg")).graph)) ==
         row["triangles"]);
 }
@@ -68,7 +73,8 @@ TEST_CASE("the graph collection gives its expected figures") {
   const char* folder = std::getenv("KSWEEP_TEST_GRAPHS");
   const bool is_named = folder != nullptr && *folder != '\0';
   SKIP_UNLESS(is_named, "KSWEEP_TEST_GRAPHS names no folder of graphs");
-  for (const fs::path& part : {fs::path(folder), fs::path(folder) / "quirks"}) {
+  for (const char* name : {".", "quirks", "layouts"}) {
+    const fs::path part = fs::path(folder) / name;
     const std::vector<TableRow> rows = read_table(part / "expected.tsv");
     REQUIRE_FALSE(rows.empty());
     for (const TableRow& row : rows) check_against_row(part / row.at("file"), row);
@@ -149,6 +155,7 @@ TEST_CASE("bad usage of ksweep-graph exits with 2 and says why") {
       {{"info", "uniform:x"}, "N from 1 to 30"},
       {{"info", "grid:100000x100000"}, "grid:ROWSxCOLUMNS"},
       {{"info", "kronn:4"}, "no such file; a graph is a file, or kron:N"},
+      {{"info", "kron:4", "--columns", "1:2"}, "a generator has no columns"},
       {{"info", "."}, "folder"},
       {{"convert", "kron:4", "a.xyz"}, "one of .sg, .wsg"},
       {{"convert", "kron:4", "a.sg", "--weighted"}, "holds no weights"},

@@ -12,6 +12,6 @@ foreach(kernel bfs sssp)
 endforeach()
 
 ksweep_add_tests(graph_path_tests
-  SOURCES answers_test.cpp faults_test.cpp
+  SOURCES answers_test.cpp faults_test.cpp reading_test.cpp
   LIBRARIES ksweep_graph_test_support
-  DEPENDS ksweep ${plugins})
+  DEPENDS ksweep command_plugin pagerank_plugin ${plugins})

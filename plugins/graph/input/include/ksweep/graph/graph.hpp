@@ -60,6 +60,13 @@ class Graph {
   // The graph with every arc turned round: its lists are the in-neighbours.
   Graph transposed() const;
 
+  // The same lists, which must be symmetric, as those of an undirected graph.
+  Graph as_undirected() const {
+    Graph same = *this;
+    same.directed_ = false;
+    return same;
+  }
+
   bool operator==(const Graph& other) const;
 
  private:

@@ -18,6 +18,10 @@ struct LoadOptions {
   // The file's weights, the least among repeated edges; 1 if it has none; 1 to 255 for generators.
   // A weight that is negative or not finite is an InputError.
   bool weighted = false;
+  // As `directed`, but only if the file says that it holds arcs, and some arc has no like reverse.
+  bool follows_arcs = false;
+  // A table's source, target and optional weight, by number from 1 or by name: "2:3", "u:v:length".
+  std::string columns;
 };
 
 // What was cleaned away, and what was assumed.
@@ -28,7 +32,9 @@ struct LoadReport {
   std::vector<std::string> notes;
   bool from_cache = false;
 
-  // One line for a person; empty if there is nothing to tell.
+  // What was dropped, and then the notes.
+  std::vector<std::string> remarks() const;
+  // The same in one line; empty if there is nothing to tell.
   std::string summary() const;
 };
 

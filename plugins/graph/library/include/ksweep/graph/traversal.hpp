@@ -36,10 +36,10 @@ struct TraversalProblem : GraphProblem {
 template <class Problem>
 Kernel<Problem> traversal_kernel(std::string name, std::string help) {
   auto described = graph_kernel<Problem>(std::move(name), std::move(help));
-  described.param("directed", false, {.help = "follow arcs only as the file points them"})
-      .param("source", "",
-             {.help = "a vertex, as the file names it; empty for the one of highest degree",
-              .scope = Scope::answer});
+  add_direction(described);
+  described.param("source", "",
+                  {.help = "a vertex, as the file names it; empty for the one of highest degree",
+                   .scope = Scope::answer});
   return described;
 }
 
