@@ -1,5 +1,6 @@
 ksweep_add_layer(cli
   SOURCES
+    best.cpp
     command_line.cpp
     common.cpp
     compare.cpp

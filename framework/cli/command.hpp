@@ -45,6 +45,7 @@ Command run_command();
 Command list_command();
 Command devices_command();
 Command show_command();
+Command best_command();
 Command history_command();
 Command compare_command();
 Command export_command();

@@ -15,10 +15,10 @@ namespace {
 
 std::vector<Command> commands() {
   return {
-      run_command(),     list_command(),   devices_command(), show_command(),   history_command(),
-      compare_command(), export_command(), report_command(),  query_command(),  rerun_command(),
-      merge_command(),   tag_command(),    delete_command(),  submit_command(), jobs_command(),
-      profile_command(), new_command(),    doctor_command(),
+      run_command(),     list_command(),    devices_command(), show_command(),   best_command(),
+      history_command(), compare_command(), export_command(),  report_command(), query_command(),
+      rerun_command(),   merge_command(),   tag_command(),     delete_command(), submit_command(),
+      jobs_command(),    profile_command(), new_command(),     doctor_command(),
   };
 }
 

@@ -60,7 +60,8 @@ struct TrialRecord {
   PluginInfo plugin;  // without its kernels
   Values recipe;
   unsigned ranks = 1;
-  std::size_t reuse = 1;  // the runs that one preparation serves
+  std::size_t reuse = 1;
+  std::string code_hash;  // the runs that one preparation serves
 
   // Empty if the choice was left to the variant, which may choose otherwise tomorrow.
   std::string block_asked() const {

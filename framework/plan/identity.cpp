@@ -1,6 +1,7 @@
 #include "plan/identity.hpp"
 
 #include <filesystem>
+#include <set>
 
 #include "core/json.hpp"
 #include "plan/expectations.hpp"
@@ -59,6 +60,13 @@ Configuration with_settled(Configuration configuration, const Values& settled, s
   configuration.params_json = to_json(settle(values_from_json(configuration.params_json)));
   configuration.question_json = to_json(settle(values_from_json(configuration.question_json)));
   return configuration;
+}
+
+std::string code_hash(const Problem& problem) {
+  std::multiset<std::string> contents;
+  for (const auto& file : problem.files) contents.insert(file.second);
+  return hash_of(
+      {problem.plugin->hash, problem.files_hash, join({contents.begin(), contents.end()}, " ")});
 }
 
 std::string question_id(const Configuration& configuration) {

@@ -18,6 +18,9 @@ std::string params_hash(const Values& params);
 // As it would be if the experiment had given the values that the plugin put in place of defaults.
 Configuration with_settled(Configuration configuration, const Values& settled, std::uint64_t seed);
 
+// Of its plugin and of the files that it reads, such as a kernel's source and headers.
+std::string code_hash(const Problem& problem);
+
 // Equal for configurations that must give the same answer.
 std::string question_id(const Configuration& configuration);
 // For one whose plugin has turned out to do another job under the same name.

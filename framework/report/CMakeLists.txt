@@ -4,6 +4,7 @@ ksweep_add_layer(report
     change.cpp
     comparison.cpp
     comparison_text.cpp
+    cpp_text.cpp
     details.cpp
     export.cpp
     gate.cpp
@@ -15,6 +16,9 @@ ksweep_add_layer(report
     series_text.cpp
     table.cpp
     total.cpp
+    winners.cpp
+    winners_header.cpp
+    winners_text.cpp
   USES ksweep_store
   LIBRARIES Boost::headers)
 add_subdirectory(html)

@@ -108,6 +108,7 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
     record.question_id = question_id_apart(configuration);
   }
   record.contest = contest_of(record);
+  record.code_hash = code_hash(*configuration.problem);
   return record;
 }
 

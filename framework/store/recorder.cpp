@@ -121,6 +121,7 @@ Fields fields_of(const TrialRecord& trial) {
           {"occupancy", has_resources ? Cell(launch.occupancy) : Cell()},
           {"plugin_path", or_null(trial.plugin.path)},
           {"plugin_hash", trial.plugin.hash},
+          {"code_hash", or_null(trial.code_hash)},
           {"compiler", or_null(trial.plugin.compiler)},
           {"toolkit", or_null(trial.plugin.toolkit)},
           {"input_hash", or_null(findings.input_hash)},

@@ -15,7 +15,7 @@ Statement prepare_results(const Connection& database, const std::string& clauses
        WHERE p.trial_id = results.trial_id AND json_extract(p.measure, '$.samples') = 'auto'),
       throughput, throughput_unit, series_id, started_at, block_asked, ranks, cache, host,
       device_uuid, driver, toolkit, plugin_hash, git_commit, uncommitted, tags, seed,
-      ceiling, ceiling_share, energy_j
+      ceiling, ceiling_share, energy_j, code_hash, notes
     FROM results WHERE )sql" +
                           clauses);
 }
@@ -74,7 +74,9 @@ std::vector<Result> read_results(Statement& row) {
                        .seed = text(),
                        .ceiling = text(),
                        .ceiling_share = real(),
-                       .energy_j = real()});
+                       .energy_j = real(),
+                       .code_hash = text(),
+                       .notes_json = text()});
   }
   return results;
 }
@@ -89,6 +91,15 @@ std::vector<Result> read_results(const Connection& database, const std::string& 
 
 std::vector<Result> campaign_results(const Connection& database, const std::string& campaign_id) {
   return read_results(database, "campaign_id = ? AND NOT superseded", {campaign_id});
+}
+
+std::set<std::pair<std::string, std::string>> path_params(const Connection& database) {
+  Statement row = database.prepare(R"sql(SELECT DISTINCT kernel, substr(member.key, 6)
+    FROM (SELECT DISTINCT kernel, recipe FROM trial WHERE instr(recipe, '"path ')), json_each(recipe) member
+    WHERE member.key LIKE 'path %' AND json_extract(recipe, '$.kernel') = kernel)sql");
+  std::set<std::pair<std::string, std::string>> params;
+  while (row.step()) params.emplace(row.text(0), row.text(1));
+  return params;
 }
 
 }  // namespace ksweep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,8 @@ struct Result {
   std::string ceiling;
   double ceiling_share = 0;
   double energy_j = 0;
+  std::string code_hash;
+  std::string notes_json;
 };
 
 // A query of `results` that ends in WHERE and `clauses`, and the rows that it has left.
@@ -67,5 +70,8 @@ std::vector<Result> read_results(const Connection& database, const std::string& 
                                  const Row& values);
 // Without the superseded ones.
 std::vector<Result> campaign_results(const Connection& database, const std::string& campaign_id);
+
+// Each kernel with each of its parameters that has named a file, unless under an alias.
+std::set<std::pair<std::string, std::string>> path_params(const Connection& database);
 
 }  // namespace ksweep

@@ -221,6 +221,7 @@ DELETE FROM counter WHERE profile NOT IN (SELECT key FROM profile);
 )sql";
 
 constexpr std::string_view version_4 = R"sql(
+ALTER TABLE trial ADD COLUMN code_hash TEXT;
 ALTER TABLE trial ADD COLUMN notes TEXT NOT NULL DEFAULT '{}';
 )sql";
 
@@ -251,7 +252,8 @@ std::string views() {
   t.ci_low_ms + coalesce(t.prepare_low_ms, 0) / t.reuse AS total_low_ms,
   t.ci_high_ms + coalesce(t.prepare_high_ms, 0) / t.reuse AS total_high_ms,
   t.prepare_ms, t.prepare_low_ms, t.prepare_high_ms, t.transfer_ms, t.reuse, t.disturbed, t.cost,
-  coalesce(i.git_dirty, 0) AS uncommitted, t.notes
+  coalesce(i.git_dirty, 0) AS uncommitted, coalesce(t.code_hash, t.plugin_hash) AS code_hash,
+  t.notes
 FROM trial t JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation)sql",
                                           is_superseded("t"));
   return fmt::format(R"sql(
