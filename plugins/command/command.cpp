@@ -47,7 +47,8 @@ class Command {
   static void choose_scopes(const Context& sweep, Scopes& scopes) {
     std::set<std::string> used = placeholder_names(sweep);
     require_block_if_named(sweep, used);
-    if (sweep.text("graph") != no_graph) used.insert({"directed", "weighted", "real_weights"});
+    if (sweep.text("graph") != no_graph)
+      used.insert({"columns", "directed", "weighted", "real_weights"});
     for (auto& [name, scope] : scopes) {
       // Any value may name a program or a file, which check_params must see.
       if (scope == Scope::speed) scope = Scope::code;

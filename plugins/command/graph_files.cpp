@@ -42,8 +42,8 @@ graph::LoadOptions options_for(const Context& context, const std::string& extens
 }
 
 std::string columns_and_flags(const Context& context) {
-  return fmt::format("{} {} {}", context.has("columns") ? context.text("columns") : "",
-                     is_set(context, "directed"), is_set(context, "weighted"));
+  return fmt::format("{} {} {} {}", table_columns(context), is_set(context, "directed"),
+                     context.is_unsettled("directed"), is_set(context, "weighted"));
 }
 
 // A program that reads whole numbers stops at the first fraction, or cuts it off, and goes on with
