@@ -186,12 +186,21 @@ FreshFindings check_for(FreshPurpose purpose, PreparedVariant& trial, Checker& c
                         const TrialSite& site, const FreshCheckSettings& settings) {
   site.activity.enter(Stage::making_fresh_input, 0,
                       settings.spares_reference ? longest_spared_reference_seconds : 0);
-  const auto require_right_run = [&] {
+  const auto judge_run = [&] {
     checker.reset(trial.handle());
     trial.run();
-    if (!checker.judge(trial.handle()).is_right()) {
+    return checker.judge(trial.handle());
+  };
+  const auto require_right_run = [&] {
+    const Judgement first = judge_run();
+    if (!site.ranks.any(!first.is_right())) return;
+    if (site.ranks.any(!judge_run().is_right()) || !site.ranks.any(first.is_wrong())) {
       throw StepFailed(Status::error, "a second problem has disturbed the first");
     }
+    // Damage would have stayed. The trial's own fault must not cost its rivals their fresh input.
+    site.activity.enter(Stage::trial);
+    throw StepFailed(Status::wrong,
+                     "in one run: " + (first.is_wrong() ? first.fault : "wrong on another rank"));
   };
   const bool is_new = !checker.problem().fresh_inputs.contains(purpose);
   if (is_new && purpose == FreshPurpose::every_input) require_right_run();
