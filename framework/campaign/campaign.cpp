@@ -29,7 +29,7 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
                                 : overrides.devices != TextList{"cpu"};
   std::future<Survey> surveying = std::async(std::launch::async, survey_machine, expects_gpus);
   PluginInspector inspector;
-  catalog_ = inspector.find_plugins(request_.plugin_folders, notify_);
+  catalog_ = inspector.find_plugins(experiment_, request_.plugin_folders, notify_);
   for (const std::string& note : apply_overrides(overrides, catalog_, experiment_)) notify_(note);
   survey_ = surveying.get();
   if (request_.limit_machine) request_.limit_machine(survey_.machine);
@@ -37,6 +37,7 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   inspector.settle_params(experiment_, catalog_);
   plan_ = make_plan(experiment_, catalog_, survey_.machine, request_.shard);
   inspector.check_problems(plan_, experiment_);
+  inspector.pass_on_python_worker(survey_.worker);
   if (job != nullptr) job->check_inputs(plan_);
   for (const std::string& note : plan_.notes) notify_(note);
   invocation_ = describe_invocation(experiment_, survey_.machine);

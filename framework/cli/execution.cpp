@@ -13,6 +13,7 @@
 #include "inspect/sanitizer.hpp"
 #include "report/ranking_text.hpp"
 #include "runner/interrupts.hpp"
+#include "support/atomic_file.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -137,6 +138,7 @@ std::vector<Option> with_execution_options(std::vector<Option> options) {
                   {"dry-run", nullptr, "check everything and list the trials, but run none"},
                   {"format", "FORMAT", "of that list: table, csv, json or markdown"},
                   {"top", "N", "rows for each problem in the closing table (40; 0 for all)"},
+                  {"summary", "FILE", "write the campaign's id and its database there, as JSON"},
                   {"quiet,q", nullptr, "show no progress, only failures and the table"}});
   return options;
 }
@@ -153,6 +155,11 @@ int execute(Experiment experiment, const Arguments& arguments) {
   if (arguments.has("dry-run")) return dry_run(campaign, chosen_format(arguments));
 
   const CampaignStart start = campaign.begin();
+  if (const auto file = arguments.one("summary")) {
+    write_file(*file, to_json(Values{{"campaign_id", start.id},
+                                     {"database", campaign.database().path()}}) +
+                          "\n");
+  }
   if (!arguments.has("quiet")) announce(request, start);
   measure(campaign, arguments.has("quiet"));
   const Sanitized sanitized =

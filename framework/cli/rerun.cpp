@@ -61,6 +61,16 @@ int rerun(const Arguments& arguments) {
   Arguments tagged = arguments;
   tagged.options["tag"].push_back("rerun_of=" + trial.id);
   if (arguments.has("into")) tagged.options["db"] = arguments.all("into");
+  if (is_script(trial.plugin_path) &&
+      std::ranges::none_of(arguments.all("plugin-dir"), is_script)) {
+    if (!std::filesystem::exists(trial.plugin_path)) {
+      throw UsageError(
+          fmt::format("the trial's functions were in {}, which is gone; name a file that tunes "
+                      "them with --plugin-dir",
+                      trial.plugin_path));
+    }
+    tagged.options["plugin-dir"].push_back(trial.plugin_path);
+  }
   tell(fmt::format("trial {} was {} on {}", trial.id, trial.verdict, trial.device_name));
   return execute(experiment_of(trial), tagged);
 }

@@ -13,9 +13,9 @@ namespace {
 
 // Those of `run` that say what to measure.
 std::vector<Option> forwarded_options() {
-  static const std::set<std::string> others{"resume",   "retry-failed", "shard",
-                                            "campaign", "format",       "dry-run",
-                                            "quiet,q",  "top",          "submission"};
+  static const std::set<std::string> others{"resume",     "retry-failed", "shard",   "campaign",
+                                            "format",     "dry-run",      "quiet,q", "top",
+                                            "submission", "summary"};
   std::vector<Option> options = run_command().options;
   std::erase_if(options, [](const Option& option) { return others.contains(option.name); });
   return options;

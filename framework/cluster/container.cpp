@@ -89,7 +89,9 @@ std::vector<TextList> bind_in_place(const TextList& paths) {
 std::vector<TextList> bind_tree(const fs::path& programs, const Catalog& catalog) {
   std::vector<TextList> options{bind_option(programs.parent_path(), tree_in_container, true)};
   TextList files{programs / "ksweep", programs / "ksweep-worker"};
-  for (const PluginInfo& plugin : catalog) files.push_back(plugin.path);
+  for (const PluginInfo& plugin : catalog) {
+    if (!is_script(plugin.path)) files.push_back(plugin.path);
+  }
   for (const auto& [name, path] : linked_libraries(files)) {
     options.push_back(bind_option(path, fs::path(libraries_in_container) / name, true));
   }

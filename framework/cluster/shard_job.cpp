@@ -38,6 +38,7 @@ ShardJob::ShardJob(const std::string& folder, Shard shard, Notify notify)
       notify_(std::move(notify)),
       at_start_(read_progress(submission_, shard_).value_or(ShardProgress{})) {
   setenv(frozen_file_variable, submission_.frozen_file().c_str(), 1);
+  setenv(original_file_variable, submission_.original.c_str(), 1);
   if (shard.count == submission_.shards) return;
   throw UsageError(fmt::format("this submission needs --shard I/{}; for another split, submit anew",
                                submission_.shards));

@@ -56,7 +56,7 @@ class Submitter {
   void check_experiment() {
     const Overrides& overrides = request_.overrides;
     PluginInspector inspector;
-    catalog_ = inspector.find_plugins(request_.plugin_folders, notify_);
+    catalog_ = inspector.find_plugins(experiment_, request_.plugin_folders, notify_);
     if (runs_this_build()) machine_.why_no_ranks = why_no_ranks();
     const bool lacks_gpu_variants = !request_.is_built_with_cuda && site_.gpus() > 0;
     const bool guesses = lacks_gpu_variants && !runs_this_build();

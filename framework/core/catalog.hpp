@@ -54,6 +54,7 @@ struct VariantInfo {
   bool splits_over_gpus = false;
   bool splits_over_ranks = false;
   bool starts_gpu_program = false;  // so its worker leaves the GPU alone
+  bool is_interpreted = false;      // so it is slow to launch, and may compile in its first run
 };
 
 struct KernelInfo {
@@ -68,7 +69,8 @@ struct KernelInfo {
   std::vector<ParamInfo> params;
   TextList outputs;
   std::vector<VariantInfo> variants;
-  std::string cost;  // the output that ranks answers before their times; usually empty
+  std::string cost;        // the output that ranks answers before their times; usually empty
+  std::string definition;  // of a script's: a hash that is part of each problem's identity
 
   const ParamInfo* param(const std::string& wanted) const {
     const auto found = std::ranges::find(params, wanted, &ParamInfo::name);
@@ -82,7 +84,10 @@ struct PluginInfo {
   std::string compiler;
   std::string toolkit;  // empty if built without CUDA
   std::vector<KernelInfo> kernels;
+  std::string experiment;  // the TOML that a script declares
 };
+
+inline bool is_script(const std::string& path) { return path.ends_with(".py"); }
 
 // No two variants in it share their kernel's name and their own.
 using Catalog = std::vector<PluginInfo>;

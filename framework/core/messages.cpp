@@ -13,10 +13,10 @@ KSWEEP_FIELDS(ParamInfo, name, help, type, scope, required, fallback, min, max, 
               is_code, is_optional, follows_input)
 KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes_grid,
               takes_threads, uses_host, reports_time, block, splits_over_gpus, splits_over_ranks,
-              starts_gpu_program)
+              starts_gpu_program, is_interpreted)
 KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees,
-              open_numbers, chooses_scopes, params, outputs, variants, cost)
-KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels)
+              open_numbers, chooses_scopes, params, outputs, variants, cost, definition)
+KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels, experiment)
 KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes,
               busy_percent)
 KSWEEP_FIELDS(Machine, host, system, driver, cpu, gpus, why_no_gpu, nodes)
@@ -33,7 +33,7 @@ KSWEEP_FIELDS(Findings, timer, preparation, transfer_ms, is_disturbed, cost, thr
               verified_by, checks, checked_runs, max_error, agreement, input_hash, outputs, work,
               phases, launches, ceiling, joules, places, notes, settled_params)
 KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, directory, unsettled)
-KSWEEP_FIELDS(TimerChoice, timer, is_async, may_gate, awaits_all)
+KSWEEP_FIELDS(TimerChoice, timer, is_async, is_interpreted, may_gate, awaits_all)
 KSWEEP_FIELDS(SamplingSettings, precision, samples, max_seconds, warmup)
 KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpus, block, grid, threads, timer, cold_cache,
               sampling, measures_energy, longest_fresh_run_seconds, left_out, cost)

@@ -14,8 +14,10 @@ constexpr double longest_gate_ms = 100;
 constexpr double longest_tried_run_ms = 5;
 
 // Behind a gate, events cannot tell the host's work from its launching, so they go by its length.
-bool is_more_than_launching(const Timing& timing, unsigned launches, bool only_dispatches) {
-  const double free_ms = only_dispatches ? longest_dispatch_ms : 0.04;
+bool is_more_than_launching(const Timing& timing, unsigned launches, const TimerChoice& choice) {
+  const double free_ms = choice.is_interpreted    ? longest_interpreting_ms
+                         : choice.only_dispatches ? longest_dispatch_ms
+                                                  : 0.04;
   return timing.call_ms > std::max(free_ms + 0.015 * launches, 0.05 * timing.ms);
 }
 
@@ -24,7 +26,10 @@ bool is_more_than_launching(const Timing& timing, unsigned launches, bool only_d
 // With no warm-up the timed run loads the module, and there may be no second run to learn from.
 TimerChoice::TimerChoice(const VariantInfo& variant, std::optional<Timer> asked, bool is_split,
                          bool has_warmup)
-    : is_async(variant.async), may_gate(has_warmup && !variant.uses_host), awaits_all(!has_warmup) {
+    : is_async(variant.async),
+      is_interpreted(variant.is_interpreted),
+      may_gate(has_warmup && !variant.uses_host),
+      awaits_all(!has_warmup) {
   if (variant.reports_time && asked != Timer::wall) {
     timer = Timer::reported;
   } else if (!variant.gpu || asked == Timer::wall) {
@@ -41,6 +46,7 @@ TimerSetup TimerChoice::setup(bool is_first_run) const {
   TimerSetup setup{.timer = is_first_run ? for_first_run() : timer,
                    .is_trials_own = true,
                    .only_dispatches = only_dispatches,
+                   .is_interpreted = is_interpreted,
                    .awaits_all = awaits_all,
                    .traces_serially = tracing_ == Tracing::serial};
   if (setup.timer == Timer::gated) setup.gate_ms = longest_gate_ms;
@@ -48,6 +54,9 @@ TimerSetup TimerChoice::setup(bool is_first_run) const {
   // Whether a run only enqueues work is tried, so that its time does not rest on what it declares.
   if (is_async) {
     setup.gate_ms = longest_gate_ms;
+  } else if (is_interpreted) {
+    // Its launching would show in any run's time, so only a call that takes long goes ungated.
+    if (const double ms = 2 + 3 * last_call_ms_; ms < longest_gate_ms) setup.gate_ms = ms;
   } else if (last_ms_ < longest_tried_run_ms) {
     setup.gate_ms = 1 + 2 * last_ms_;
   }
@@ -63,12 +72,13 @@ std::string TimerChoice::do_without_cupti(const std::string& obstacle) {
 TimerChoice::Heeded TimerChoice::heed(const Timing& timing, unsigned launches) {
   Doubt doubt = timing.doubt;
   if (timer == Timer::gated && doubt == Doubt::none &&
-      is_more_than_launching(timing, launches, only_dispatches)) {
+      is_more_than_launching(timing, launches, *this)) {
     doubt = Doubt::host_worked;
   }
   if (doubt == Doubt::needs_concurrency) return tracing_ = Tracing::concurrent, Heeded{false};
   if (tracing_ == Tracing::undecided && timing.has_many_blocks) tracing_ = Tracing::serial;
   if (doubt != Doubt::gate_expired) last_ms_ = timing.ms;
+  if (doubt != Doubt::gate_expired) last_call_ms_ = timing.call_ms;
 
   // CUPTI has counted the host's work in.
   Heeded heeded{doubt == Doubt::none || (doubt == Doubt::host_worked && timer == Timer::cupti)};

@@ -12,11 +12,16 @@ namespace ksweep {
 // A library such as cuBLAS may take this long on the host to choose its kernel.
 constexpr double longest_dispatch_ms = 0.1;
 
+// An interpreter may take this long to launch a run, and this long for each of its CUDA calls.
+constexpr double longest_interpreting_ms = 0.3;
+constexpr double longest_interpreting_ms_per_call = 0.05;
+
 // How a device is to time one run.
 struct TimerSetup {
   Timer timer = Timer::wall;
   bool is_trials_own = false;    // and so marked for profilers, as the host's experiments are not
   bool only_dispatches = false;  // cupti: the host is known not to look at the input
+  bool is_interpreted = false;   // launching takes the host far longer
   double gate_ms = 0;            // how long a gate holds the GPU for the host; 0 for no gate
   bool awaits_all = false;       // events: the stop waits for every stream
   bool traces_serially = false;  // cupti: one kernel at a time, which does not slow their blocks
@@ -56,6 +61,7 @@ class TimerChoice {
 
   Timer timer = Timer::wall;
   bool is_async = false;
+  bool is_interpreted = false;
   bool may_gate = false;
   bool only_dispatches = false;
   bool awaits_all = false;
@@ -67,6 +73,7 @@ class TimerChoice {
 
   Tracing tracing_ = Tracing::undecided;
   double last_ms_ = 0;
+  double last_call_ms_ = 0;
   unsigned doubts_ = 0;  // in a row
 };
 

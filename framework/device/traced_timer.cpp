@@ -84,8 +84,11 @@ Timing TracedTimer::time(const TimerSetup& setup, const std::function<void()>& b
   const double waiting_ms = outside_ms - (is_gated ? watched.call_ms : 0);
   // Behind a gate the host cannot see the input on the GPU either.
   const double free_ms = is_gated && setup.only_dispatches ? longest_dispatch_ms : free_host_ms;
+  const auto calls = static_cast<double>(trace.calls);
   const bool has_host_work =
-      host_ms > free_ms + free_host_ms_per_call * static_cast<double>(trace.calls);
+      host_ms > (is_gated && setup.is_interpreted
+                     ? longest_interpreting_ms + longest_interpreting_ms_per_call * calls
+                     : free_ms + free_host_ms_per_call * calls);
   if (has_host_work && is_gated) timing.doubt = Doubt::host_worked;
   if (has_host_work || waiting_ms > free_waiting_ms + 2 * nothing_->whole_ms || timing.ms <= 0) {
     timing.parts.push_back({"(host)", watched.whole_ms - timing.ms, Part::Kind::kernel});

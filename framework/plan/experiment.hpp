@@ -85,7 +85,7 @@ struct Experiment {
 
   UsageError located(const InputError& error) const {
     const std::string place = error.line == on_command_line || path.empty() ? ""
-                              : error.line == whole_file
+                              : error.line == whole_file || is_script(path)
                                   ? path + ": "
                                   : path + ":" + std::to_string(error.line) + ": ";
     return UsageError(place + error.what());

@@ -90,11 +90,9 @@ Sweep read_sweep(const toml::table& table, AxisReader& reader) {
   return sweep;
 }
 
-void read_into(Experiment& experiment) {
-  experiment.text = read_source_text(experiment.path);
+void read_into(Experiment& experiment, const std::string& text) {
   const bool is_in_comment = is_kernel_file(experiment.path);
-  const toml::table file =
-      parse_toml(is_in_comment ? experiment_in_comment(experiment.text) : experiment.text);
+  const toml::table file = parse_toml(is_in_comment ? experiment_in_comment(text) : text);
   require_known_keys(file, "at the top of the file", {"name", "measure", "search", "sweep"});
   if (const toml::node* name = file.get("name")) experiment.name = read_text(*name, "name").text();
   read_settings(file, "measure", experiment.measure);
@@ -124,11 +122,21 @@ Experiment read_experiment(const std::string& path) {
   const std::filesystem::path file = std::filesystem::absolute(path.empty() ? "." : path);
   Experiment experiment{.name = file.stem(), .path = path, .directory = file.parent_path()};
   try {
-    read_into(experiment);
+    if (path == "-") experiment.name = "experiment";
+    experiment.text = read_source_text(path == "-" ? "/dev/stdin" : path);
+    if (!is_script(path)) read_into(experiment, experiment.text);
   } catch (const InputError& error) {
     throw experiment.located(error);
   }
   return experiment;
+}
+
+void read_declared(Experiment& experiment, const std::string& toml) {
+  try {
+    read_into(experiment, toml);
+  } catch (const InputError& error) {
+    throw experiment.located(error);
+  }
 }
 
 }  // namespace ksweep

@@ -137,7 +137,7 @@ class Planner {
   }
 
   std::string problem_id_at(const SweepSpace& space) const {
-    return problem_id(stored_kernel(space),
+    return problem_id(stored_kernel(space) + space.offer().kernel->definition,
                       gather(space, ranked_as(ParamScope::problem), &ParamValue::identity),
                       experiment_.measure.seed);
   }

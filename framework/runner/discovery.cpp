@@ -5,7 +5,9 @@
 #include <cstdlib>
 #include <map>
 #include <set>
+#include <utility>
 
+#include "plan/experiment_file.hpp"
 #include "plan/undeclared.hpp"
 #include "runner/launcher.hpp"
 #include "support/text.hpp"
@@ -16,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double longest_description_seconds = 20;
+// PyTorch may take minutes to import from a cluster's file system.
+constexpr double longest_import_seconds = 600;
 // A driver that is not kept loaded may take this long to wake eight GPUs.
 constexpr double longest_survey_seconds = 120;
 
@@ -56,6 +60,14 @@ std::vector<fs::path> plugin_files(const TextList& folders, TextList& warnings) 
   return files;
 }
 
+// A script's name is often a bundled kernel's, and its job is not.
+void drop_namesakes(Catalog& catalog, const PluginInfo& script) {
+  for (PluginInfo& plugin : catalog) {
+    std::erase_if(plugin.kernels,
+                  [&](const KernelInfo& kernel) { return kernel.name == script.kernels[0].name; });
+  }
+}
+
 // The first to offer a kernel's variant keeps it.
 void drop_repeated_variants(Catalog& catalog, TextList& warnings) {
   std::map<std::pair<std::string, std::string>, std::string> first_offered_by;
@@ -84,12 +96,17 @@ PluginInspector::~PluginInspector() {
 Catalog PluginInspector::find_plugins(const TextList& folders, TextList& warnings) {
   Catalog catalog;
   for (const fs::path& file : plugin_files(folders, warnings)) {
+    if (is_script(file) && std::exchange(kind_, WorkerKind::python) != WorkerKind::python) {
+      worker_.reset();
+    }
     Reply reply = ask(request::DescribePlugin{file});
     if (auto* described = std::get_if<reply::Plugin>(&reply)) {
+      if (is_script(file)) drop_namesakes(catalog, described->plugin);
       catalog.push_back(std::move(described->plugin));
       continue;
     }
     const Outcome& outcome = std::get<reply::Done>(reply).outcome;
+    if (is_script(file)) throw UsageError(fmt::format("{}: {}", file.string(), outcome.message));
     warnings.push_back(fmt::format("{} is left out: {}{}", file.string(),
                                    outcome.status == Status::error ? "" : "while it was loading, ",
                                    outcome.message));
@@ -118,6 +135,23 @@ void PluginInspector::settle_params(Experiment& experiment, const Catalog& catal
   settle_undeclared(experiment, catalog, query);
 }
 
+Catalog PluginInspector::find_plugins(Experiment& experiment, TextList folders,
+                                      const Notify& notify) {
+  if (!is_script(experiment.path)) return find_plugins(folders, notify);
+  folders.push_back(experiment.path);
+  Catalog catalog = find_plugins(folders, notify);
+  const auto script =
+      std::ranges::find(catalog, fs::weakly_canonical(experiment.path).string(), &PluginInfo::path);
+  if (script == catalog.end())
+    throw experiment.located({whole_file, "it is no regular Python file"});
+  read_declared(experiment, script->experiment);
+  return catalog;
+}
+
+void PluginInspector::pass_on_python_worker(std::unique_ptr<WorkerProcess>& heir) {
+  if (kind_ == WorkerKind::python) heir = std::move(worker_);
+}
+
 void PluginInspector::check_problems(Plan& plan, const Experiment& experiment) {
   for (Problem& problem : plan.problems) {
     if (!problem.kernel->checks_params) continue;
@@ -132,8 +166,10 @@ void PluginInspector::check_problems(Plan& plan, const Experiment& experiment) {
 }
 
 Reply PluginInspector::ask(const Request& request) {
-  if (!worker_) worker_ = std::make_unique<WorkerProcess>();
-  Allowance allowance{longest_description_seconds, longest_description_seconds};
+  if (!worker_) worker_ = std::make_unique<WorkerProcess>(kind_);
+  const double limit =
+      kind_ == WorkerKind::python ? longest_import_seconds : longest_description_seconds;
+  Allowance allowance{limit, limit};
   try {
     return worker_->ask(request, allowance);
   } catch (const WorkerLost& lost) {

@@ -20,13 +20,18 @@ class PluginInspector {
   Catalog find_plugins(const TextList& folders, const Notify& notify);
   // As settle_undeclared does, with the kernels' own answers.
   void settle_params(Experiment& experiment, const Catalog& catalog);
+  // Also the experiment itself if it is a script, which then gets the sweeps that it declares.
+  Catalog find_plugins(Experiment& experiment, TextList folders, const Notify& notify);
   // Throws UsageError if a kernel refuses the parameters of one of the plan's problems.
   // Gives each problem its files_hash.
   void check_problems(Plan& plan, const Experiment& experiment);
+  // If there is one. Its imports took seconds, so a campaign should go on with it.
+  void pass_on_python_worker(std::unique_ptr<WorkerProcess>& heir);
 
  private:
   Reply ask(const Request& request);
 
+  WorkerKind kind_ = WorkerKind::native;
   std::unique_ptr<WorkerProcess> worker_;
 };
 

@@ -253,6 +253,8 @@ Outcome WorkerClient::wake(const Trial& trial) {
 Outcome WorkerClient::open(const Problem& problem) {
   if (open_.contains(&problem)) return {};
   if (unopenable_.contains({&problem, ranks_})) return unopenable_[{&problem, ranks_}];
+  kind_ = is_script(problem.plugin->path) ? WorkerKind::python : WorkerKind::native;
+  if (worker_ && worker_->kind() < kind_) dismiss();
   if (Outcome launched = launch(); launched.status != Status::ok) return launched;
   Allowance allowance = setup_allowance();
   Outcome outcome = check_files(problem);
@@ -274,7 +276,7 @@ Outcome WorkerClient::open(const Problem& problem) {
 reply::Measured WorkerClient::ask(const Request& request, Need need, Allowance& allowance) {
   reply::Measured measured;
   try {
-    if (!worker_) worker_ = std::make_unique<WorkerProcess>();
+    if (!worker_) worker_ = std::make_unique<WorkerProcess>(kind_);
     Reply reply = turns_.take(need != Need::share, [&] {
       const MachineLock cores(own_cores(), need == Need::quiet, waiting_);
       return worker_->ask(request, allowance);

@@ -70,6 +70,7 @@ class WorkerClient {
   std::optional<MachineLock> gpu_lock_;  // before the worker, so that it outlives it
   Stopwatch gpu_turn_;
   std::unique_ptr<WorkerProcess> worker_;
+  WorkerKind kind_ = WorkerKind::native;  // that the latest problem needs
   std::set<const Problem*> open_;
   std::map<std::pair<const Problem*, unsigned>, Outcome> unopenable_;  // with so many ranks
   std::map<unsigned, Outcome> unlaunchable_;

@@ -21,6 +21,7 @@
 #include "runner/launcher.hpp"
 #include "runner/machine_lock.hpp"
 #include "support/children.hpp"
+#include "support/environment.hpp"
 #include "support/spawn.hpp"
 #include "support/text.hpp"
 
@@ -46,6 +47,19 @@ pid_t spawn_worker(Invocation invocation) {
   invocation.leads_group = true;
   invocation.settings.emplace_back(no_locks_setting);
   return spawn(invocation);
+}
+
+// This build's own copy of the package goes first, in place of the current folder.
+TextList python_worker_command() {
+  const std::filesystem::path prefix = program_directory().parent_path();
+  const std::string named = setting(python_variable);
+  return {named.empty() ? "python3" : named,
+          "-u",
+          "-c",
+          "import sys; sys.path[:] = filter(None, [sys.argv[1], *sys.path]); "
+          "import ksweep.worker; ksweep.worker.work_and_exit(sys.argv[2])",
+          prefix / "share/ksweep/python",
+          prefix / "lib/ksweep/ksweep-worker-python.so"};
 }
 
 // Threads that wander give CPU times that do not repeat.
@@ -111,8 +125,10 @@ std::filesystem::path program_directory() {
   return directory;
 }
 
-WorkerProcess::WorkerProcess() {
-  const std::string path = program_directory() / "ksweep-worker";
+WorkerProcess::WorkerProcess(WorkerKind kind) : kind_(kind) {
+  const bool is_python = kind == WorkerKind::python;
+  const TextList command =
+      is_python ? python_worker_command() : TextList{program_directory() / "ksweep-worker"};
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
     throw UsageError(fmt::format("cannot start a worker: {}", std::strerror(errno)));
@@ -120,11 +136,13 @@ WorkerProcess::WorkerProcess() {
   channel_.emplace(sockets[0]);
   const Channel workers_end(sockets[1]);
   try {
-    pid_ = spawn_worker({.arguments = {path},
+    pid_ = spawn_worker({.arguments = command,
                          .settings = pinning_settings(),
                          .passed = std::pair(sockets[1], worker_socket)});
   } catch (const std::system_error& error) {
-    throw UsageError(fmt::format("{}; it belongs beside ksweep", error.what()));
+    throw UsageError(
+        fmt::format("{}; {}", error.what(),
+                    is_python ? "name a Python in KSWEEP_PYTHON" : "it belongs beside ksweep"));
   }
 }
 

@@ -28,10 +28,13 @@ struct Allowance {
 // Where ksweep and its worker are installed.
 std::filesystem::path program_directory();
 
+// One in Python serves libraries too, but is slower to start.
+enum class WorkerKind { native, python };
+
 class WorkerProcess {
  public:
   // Throws UsageError if the worker cannot be started.
-  WorkerProcess();
+  explicit WorkerProcess(WorkerKind kind = WorkerKind::native);
   // The same, or Stopped.
   WorkerProcess(unsigned ranks, double patience_seconds);
   ~WorkerProcess();
@@ -42,6 +45,7 @@ class WorkerProcess {
   Reply ask(const Request& request, Allowance& allowance);
   // Lets it close its problems and exit, which profilers need; the destructor only kills.
   void dismiss();
+  WorkerKind kind() const { return kind_; }
 
  private:
   std::optional<Reply> receive(double limit, double& spent);
@@ -49,6 +53,7 @@ class WorkerProcess {
   int kill_and_reap();
   [[noreturn]] void report_death();
 
+  WorkerKind kind_ = WorkerKind::native;
   pid_t pid_ = 0;
   bool is_launcher_ = false;
   std::optional<Channel> channel_;

@@ -268,7 +268,7 @@ TrialRecipe recipe_of(const Connection& database, const std::string& id_prefix) 
   Statement row = database.prepare(
       "SELECT c.experiment, i.directory, i.measure, t.kernel, t.variant, t.params, t.recipe, "
       "t.device, t.device_name, t.grid_asked, t.threads, t.status, "
-      "(SELECT total_ms FROM results WHERE trial_id = t.id) FROM trial t "
+      "(SELECT total_ms FROM results WHERE trial_id = t.id), t.plugin_path FROM trial t "
       "JOIN campaign c ON c.key = t.campaign JOIN invocation i ON i.key = t.invocation WHERE t.id "
       "= ?",
       {trial_id});
@@ -285,7 +285,8 @@ TrialRecipe recipe_of(const Connection& database, const std::string& id_prefix) 
           .device_name = row.text(8),
           .grid_asked = row.text(9),
           .threads = row.integer(10),
-          .verdict = row.text(11) + (row.is_null(12) ? "" : ", " + format_time(row.real(12)))};
+          .verdict = row.text(11) + (row.is_null(12) ? "" : ", " + format_time(row.real(12))),
+          .plugin_path = row.text(13)};
 }
 
 }  // namespace ksweep

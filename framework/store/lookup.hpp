@@ -62,6 +62,7 @@ struct TrialRecipe {
   std::string grid_asked;
   std::int64_t threads = 0;
   std::string verdict;  // "ok, 1.234 ms"
+  std::string plugin_path;
 };
 
 TrialRecipe recipe_of(const Connection& database, const std::string& id_prefix);

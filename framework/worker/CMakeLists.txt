@@ -10,6 +10,14 @@ target_compile_definitions(ksweep_worker PRIVATE BOOST_DLL_USE_STD_FS)
 add_executable(ksweep-worker main.cpp)
 target_link_libraries(ksweep-worker PRIVATE ksweep_worker)
 
+# It needs nothing of Python's, so one build serves every interpreter.
+add_library(ksweep-worker-python MODULE python_main.cpp)
+target_link_libraries(ksweep-worker-python PRIVATE ksweep_worker)
+set_target_properties(ksweep-worker-python PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ksweep)
+add_dependencies(ksweep-worker ksweep-worker-python)
+install(TARGETS ksweep-worker-python LIBRARY DESTINATION lib/ksweep)
+
 set(KSWEEP_MPI AUTO CACHE STRING "Build the worker for ranks: AUTO (if MPI is found), ON or OFF")
 set(MPI_CXX_SKIP_MPICXX ON)
 if(KSWEEP_MPI STREQUAL "AUTO")

@@ -100,6 +100,15 @@ PluginInfo describe(const PluginFile& file) {
   }
   require(!info.kernels.empty(), "it offers no kernel");
   require_distinct_names(info.kernels, "kernel");
+  if (file.script == nullptr) return info;
+  info.experiment = file.script->experiment;
+  for (KernelInfo& kernel : info.kernels) {
+    kernel.definition = file.script->definition;
+    for (VariantInfo& variant : kernel.variants) {
+      variant.is_interpreted = true;
+      variant.block = {};  // it chooses its own launches
+    }
+  }
   return info;
 }
 

@@ -8,6 +8,7 @@
 #include <list>
 #include <map>
 
+#include "core/catalog.hpp"
 #include "core/step_failed.hpp"
 #include "support/hash.hpp"
 #include "worker/abi_reading.hpp"
@@ -64,6 +65,12 @@ const ksweep_plugin* call_entry(const std::string& path) {
 PluginFile load(const std::string& path) {
   const std::optional<std::string> hash = hash_file(path);
   if (!hash) refuse(fmt::format("it cannot be read: {}", std::strerror(errno)));
+  if (is_script(path)) {
+    if (script_loader == nullptr) refuse("this worker runs no Python");
+    const Script* script = script_loader(path.c_str());
+    if (script->plugin == nullptr) refuse(script->fault);
+    return {path, *hash, widened(script->plugin), script};
+  }
   const ksweep_plugin* descriptor = call_entry(path);
   if (descriptor == nullptr) refuse("it failed while describing itself");
   if (descriptor->abi_major != KSWEEP_ABI_MAJOR) {

@@ -5,12 +5,15 @@
 
 #include <string>
 
+#include "worker/script.hpp"
+
 namespace ksweep {
 
 struct PluginFile {
   std::string path;
   std::string hash;
   ksweep_plugin descriptor;
+  const Script* script = nullptr;  // null for a library
 };
 
 // Loads the file on first use. Throws StepFailed with the reason why it is no usable plugin.

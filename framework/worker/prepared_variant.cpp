@@ -8,6 +8,7 @@
 #include "core/step_failed.hpp"
 #include "device/pinning.hpp"
 #include "worker/abi_reading.hpp"
+#include "worker/plugin_file.hpp"
 
 namespace ksweep {
 
@@ -16,6 +17,7 @@ PreparedVariant::PreparedVariant(OpenProblem& problem, const TrialSite& site)
       site_(site),
       theirs_(problem.variant(site.spec.variant)),
       variant_(widened(theirs_)),
+      script_(load_plugin(problem.spec().plugin_path).script),
       host_(site),
       context_(host_, problem.kernel(), problem.spec(), site.spec, site.device.streams()) {
   host_.device = &site.device;
@@ -78,6 +80,8 @@ Timing PreparedVariant::run(const TimerSetup& timer) {
   const bool is_first = !std::exchange(has_run_, true);
   problem_.arrays().select(site_.memories);
   const ksweep_context* context = context_.for_running(is_first);
+  if (script_ != nullptr)
+    host_.require(script_->before_run(theirs_, problem_.handle(), context), "run");
   if (!site_.is_on_gpu()) start_threads(context->threads);
   if (!site_.ranks.is_alone()) site_.device.synchronize();
   site_.ranks.start_together();
@@ -94,6 +98,10 @@ Timing PreparedVariant::run(const TimerSetup& timer) {
   const std::vector<PhaseTime> phases = host_.take_phases();
   host_.is_timing = false;
   host_.require(status, "run");
+  if (script_ != nullptr) {
+    host_.require(script_->after_run(theirs_, problem_.handle(), context), "run");
+    site_.device.synchronize();
+  }
 
   if (timer.timer == Timer::reported) {
     timing.ms = host_.reported_ms.value_or(-1);

@@ -3,6 +3,7 @@
 
 #include "worker/call_context.hpp"
 #include "worker/problem.hpp"
+#include "worker/script.hpp"
 
 namespace ksweep {
 
@@ -35,6 +36,7 @@ class PreparedVariant {
   const TrialSite& site_;
   const ksweep_variant* theirs_;
   ksweep_variant variant_;
+  const Script* script_;  // null for a library's variant
   HostCalls host_;
   CallContext context_;
   void* handle_ = nullptr;

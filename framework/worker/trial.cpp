@@ -64,12 +64,19 @@ void LiveTrial::prepare() {
   }
 }
 
+// That run's time must neither end the warm-up nor have the trial pruned.
+void LiveTrial::compile() {
+  run(*variant_, {}, false);
+  check_run(true);
+}
+
 std::vector<Sample> LiveTrial::warm_up(double prune_limit_ms) {
   const SamplingSettings& sampling = site_.spec.sampling;
   findings_.is_disturbed = !await_free_device();
+  if (timer_.is_interpreted) compile();
   Timing first = run(*variant_, timer_.setup(true));
   // It may have loaded code, which says nothing of later runs.
-  timer_.heed({.has_many_blocks = first.has_many_blocks}, 0);
+  timer_.heed({.call_ms = first.call_ms, .has_many_blocks = first.has_many_blocks}, 0);
   check_run(true);
   std::vector<Sample> runs{{.ms = first.ms, .parts = std::move(first.parts)}};
   std::vector<double> times{first.ms};

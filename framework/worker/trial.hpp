@@ -32,6 +32,7 @@ class LiveTrial {
 
  private:
   void prepare();
+  void compile();
   std::vector<Sample> warm_up(double prune_limit_ms);
   // A run that is not kept needs no cold cache.
   void reset(PreparedVariant& variant, bool is_kept);

@@ -1,16 +1,13 @@
 """Runs the notebook's local path, and the package's failures, against the real program."""
 
 import contextlib
-import io
-import os
 import sqlite3
-import tempfile
-import unittest
 from pathlib import Path
 
 import nbformat
 from IPython.core.error import UsageError
 from nbclient import NotebookClient
+from scratch import ScratchTest
 
 import ksweep
 from ksweep.magic import ksweep as magic
@@ -19,16 +16,7 @@ NOTEBOOK = Path(__file__).resolve().parent.parent / "colab.ipynb"
 SWEEP = "[sweep]\nkernel = 'pi'\ndevices = 'cpu'\nthreads = 1\nparams = { n = 1000 }\n"
 
 
-class NotebookTest(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, Path.cwd())
-        os.chdir(folder.name)
-        quiet = contextlib.redirect_stdout(io.StringIO())
-        quiet.__enter__()
-        self.addCleanup(quiet.__exit__, None, None, None)
-
+class NotebookTest(ScratchTest):
     def test_the_notebook_ends_with_a_chart_and_a_copy(self) -> None:
         notebook = nbformat.read(NOTEBOOK, as_version=4)
         NotebookClient(notebook, timeout=100, skip_cells_with_tag="needs-gpu").execute()
@@ -38,7 +26,8 @@ class NotebookTest(unittest.TestCase):
         (copy,) = Path("backups").iterdir()
         trials = ksweep.results(db=copy)
         self.assertEqual(set(trials["status"]), {"ok"})
-        self.assertTrue((trials["n"] > 0).all())
+        self.assertEqual(sorted(trials["CHUNK"]), [1024, 65536])
+        self.assertTrue(any("<img" in one.get("data", {}).get("text/html", "") for one in outputs))
 
     def test_a_fault_names_the_line_of_the_cell(self) -> None:
         with self.assertRaisesRegex(UsageError, "k.cu:4: unknown key 'blok'"):
