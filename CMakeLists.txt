@@ -15,6 +15,9 @@ include(KsweepPlugin)
 set(KSWEEP_BUNDLED_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/bin/plugins)
 # Libraries outside the system's folders, as in a conda environment, are found after installing.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+if(SKBUILD)
+  set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../lib/ksweep)
+endif()
 
 add_subdirectory(framework)
 add_subdirectory(plugins)

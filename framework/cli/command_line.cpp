@@ -8,6 +8,8 @@
 
 #include "cli/common.hpp"
 #include "core/errors.hpp"
+#include "runner/worker_process.hpp"
+#include "support/replace.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -72,11 +74,21 @@ Arguments parse(const Command& command, const TextList& words) {
   return arguments;
 }
 
+// The bundled files that examples name lie in the installed tree.
+void print_examples(std::FILE* out, std::string examples) {
+  for (const std::string folder : {"experiments/", "examples/"}) {
+    const std::string installed = program_directory().parent_path() / "share/ksweep" / folder;
+    examples = replace_all(examples, " " + folder, " " + shell_word(installed));
+  }
+  fmt::print(out, "\nExamples:\n");
+  for (const std::string& line : split(examples, '\n')) fmt::print(out, "  {}\n", line);
+}
+
 void print_help(const Command& command) {
   std::cout << fmt::format("Usage: ksweep {} {}\n\n{}\n\n", command.name,
                            trim(std::string(command.operands) + " [options]"), command.summary)
-            << describe(options_of(command)) << "\nExamples:\n";
-  for (const std::string& line : split(command.examples, '\n')) std::cout << "  " << line << '\n';
+            << describe(options_of(command));
+  print_examples(stdout, command.examples);
 }
 
 void print_overview(std::FILE* out, const std::vector<Command>& commands) {
@@ -86,12 +98,10 @@ void print_overview(std::FILE* out, const std::vector<Command>& commands) {
   for (const Command& command : commands) {
     fmt::print(out, "  {:<9}{}\n", command.name, split(command.summary, '\n').front());
   }
+  print_examples(out, R"(ksweep run experiments/pi.toml
+ksweep run --kernel vector_add --block 256,16x16,8x8x4 --set n=1e7
+ksweep query "SELECT kernel, variant, device, median_ms FROM best")");
   fmt::print(out, R"(
-Examples:
-  ksweep run experiments/pi.toml
-  ksweep run --kernel vector_add --block 256,16x16,8x8x4 --set n=1e7
-  ksweep query "SELECT kernel, variant, device, median_ms FROM best"
-
 `ksweep COMMAND --help` lists a command's options, and `ksweep --version` shows the build.
 
 Exit status: 0 no trial failed; 1 a trial failed, or a regression was found; 2 bad usage or input,

@@ -72,13 +72,15 @@ make_venv() {
   "$1/bin/pip" install --quiet --no-compile --disable-pip-version-check "${@:2}"
 }
 
-# configure_and_build FOLDER [CMAKE OPTION]...
-configure_and_build() {
+# configure FOLDER [CMAKE OPTION]...
+configure() {
   local folder=$1
   shift
   if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then
     set -- -G Ninja "$@"
   fi
   cmake -S . -B "$folder" --log-level=STATUS "${cmake_options[@]}" "$@" >&2
-  cmake --build "$folder" --parallel "$(nproc)" >&2
 }
+
+# build FOLDER [--target TARGET...]
+build() { cmake --build "$@" --parallel "$(nproc)" >&2; }
