@@ -23,7 +23,8 @@ class BatchJob {
   virtual void check_inputs(const Plan& plan) const = 0;
 
   // A requeued job may land on another model of CPU or GPU. What it did before stays done.
-  virtual void count_other_nodes(const Connection& database, const Plan& plan,
+  virtual void count_other_nodes(const Connection& database,
+                                 const std::vector<const Trial*>& trials,
                                  const MeasureSettings& measure, StoredTrials& stored) const = 0;
 
   virtual void begin(const Schedule& schedule, std::size_t failed) = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <future>
+#include <ranges>
 #include "campaign/choice.hpp"
 #include "campaign/provenance.hpp"
 #include "core/stopwatch.hpp"
@@ -13,6 +14,24 @@
 #include "store/database.hpp"
 
 namespace ksweep {
+namespace {
+
+constexpr std::size_t most_picks_shown = 1000;
+constexpr std::size_t most_earlier_trials = 20'000;
+
+void show_first_picks(Schedule& schedule, const std::function<void(const Point&)>& show) {
+  std::size_t shown = 0;
+  for (Job& job : schedule.lanes | std::views::join) {
+    for (Search& search : job.searches) {
+      for (const Trial* trial : search.ask()) {
+        if (shown++ == most_picks_shown) return;
+        show(trial->point);
+      }
+    }
+  }
+}
+
+}  // namespace
 
 Campaign::Campaign(CampaignRequest request, Notify notify)
     : request_(std::move(request)),
@@ -38,6 +57,8 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   plan_ = make_plan(experiment_, catalog_, survey_.machine, request_.shard);
   inspector.check_problems(plan_, experiment_);
   inspector.pass_on_python_worker(survey_.worker);
+  plan_.maker->check_later_problems_with(
+      [this](Problem& problem) { late_inspector_.check(problem, experiment_); });
   if (job != nullptr) job->check_inputs(plan_);
   for (const std::string& note : plan_.notes) notify_(note);
   invocation_ = describe_invocation(experiment_, survey_.machine);
@@ -45,19 +66,34 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   if (job != nullptr) job->restore(invocation_);
 }
 
-std::size_t Campaign::preview() {
-  if (database_exists(request_.database) && request_.resumes)
-    choose_id(open_for_reading(request_.database));
-  return make_schedule(plan_, experiment_, done()).to_run;
+std::size_t Campaign::preview(const std::function<void(const Point&)>& show) {
+  std::optional<Connection> database;
+  const bool learns =
+      !plan_.is_listed && experiment_.search.chosen_strategy() == Strategy::adaptive;
+  if (database_exists(request_.database) && (request_.resumes || learns)) {
+    database = open_for_reading(request_.database);
+    if (request_.resumes) choose_id(*database);
+  }
+  schedule(database ? &*database : nullptr);
+  std::unordered_set<Key> finished;
+  for (const HeldTrial& held : held_) {
+    if (held.done) finished.insert(held.trial->point.key);
+  }
+  for (const Point& point : plan_.points) {
+    if (!finished.contains(point.key)) show(point);
+  }
+  if (!plan_.is_listed) show_first_picks(schedule_, show);
+  return schedule_.to_run;
 }
 
 CampaignStart Campaign::begin() {
-  if (std::ranges::any_of(plan_.trials, [](const Trial& trial) { return trial.ranks > 1; })) {
+  if (std::ranges::any_of(plan_.placements,
+                          [](const Placement& place) { return place.ranks > 1; })) {
     find_launcher();
   }
   database_ = std::make_unique<Connection>(open_for_writing(request_.database));
   choose_id(*database_);
-  schedule_ = make_schedule(plan_, experiment_, done());
+  schedule(database_.get());
   invocation_.shard = request_.shard.index;
   invocation_.planned = schedule_.to_run;
   invocation_.version = request_.version;
@@ -93,7 +129,9 @@ void Campaign::measure(const ProgressListener& listener) {
 
 CampaignSummary Campaign::finish(std::size_t failed_later, std::size_t unchecked) {
   progress_.failed += failed_later;
-  CampaignSummary summary{.not_run = progress_.total - progress_.stored,
+  // Otherwise a search has found fewer trials than the bound that it had.
+  const bool has_ended_early = caught_signal() != 0 || experiment_.search.seconds > 0;
+  CampaignSummary summary{.not_run = has_ended_early ? progress_.total - progress_.stored : 0,
                           .failed_earlier = kept_failures(),
                           .is_interrupted = caught_signal() != 0};
   const bool failed = progress_.failed > 0 || summary.failed_earlier > 0;
@@ -111,9 +149,10 @@ CampaignSummary Campaign::finish(std::size_t failed_later, std::size_t unchecked
 void Campaign::retire_stale_trials() {
   for (const PluginInfo& plugin : catalog_) recorder_->retire_other_builds(plugin);
   std::vector<std::pair<std::string, std::string>> compiled;
-  for (const Trial& trial : plan_.trials) {
-    if (trial.configuration->problem->files_hash.empty()) continue;
-    compiled.emplace_back(slot_of(trial), resume_key(trial, experiment_.measure));
+  for (const HeldTrial& held : held_) {
+    if (held.trial->configuration->problem->files_hash.empty()) continue;
+    const std::string key = resume_key(*held.trial, experiment_.measure);
+    if (!stored_.contains(cut_short(key))) compiled.emplace_back(slot_of(*held.trial), key);
   }
   recorder_->retire_other_code(compiled);
 }
@@ -121,31 +160,40 @@ void Campaign::retire_stale_trials() {
 void Campaign::choose_id(const Connection& database) {
   campaign_.id =
       choose_campaign(database, {request_, campaign_, invocation_, catalog_, plan_}, notify_);
-  if (request_.resumes) stored_ = stored_trials(database, campaign_.id);
+  if (!request_.resumes) return;
+  stored_ = stored_trials(database, campaign_.id);
+  const std::vector<const Trial*> trials = trials_with_rows(database, campaign_.id, plan_);
   if (request_.job != nullptr)
-    request_.job->count_other_nodes(database, plan_, experiment_.measure, stored_);
+    request_.job->count_other_nodes(database, trials, experiment_.measure, stored_);
+  for (const Trial* trial : trials) held_.push_back({trial, done(*trial)});
 }
 
-DoneLookup Campaign::done() const {
-  return [this,
-          retries = request_.retries_failures](const Trial& trial) -> std::optional<StoredTrial> {
-    if (stored_.empty()) return std::nullopt;
-    const auto found = stored_.find(resume_key(trial, experiment_.measure));
-    if (found == stored_.end() || (retries && is_failure(found->second.status)))
-      return std::nullopt;
-    // A job tries only once more, or on a device that is always shared it would never finish.
-    const bool gives_up = request_.job != nullptr && found->second.is_repeat;
-    if (found->second.is_disturbed && !gives_up) return std::nullopt;
-    return found->second;
-  };
+std::optional<StoredTrial> Campaign::done(const Trial& trial) const {
+  const auto found = stored_.find(resume_key(trial, experiment_.measure));
+  if (found == stored_.end() || (request_.retries_failures && is_failure(found->second.status)))
+    return std::nullopt;
+  // A job tries only once more, or on a device that is always shared it would never finish.
+  const bool gives_up = request_.job != nullptr && found->second.is_repeat;
+  if (found->second.is_disturbed && !gives_up) return std::nullopt;
+  return found->second;
+}
+
+void Campaign::schedule(const Connection* database) {
+  auto experience = std::make_unique<Experience>();
+  if (database != nullptr && experiment_.search.chosen_strategy() == Strategy::adaptive) {
+    std::set<std::string> kernels;
+    for (const SweepSpace& space : plan_.spaces) kernels.insert(space.kernel_name());
+    for (const std::string& kernel : kernels) {
+      experience->add(earlier_trials(*database, kernel, campaign_.id, most_earlier_trials));
+    }
+  }
+  schedule_ = make_schedule(plan_, experiment_, held_, std::move(experience));
 }
 
 // A campaign that was killed and resumed ends with the status it would have had.
 std::size_t Campaign::kept_failures() const {
-  return std::ranges::count_if(plan_.trials, [lookup = done()](const Trial& trial) {
-    const std::optional<StoredTrial> stored = lookup(trial);
-    return stored && is_failure(stored->status);
-  });
+  return std::ranges::count_if(
+      held_, [](const HeldTrial& held) { return held.done && is_failure(held.done->status); });
 }
 
 }  // namespace ksweep

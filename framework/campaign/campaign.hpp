@@ -51,10 +51,8 @@ class Campaign {
   const Experiment& experiment() const { return experiment_; }
   const Plan& plan() const { return plan_; }
 
-  // How many trials would run.
-  std::size_t preview();
-  // Valid after preview() or begin().
-  DoneLookup done() const;
+  // Shows the trials that may run, or of an unlisted plan the first picks. Returns how many would.
+  std::size_t preview(const std::function<void(const Point&)>& show);
 
   CampaignStart begin();
   void measure(const ProgressListener& listener);
@@ -66,6 +64,8 @@ class Campaign {
 
  private:
   void choose_id(const Connection& database);
+  std::optional<StoredTrial> done(const Trial& trial) const;
+  void schedule(const Connection* database);
   void retire_stale_trials();
   std::size_t kept_failures() const;
 
@@ -75,9 +75,11 @@ class Campaign {
   CampaignRecord campaign_;
   Catalog catalog_;
   Survey survey_;
+  PluginInspector late_inspector_;  // for the problems that only a search meets
   Plan plan_;
   InvocationRecord invocation_;
   StoredTrials stored_;
+  std::vector<HeldTrial> held_;
   std::unique_ptr<Connection> database_;
   std::unique_ptr<Recorder> recorder_;
   Schedule schedule_;

@@ -32,8 +32,8 @@ Fit fit_to(const Connection& database, const std::string& campaign_id, const Pla
   Fit fit{earlier_work(database, campaign_id, request.shard.index)};
   if (fit.earlier.trials.empty()) return fit;
   std::unordered_map<std::string, std::string> key_in_slot;
-  for (const Trial& trial : run.plan.trials) {
-    key_in_slot[slot_of(trial)] = resume_key(trial, request.experiment.measure);
+  for (const Trial* trial : trials_with_rows(database, campaign_id, run.plan)) {
+    key_in_slot[slot_of(*trial)] = resume_key(*trial, request.experiment.measure);
   }
   std::size_t mended = 0;
   for (const EarlierWork::Trial& held : fit.earlier.trials) {
@@ -48,6 +48,8 @@ Fit fit_to(const Connection& database, const std::string& campaign_id, const Pla
     } else if (!is_planned) {
       const bool is_retired = request.resumes && std::ranges::any_of(run.catalog, is_rebuilt);
       ++(is_retired ? fit.replaced : fit.unplanned);
+    } else if (request.resumes && held.resume_key == cut_short(planned->second)) {
+      ++fit.retried;
     } else if (held.has_failed && request.retries_failures) {
       ++fit.retried;
       mended += holds ? 0 : 1;
@@ -97,6 +99,18 @@ std::string choose_named(const Connection& database, const PlannedRun& run, cons
 }
 
 }  // namespace
+
+std::vector<const Trial*> trials_with_rows(const Connection& database,
+                                           const std::string& campaign_id, const Plan& plan) {
+  std::vector<const Trial*> trials;
+  std::unordered_set<Key> seen;
+  for (const StoredPlace& place : stored_places(database, campaign_id)) {
+    for (const Point& point : plan.find(address_of(place))) {
+      if (seen.insert(point.key).second) trials.push_back(&plan.trial(point));
+    }
+  }
+  return trials;
+}
 
 std::string choose_campaign(const Connection& database, const PlannedRun& run,
                             const Notify& notify) {

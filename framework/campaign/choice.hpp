@@ -16,6 +16,10 @@ struct PlannedRun {
   const Plan& plan;
 };
 
+// The plan's trials for which the campaign may have rows.
+std::vector<const Trial*> trials_with_rows(const Connection& database,
+                                           const std::string& campaign_id, const Plan& plan);
+
 // The id of a stored campaign or of a new one. Tells why a campaign is not resumed.
 std::string choose_campaign(const Connection& database, const PlannedRun& run,
                             const Notify& notify);

@@ -1,29 +1,37 @@
 #include "cli/dry_run.hpp"
 
-#include "core/json.hpp"
-#include "plan/axes.hpp"
+#include <fmt/core.h>
+
+#include "cli/common.hpp"
 #include "report/trial_cells.hpp"
 
 namespace ksweep {
 
-void print_plan(const Plan& plan, const DoneLookup& done, Format format) {
+void print_plan(Campaign& campaign, Format format) {
   TableWriter table(
       stdout, format,
       {"kernel", "variant", "device", "block", "grid", "threads", "params", "skipped", "ranks"});
   table.hide_empty_columns();
-  for (const Trial& trial : plan.trials) {
-    if (done(trial)) continue;
-    const Configuration& configuration = *trial.configuration;
-    table.add(
-        {configuration.kernel_name, configuration.variant_name, trial.device->label,
-         or_null(to_text(trial.block)), or_null(to_text(trial.grid)),
-         trial.threads != 0 ? Cell(std::int64_t{trial.threads}) : Cell(),
-         format == Format::table ? to_text(values_from_json(configuration.params_json))
-                                 : configuration.params_json,
-         or_null(launch_limit(trial.block, trial.grid)),
-         trial.ranks > 1 || format != Format::table ? Cell(std::int64_t{trial.ranks}) : Cell()});
-  }
+  const std::size_t count = campaign.preview([&](const Point& point) {
+    table.add({point.space->kernel_name(), point.space->variant_name(), point.device->label,
+               or_null(to_text(point.block())), or_null(to_text(point.grid())),
+               point.threads() != 0 ? Cell(std::int64_t{point.threads()}) : Cell(),
+               format == Format::table ? point.params_text() : point.params_json(),
+               or_null(launch_limit(point.block(), point.grid())),
+               point.ranks() > 1 || format != Format::table ? Cell(std::int64_t{point.ranks()})
+                                                            : Cell()});
+  });
   table.finish();
+  const Plan& plan = campaign.plan();
+  if (!plan.is_listed) {
+    tell(fmt::format("the matrix has {}{:.0f} trials, so only the search's first picks are listed",
+                     plan.is_size_exact ? "" : "up to ", plan.size));
+  }
+  const bool has_budget = campaign.experiment().search.has_budget();
+  tell(fmt::format("{}{} would run", plural(count, "trial"),
+                   !has_budget      ? ""
+                   : plan.is_listed ? " of these, at most,"
+                                    : ", at most,"));
 }
 
 }  // namespace ksweep

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "campaign/campaign.hpp"
 #include "report/table.hpp"
-#include "runner/schedule.hpp"
 
 namespace ksweep {
 
-// A row for each trial that is not done.
-void print_plan(const Plan& plan, const DoneLookup& done, Format format);
+// Lists the trials that would run on standard output, and tells how many they are.
+void print_plan(Campaign& campaign, Format format);
 
 }  // namespace ksweep

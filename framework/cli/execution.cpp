@@ -83,14 +83,6 @@ CampaignRequest read_request(Experiment experiment, const Arguments& arguments) 
           .limit_machine = keep_to_allocation};
 }
 
-int dry_run(Campaign& campaign, Format format) {
-  const std::size_t count = campaign.preview();
-  print_plan(campaign.plan(), campaign.done(), format);
-  tell(fmt::format("{}{} would run", plural(count, "trial"),
-                   campaign.experiment().search.has_budget() ? " of these, at most," : ""));
-  return exit_ok;
-}
-
 void announce(const CampaignRequest& request, const CampaignStart& start) {
   std::string line = fmt::format("campaign {} ({}): {} to run", start.id, request.experiment.name,
                                  plural(start.to_run, "trial"));
@@ -152,7 +144,10 @@ int execute(Experiment experiment, const Arguments& arguments) {
   watch_job_with(is_slurm_job_ending);
   Campaign campaign(request, tell);
   if (arguments.has("sanitize")) require_sanitizer(campaign.plan());
-  if (arguments.has("dry-run")) return dry_run(campaign, chosen_format(arguments));
+  if (arguments.has("dry-run")) {
+    print_plan(campaign, chosen_format(arguments));
+    return exit_ok;
+  }
 
   const CampaignStart start = campaign.begin();
   if (const auto file = arguments.one("summary")) {

@@ -88,12 +88,13 @@ void stand_in_for_gpu_variants(const Experiment& experiment, const Overrides& ov
 }
 
 TextList check_fit(const Plan& plan, const Site& site) {
-  TextList warnings = check_ranks(std::ranges::max(plan.trials, {}, &Trial::ranks).ranks, site);
+  TextList warnings =
+      check_ranks(std::ranges::max(plan.placements, {}, &Placement::ranks).ranks, site);
   const Resources& job = site.shard_job;
-  const auto threads_on_node = [&](const Trial& trial) {
-    return trial.threads * ((std::min(trial.ranks, job.tasks()) + job.nodes() - 1) / job.nodes());
+  const auto threads_on_node = [&](const Placement& place) {
+    return place.threads * ((std::min(place.ranks, job.tasks()) + job.nodes() - 1) / job.nodes());
   };
-  const Trial widest = std::ranges::max(plan.trials, {}, threads_on_node);
+  const Placement widest = std::ranges::max(plan.placements, {}, threads_on_node);
   if (threads_on_node(widest) > job.cpus_per_node() && !job.leaves_cpus_open()) {
     warnings.push_back(
         fmt::format("trials with {0} threads will share {1}; set cpus = {0} in the profile",

@@ -91,8 +91,8 @@ void ShardJob::check_inputs(const Plan& plan) const {
   write_unless_present(submission_.inputs_file(), inputs_text(submission_, plan));
   write_unless_present(submission_.sources_file(), sources_text(plan));
   require_same_inputs(submission_, plan);
-  const auto lacks_gpu = [](const Trial& trial) { return is_only_promised(*trial.device); };
-  if (std::ranges::any_of(plan.trials, lacks_gpu)) {
+  const auto lacks_gpu = [](const Placement& place) { return is_only_promised(*place.device); };
+  if (std::ranges::any_of(plan.placements, lacks_gpu)) {
     throw UsageError(
         "this shard asked for no GPU, but with the job's plugins it has GPU trials; set always_gpu "
         "= true in the profile, and submit anew");
@@ -105,11 +105,13 @@ void ShardJob::restore(InvocationRecord& invocation) const {
   invocation.git_dirty = submission_.git_dirty;
 }
 
-void ShardJob::count_other_nodes(const Connection& database, const Plan& plan,
+void ShardJob::count_other_nodes(const Connection& database,
+                                 const std::vector<const Trial*>& trials,
                                  const MeasureSettings& measure, StoredTrials& stored) const {
   if (stored.empty()) return;
   for (const std::string& model : device_models(database, submission_.id)) {
-    for (const Trial& trial : plan.trials) {
+    for (const Trial* held : trials) {
+      const Trial& trial = *held;
       if (trial.device->model == model) continue;
       DeviceInfo device = *trial.device;
       device.model = model;

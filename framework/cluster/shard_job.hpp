@@ -19,7 +19,7 @@ class ShardJob : public BatchJob {
   void restore(Experiment& experiment, Machine& machine) const override;
   void restore(InvocationRecord& invocation) const override;
   void check_inputs(const Plan& plan) const override;
-  void count_other_nodes(const Connection& database, const Plan& plan,
+  void count_other_nodes(const Connection& database, const std::vector<const Trial*>& trials,
                          const MeasureSettings& measure, StoredTrials& stored) const override;
 
   void begin(const Schedule& schedule, std::size_t failed) override;

@@ -31,15 +31,15 @@ Value count(std::size_t number) { return static_cast<std::int64_t>(number); }
 
 Values inputs_of(const Submission& submission, const Plan& plan) {
   Values inputs;
-  for (const Problem& problem : plan.problems) {
+  for (const SweepSpace& space : plan.spaces) {
     // A container may show the same plugin at another path.
-    const std::string plugin = fs::path(problem.plugin->path).filename();
-    inputs[fmt::format("the plugin {} for {}", plugin, problem.kernel->name)] =
-        problem.plugin->hash;
-    for (const auto& [file, hash] : problem.files) {
-      if (file != submission.original && file != submission.frozen_file())
-        inputs["the input " + file] = hash;
-    }
+    const Offer& offer = space.offer();
+    const std::string plugin = fs::path(offer.plugin->path).filename();
+    inputs[fmt::format("the plugin {} for {}", plugin, offer.kernel->name)] = offer.plugin->hash;
+  }
+  for (const auto& [file, hash] : plan.files()) {
+    if (file != submission.original && file != submission.frozen_file())
+      inputs["the input " + file] = hash;
   }
   return inputs;
 }
@@ -164,7 +164,7 @@ std::string inputs_text(const Submission& submission, const Plan& plan) {
 
 std::string sources_text(const Plan& plan) {
   Values sources;
-  for (const Problem& problem : plan.problems) {
+  for (const Problem& problem : plan.problems()) {
     if (problem.files_hash.empty()) continue;
     sources[problem.kernel->name + " " + to_json(problem.params)] = problem.files_hash;
   }

@@ -78,7 +78,7 @@ class Submitter {
     if (!guesses) inspector.check_problems(plan_, experiment_);
     for (const std::string& note : plan_.notes) notify_(note);
     for (const std::string& warning : check_fit(plan_, site_)) notify_("warning: " + warning);
-    submission_.trials = guesses ? 0 : plan_.trials.size();
+    submission_.trials = guesses ? 0 : static_cast<std::size_t>(std::min(plan_.size, 1e18));
   }
 
   void require_image() const {
@@ -96,8 +96,8 @@ class Submitter {
       throw UsageError(fmt::format("--shards takes a number from 1 to {}", most_shards));
     }
     // The same trial on another GPU of the node stays in its shard.
-    const auto on_first_device = [](const Trial& trial) { return trial.device->ordinal <= 0; };
-    const std::size_t points = std::ranges::count_if(plan_.trials, on_first_device);
+    const auto on_first_device = [](const Point& point) { return point.device->ordinal <= 0; };
+    const std::size_t points = std::ranges::count_if(plan_.points, on_first_device);
     if (submission_.trials == 0 || asked == 1) return asked;
     const Shard first{0, std::min(asked, points > 0 ? points : submission_.trials)};
     const std::size_t most = make_plan(experiment_, catalog_, machine_, first).filled_shards;
@@ -112,7 +112,7 @@ class Submitter {
     if (job.gpus_per_node() == 0 || site_.always_gpu || job.counts_by_gpus()) return {};
     const std::vector<std::size_t> all = all_shards(submission_);
     std::set<std::size_t> shards(all.begin(), all.end());
-    if (std::ranges::none_of(plan_.trials, &Trial::may_use_gpu)) return shards;
+    if (std::ranges::none_of(plan_.placements, &Placement::may_use_gpu)) return shards;
     if (submission_.trials == 0 || shards.size() == 1) return {};
     const Plan split = make_plan(experiment_, catalog_, machine_, {0, shards.size()});
     for (const std::size_t shard : split.gpu_shards) shards.erase(shard);
@@ -132,8 +132,7 @@ class Submitter {
     submission_.original = fs::absolute(experiment_.path);
     submission_.git_commit = invocation.git_commit;
     submission_.git_dirty = invocation.git_dirty;
-    submission_.needs_gpu = std::ranges::any_of(
-        plan_.trials, [](const Trial& trial) { return trial.device->is_gpu(); });
+    submission_.needs_gpu = std::ranges::any_of(plan_.placements, &Placement::is_on_gpu);
     submission_.shards = choose_shards();
     submission_.gpus = site_.gpus();
     submission_.cpu_shards = find_cpu_shards();
@@ -180,11 +179,9 @@ class Submitter {
     for (const std::string& place : plugin_places) {
       if (fs::exists(place, ignored)) places.push_back(fs::absolute(place));
     }
-    for (const Problem& problem : plan_.problems) {
-      for (const auto& file : problem.files) {
-        places.push_back(fs::path(file.first).parent_path());
-        places.push_back(fs::weakly_canonical(file.first, ignored).parent_path());
-      }
+    for (const auto& [file, hash] : plan_.files()) {
+      places.push_back(fs::path(file).parent_path());
+      places.push_back(fs::weakly_canonical(file, ignored).parent_path());
     }
     return places;
   }

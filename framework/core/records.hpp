@@ -62,6 +62,7 @@ struct TrialRecord {
   unsigned ranks = 1;
   std::size_t reuse = 1;
   std::string code_hash;  // the runs that one preparation serves
+  std::string replaces;   // the resume key of an interrupted start of this trial, whose row goes
 
   // Empty if the choice was left to the variant, which may choose otherwise tomorrow.
   std::string block_asked() const {

@@ -110,8 +110,7 @@ ToolVerdict::Kind check(const Connection& database, const Winner& winner,
 }  // namespace
 
 void require_sanitizer(const Plan& plan) {
-  const bool has_gpu_trials =
-      std::ranges::any_of(plan.trials, [](const Trial& trial) { return trial.device->is_gpu(); });
+  const bool has_gpu_trials = std::ranges::any_of(plan.placements, &Placement::is_on_gpu);
   if (has_gpu_trials && !find_cuda_tool(program_name)) throw UsageError(not_installed);
 }
 

@@ -97,10 +97,7 @@ std::string resume_key(const Trial& trial, const MeasureSettings& measure) {
                   to_json(settings), to_json(to_values(*trial.expected))});
 }
 
-std::string rivalry_of(const Trial& trial) {
-  return hash_of({trial.configuration->problem_id, trial.configuration->answer_hash,
-                  trial.device->label, with_ranks(trial.device->model, trial)});
-}
+std::string cut_short(const std::string& resume_key) { return hash_of({resume_key, "cut short"}); }
 
 std::string contest_of(const TrialRecord& trial) {
   return hash_of({trial.question_id, trial.device.label, trial.device.model,

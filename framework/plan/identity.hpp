@@ -6,7 +6,7 @@
 
 #include "core/records.hpp"
 #include "plan/overrides.hpp"
-#include "plan/plan.hpp"
+#include "plan/trial.hpp"
 
 namespace ksweep {
 
@@ -32,8 +32,8 @@ std::string slot_of(const Trial& trial);
 // Equal only if a stored trial may stand for this one.
 std::string resume_key(const Trial& trial, const MeasureSettings& measure);
 
-// Equal for trials that answer the same question on the same device.
-std::string rivalry_of(const Trial& trial);
+// For a trial that an interrupt ended early, so that it is measured again.
+std::string cut_short(const std::string& resume_key);
 
 // Equal for the trials of a campaign that compete in the view `best`.
 std::string contest_of(const TrialRecord& trial);

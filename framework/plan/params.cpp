@@ -83,6 +83,13 @@ std::string explain_missing(const std::string& name, const fs::path& file, const
 
 }  // namespace
 
+ParamValue::ParamValue(const std::string& name, Value value, int line)
+    : written(std::move(value)),
+      line(line),
+      json_member(to_json(Value(name)) + ":" + to_json(written)),
+      hash(hash_bits({json_member})),
+      identity_hash(hash) {}
+
 std::vector<ParamValue> ParamChecker::check(const Axis& axis, const ParamInfo* param) {
   const auto is_list = [](const Written& item) {
     return std::holds_alternative<TextList>(item.value);
@@ -90,7 +97,7 @@ std::vector<ParamValue> ParamChecker::check(const Axis& axis, const ParamInfo* p
   // For a list parameter a flat list is one value, and only a list of lists is swept.
   if (param != nullptr && param->type == ParamType::text_list &&
       std::ranges::none_of(axis.values, is_list)) {
-    return {{texts_of(axis), axis.line}};
+    return {{axis.name, texts_of(axis), axis.line}};
   }
   if (axis.values.empty()) {
     throw InputError(axis.line, fmt::format("{} is an empty list, which leaves no trials; give it "
@@ -107,13 +114,14 @@ std::vector<ParamValue> ParamChecker::check(const Axis& axis, const ParamInfo* p
                        fmt::format("{0} cannot be {1}; write \"{1}\" to pass it as text", axis.name,
                                    given.text()));
     }
-    values.push_back(param != nullptr ? check(given, *param) : ParamValue{given.value, given.line});
+    values.push_back(param != nullptr ? check(given, *param)
+                                      : ParamValue{axis.name, given.value, given.line});
   }
   return values;
 }
 
 ParamValue ParamChecker::check(const Written& given, const ParamInfo& param) {
-  ParamValue value{typed(given, param), given.line};
+  ParamValue value{param.name, typed(given, param), given.line};
   if (param.type == ParamType::path) find_file(value, param);
   return value;
 }
@@ -144,6 +152,7 @@ void ParamChecker::find_file(ParamValue& value, const ParamInfo& param) {
     hash = fs::is_directory(status) ? hash_of({name}) : hash_file(file).value_or("");
   if (hash.empty()) throw fault(fmt::format("cannot read '{}': {}", name, std::strerror(errno)));
   value.content = hash;
+  value.identity_hash = hash_bits({param.name, hash});
 }
 
 }  // namespace ksweep

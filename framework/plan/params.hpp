@@ -11,10 +11,15 @@
 namespace ksweep {
 
 struct ParamValue {
+  ParamValue(const std::string& name, Value value, int line = on_command_line);
+
   Value written;  // in the declared type; this is what is stored
-  int line = on_command_line;
-  std::string file;     // the absolute path, if the value names a file
-  std::string content;  // that file's hash
+  int line;
+  std::string file;             // the absolute path, if the value names a file
+  std::string content;          // that file's hash
+  std::string json_member;      // as "n":5
+  std::uint64_t hash;           // of the name and the written value
+  std::uint64_t identity_hash;  // of the name and the identity
 
   // What the plugin gets.
   Value resolved() const { return file.empty() ? written : Value(file); }

@@ -1,76 +1,64 @@
-// An experiment's validated trials. It points into the experiment, the catalog and the machine.
+// One shard of an experiment's validated trials. It points into the experiment, the catalog and the
+// machine.
 #pragma once
 
 #include <deque>
-#include <map>
+#include <memory>
 #include <set>
-#include <string>
-#include <vector>
+#include <unordered_set>
 
-#include "core/machine.hpp"
-#include "plan/experiment.hpp"
-#include "plan/offers.hpp"
+#include "plan/shard.hpp"
+#include "plan/trial_maker.hpp"
 
 namespace ksweep {
 
-// What a plugin is asked to build.
-struct Problem {
-  std::size_t number;  // its place in the plan
-  const PluginInfo* plugin;
-  const KernelInfo* kernel;
-  std::map<std::string, std::string> files;  // the content hash of each path among the parameters
-  Values params;
-  int line;                // for messages about its parameters
-  std::string files_hash;  // of files that only the plugin knows of; usually empty
-  TextList unsettled;      // the parameters whose defaults the plugin may replace
-};
-
-// A variant with values for all its parameters: a trial but for its device and launch.
-struct Configuration {
-  const Problem* problem;
+// Where some trials run.
+struct Placement {
   const VariantInfo* variant;
-  std::string kernel_name;  // these two are the alias, if the sweep has one
-  std::string variant_name;
-  std::string problem_id;
-  Values trial_params;
-  std::string params_json;    // all of them, as written
-  std::string question_json;  // those that decide the answer, as written
-  std::string answer_hash;    // of those beyond the problem's
-  std::string inputs_hash;    // of all of them, with files standing for their content
-  TextList tuned;             // the names in its sweep's `tune`
-  // The same problem from the first of the plan's plugins that offers it, if that is another one.
-  const Problem* first_problem = nullptr;
-  Values problem_identity;  // what problem_id is the hash of; kept if the problem is unsettled
-
-  // As in KernelInfo; the first plugin speaks for all.
-  const std::string& cost() const {
-    return (first_problem != nullptr ? first_problem : problem)->kernel->cost;
-  }
-};
-
-struct Trial {
-  const Configuration* configuration;
   const DeviceInfo* device;
-  const std::vector<Expectation>* expected;
-  Shape block;           // not set on the CPU
-  Shape grid;            // not set if the variant chooses
-  unsigned threads = 0;  // of each rank; 0 on a GPU
-  unsigned ranks = 1;
+  unsigned threads;
+  unsigned ranks;
 
-  bool is_split() const { return ranks > 1 || !device->members.empty(); }
+  bool is_on_gpu() const { return device->is_gpu(); }
   // What reports its own time, as an external program does, may run anywhere.
-  bool may_use_gpu() const { return device->is_gpu() || configuration->variant->reports_time; }
+  bool may_use_gpu() const { return is_on_gpu() || variant->reports_time; }
+  auto operator<=>(const Placement&) const = default;
 };
 
 struct Plan {
-  std::deque<Problem> problems;
-  std::deque<Configuration> configurations;
-  std::map<std::string, DeviceInfo> gpu_groups;  // by their labels
-  std::vector<Trial> trials;
+  std::deque<SweepSpace> spaces;
+  GpuGroups gpu_groups;
+  Shard shard;
+  // Under a budget a large matrix is not listed. Searches then sample the spaces, and a point's key
+  // gives its shard.
+  bool is_listed = true;
+  std::vector<Point> points;     // in the experiment's order, if they are listed
+  std::unordered_set<Key> keys;  // of those
+  std::vector<Region> regions;   // of each space, if they are not
+  double size = 0;               // of an unlisted matrix: of all shards
+  bool is_size_exact = true;     // or else an upper bound
+  std::set<Placement> placements;
+  unsigned cores = 1;
+
   TextList notes;                    // what was left out, and why
   std::size_t filled_shards = 1;     // the split leaves nothing to those after these
   std::set<std::size_t> gpu_shards;  // of a split into several, those that may use a GPU
   std::string split;                 // equal for shards that divide the same points alike
+
+  std::unique_ptr<TrialMaker> maker;
+  std::map<std::pair<std::string, std::string>, std::vector<PointFinder>>
+      finders;  // by kernel and variant
+
+  // Whether it is a trial, and this shard's.
+  bool has(const Point& point) const;
+  // Those of its points that may be the trial at this address.
+  std::vector<Point> find(const Address& address) const;
+  // From any thread. It lasts as long as the plan.
+  const Trial& trial(const Point& point) const;
+  // Of all shards. Under a budget only some, and searches add others.
+  std::deque<Problem>& problems() const { return maker->problems(); }
+  // The content hash of each file that any parameter names.
+  std::map<std::string, std::string> files() const;
 };
 
 }  // namespace ksweep

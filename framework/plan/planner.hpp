@@ -5,7 +5,7 @@
 
 namespace ksweep {
 
-// Checks the whole experiment and expands this shard of it. Throws UsageError.
+// Checks the whole experiment and plans this shard of it. Throws UsageError.
 Plan make_plan(const Experiment& experiment, const Catalog& catalog, const Machine& machine,
                Shard shard = {});
 

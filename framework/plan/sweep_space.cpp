@@ -11,10 +11,10 @@
 namespace ksweep {
 namespace {
 
-const TextList& launch_columns() {
-  static const TextList columns{"kernel", "variant", "device", "block_x", "block_y", "block_z",
-                                "grid_x", "grid_y",  "grid_z", "threads", "ranks"};
-  return columns;
+const TextList& launch_names() {
+  static const TextList names{"kernel", "variant", "device", "block_x", "block_y", "block_z",
+                              "grid_x", "grid_y",  "grid_z", "threads", "ranks"};
+  return names;
 }
 
 TextList declared_params(const std::vector<Offer>& offers) {
@@ -80,8 +80,8 @@ struct SweepSpace::Shared {
   std::vector<Shape> grids;
   std::vector<unsigned> threads;
   std::vector<unsigned> ranks;
-  TextList param_columns;
-  std::optional<Filter> filter;
+  std::optional<Where> where;
+  std::deque<std::string> texts;  // that restrictions point into
   std::map<std::pair<std::string, const ParamInfo*>, std::shared_ptr<const std::vector<ParamValue>>>
       checked;
 
@@ -92,9 +92,8 @@ struct SweepSpace::Shared {
   }
 };
 
-std::vector<SweepSpace> SweepSpace::of(const Sweep& sweep, const Catalog& catalog,
-                                       const Machine& machine, ParamChecker& checker,
-                                       GpuGroups& groups) {
+void SweepSpace::add_all(std::deque<SweepSpace>& spaces, const Sweep& sweep, const Catalog& catalog,
+                         const Machine& machine, ParamChecker& checker, GpuGroups& groups) {
   const std::vector<Offer> offers = offers_of(sweep.kernel, catalog);
   const std::vector<Offer> selected = select_variants(sweep.variants, offers);
   const std::vector<Offer> ranked_with =
@@ -108,20 +107,16 @@ std::vector<SweepSpace> SweepSpace::of(const Sweep& sweep, const Catalog& catalo
   shared->grids = check_shapes(sweep.grid);
   shared->threads = check_threads(sweep.threads);
   shared->ranks = check_ranks(sweep.ranks, machine);
-  shared->param_columns = declared_params(offers);
+  TextList names = declared_params(offers);
   for (const Axis& axis : sweep.params) {
     const ParamInfo* param = find_param(axis.name, offers);
-    if (param == nullptr) shared->param_columns.push_back(axis.name);
+    if (param == nullptr) names.push_back(axis.name);
     shared->values(axis, param != nullptr ? param : find_param(axis.name, ranked_with), checker);
   }
-  if (!trim(sweep.where.text()).empty()) {
-    TextList columns = launch_columns();
-    columns.insert(columns.end(), shared->param_columns.begin(), shared->param_columns.end());
-    shared->filter.emplace(sweep.where, columns);
-  }
+  names.insert(names.begin(), launch_names().begin(), launch_names().end());
+  shared->where.emplace(sweep.where, names);
 
   const DeviceChoice devices = read_devices(sweep.devices, machine);
-  std::vector<SweepSpace> spaces;
   for (const Offer& offer : selected) {
     if (!(offer.variant->gpu ? devices.wants_gpu : devices.wants_cpu)) continue;
     SweepSpace& space = spaces.emplace_back();
@@ -131,9 +126,11 @@ std::vector<SweepSpace> SweepSpace::of(const Sweep& sweep, const Catalog& catalo
     space.machine_ = &machine;
     space.choose_devices(devices, groups);
     space.choose_params(ranked_with, checker);
-    space.form_groups();
+    space.form_dimensions();
+    std::vector<Restriction::Binding> bindings;
+    for (const std::string& name : shared->where->names) bindings.push_back(space.binding_of(name));
+    space.restriction_ = std::make_unique<Restriction>(*shared->where, std::move(bindings));
   }
-  return spaces;
 }
 
 void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamChecker& checker) {
@@ -181,11 +178,6 @@ void SweepSpace::choose_params(const std::vector<Offer>& ranked_with, ParamCheck
       if (use == NameUse::code) params_.back().scope = ParamScope::problem;
     }
   }
-  for (const std::string& column : shared_->param_columns) {
-    const auto found = std::ranges::find(params_, column, &ParamAxis::name);
-    param_of_column_.push_back(found == params_.end() ? -1
-                                                      : static_cast<int>(found - params_.begin()));
-  }
 }
 
 void SweepSpace::choose_devices(const DeviceChoice& choice, GpuGroups& groups) {
@@ -202,108 +194,140 @@ void SweepSpace::choose_devices(const DeviceChoice& choice, GpuGroups& groups) {
   }
 }
 
-std::pair<std::size_t, std::size_t> SweepSpace::device_counts() const {
-  const auto [fewest, most] =
-      std::ranges::minmax_element(devices_, {}, [](const auto& at) { return at.second.size(); });
-  return {fewest->second.size(), most->second.size()};
-}
-
-void SweepSpace::form_groups() {
+// Trials are listed in the order in which the parameters were chosen, so they are sorted only now.
+void SweepSpace::form_dimensions() {
+  TextList order;
+  for (const ParamAxis& param : params_) order.push_back(param.name);
+  std::ranges::sort(params_, {}, &ParamAxis::name);
+  struct Given {
+    std::string name;
+    std::size_t axis;
+    std::size_t length;  // 0 if it does not apply
+  };
+  std::vector<Given> axes;
+  for (const std::string& name : order) {
+    const auto param = std::ranges::lower_bound(params_, name, {}, &ParamAxis::name);
+    axes.push_back(
+        {name, static_cast<std::size_t>(param - params_.begin()), param->values->size()});
+  }
   const VariantInfo& variant = *offer_.variant;
-  // An axis that does not apply has no length.
-  std::vector<std::pair<std::string, std::size_t>> axes;
-  axes.reserve(params_.size() + 4);
-  for (const ParamAxis& param : params_) axes.emplace_back(param.name, param.values->size());
-  axes.emplace_back("block", variant.takes_block ? shared_->blocks.size() : 0);
-  axes.emplace_back("grid", variant.takes_grid ? shared_->grids.size() : 0);
-  axes.emplace_back("threads", variant.takes_threads ? shared_->threads.size() : 0);
-  axes.emplace_back("ranks", sweep_->ranks.values.size());
-  at_.assign(axes.size(), 0);
+  axes.push_back(
+      {"block", axis_of(Launch::block), variant.takes_block ? shared_->blocks.size() : 0});
+  axes.push_back({"grid", axis_of(Launch::grid), variant.takes_grid ? shared_->grids.size() : 0});
+  axes.push_back(
+      {"threads", axis_of(Launch::threads), variant.takes_threads ? shared_->threads.size() : 0});
+  axes.push_back({"ranks", axis_of(Launch::ranks), sweep_->ranks.values.size()});
 
-  std::map<const Axis*, std::size_t> group_of_zip;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const std::string& name = axes[axis].first;
-    const std::size_t length = axes[axis].second;
-    if (length == 0) continue;
+  dimension_of_axis_.assign(axes.size(), no_dimension);
+  std::map<const Axis*, const Given*> leader_of_zip;
+  for (const Given& given : axes) {
+    if (given.length == 0) continue;
     const auto zip = std::ranges::find_if(sweep_->zips, [&](const Axis& names) {
-      return std::ranges::count(names.values, name, &Written::text) != 0;
+      return std::ranges::count(names.values, given.name, &Written::text) != 0;
     });
-    if (zip == sweep_->zips.end() || group_of_zip.try_emplace(&*zip, groups_.size()).second) {
-      groups_.push_back({{axis}, length});
-      continue;
+    const Given& leader =
+        zip == sweep_->zips.end() ? given : *leader_of_zip.try_emplace(&*zip, &given).first->second;
+    if (leader.length != given.length) {
+      throw InputError(
+          zip->line,
+          fmt::format("zip needs axes of one length, but {} has {} and {} has {}", leader.name,
+                      plural(leader.length, "value"), given.name, given.length));
     }
-    Group& group = groups_[group_of_zip[&*zip]];
-    if (group.length != length) {
-      throw InputError(zip->line, fmt::format("zip needs axes of one length, but {} has {} and {} "
-                                              "has {}",
-                                              axes[group.axes[0]].first,
-                                              plural(group.length, "value"), name, length));
+    if (given.length == 1) continue;
+    if (&leader == &given) {
+      dimension_of_axis_[given.axis] = dimensions_.size();
+      dimensions_.push_back({{}, given.length});
     }
-    group.axes.push_back(axis);
+    Dimension& dimension =
+        dimensions_[dimension_of_axis_[given.axis] = dimension_of_axis_[leader.axis]];
+    dimension.axes.push_back(given.axis);
+    dimension.is_of_question |= given.axis < params_.size()
+                                    ? params_[given.axis].scope_in_ranking != ParamScope::speed
+                                    : given.axis == axis_of(Launch::ranks);
   }
 }
 
-double SweepSpace::size() const {
-  double points = 1;
-  for (const Group& group : groups_) points *= static_cast<double>(group.length);
-  return points;
+std::vector<std::size_t> SweepSpace::dimensions_of(std::size_t axis) const {
+  if (dimension_of_axis_[axis] == no_dimension) return {};
+  return {dimension_of_axis_[axis]};
 }
 
-void SweepSpace::walk(const std::function<void()>& visit) {
-  const auto advance = [this](const Group& group) {
-    const std::size_t next = (at_[group.axes[0]] + 1) % group.length;
-    for (const std::size_t axis : group.axes) at_[axis] = next;
-    return next != 0;
+Restriction::Binding SweepSpace::binding_of(const std::string& name) const {
+  using Source = Restriction::Binding::Source;
+  const auto along = [&](std::size_t axis,
+                         const std::function<Operand(const Coordinates&)>& operand_at) {
+    Restriction::Binding binding{{}, dimensions_of(axis)};
+    Coordinates at(dimensions_.size());
+    binding.values.push_back(operand_at(at));
+    for (const std::size_t i : binding.dimensions) {
+      while (++at[i] < dimensions_[i].length) binding.values.push_back(operand_at(at));
+    }
+    return binding;
   };
-  do {
-    visit();
-  } while (std::ranges::any_of(groups_.rbegin(), groups_.rend(), advance));
+  const auto count = [](std::int64_t number) { return number != 0 ? Operand(number) : Operand(); };
+  if (name == "kernel") return {{std::string_view(offer_.kernel->name)}};
+  if (name == "variant") return {{std::string_view(offer_.variant->name)}};
+  if (name == "device")
+    return {{std::string_view("cpu")}, {}, offer_.variant->gpu ? Source::device : Source::values};
+  if (name == "ranks")
+    return along(axis_of(Launch::ranks), [&](const Coordinates& at) { return count(ranks(at)); });
+  if (name == "threads") {
+    Restriction::Binding binding =
+        along(axis_of(Launch::threads), [&](const Coordinates& at) { return count(threads(at)); });
+    if (!offer_.variant->takes_threads || std::ranges::count(shared_->threads, 0) == 0)
+      return binding;
+    std::ranges::copy(dimensions_of(axis_of(Launch::ranks)),
+                      std::back_inserter(binding.dimensions));
+    return {{}, binding.dimensions, Source::threads};
+  }
+  if (std::ranges::count(launch_names(), name) != 0) {
+    const bool is_block = name.starts_with("block");
+    return along(axis_of(is_block ? Launch::block : Launch::grid), [&](const Coordinates& at) {
+      const Shape shape = is_block ? block(at) : grid(at);
+      return count(name.back() == 'x' ? shape.x : name.back() == 'y' ? shape.y : shape.z);
+    });
+  }
+  const std::size_t param = std::ranges::find(params_, name, &ParamAxis::name) - params_.begin();
+  if (param == params_.size()) return {};
+  return along(param, [&](const Coordinates& at) {
+    return operand_of(value(param, at).written, shared_->texts);
+  });
 }
 
-Shape SweepSpace::block() const {
-  const Shape given = shared_->blocks[at_[params_.size()]];
+const std::string& SweepSpace::kernel_name() const {
+  return sweep_->alias.kernel.empty() ? offer_.kernel->name : sweep_->alias.kernel;
+}
+
+const std::string& SweepSpace::variant_name() const {
+  return sweep_->alias.variant.empty() ? offer_.variant->name : sweep_->alias.variant;
+}
+
+Shape SweepSpace::block(const Coordinates& at) const {
+  const Shape given = shared_->blocks[index(axis_of(Launch::block), at)];
   return offer_.variant->takes_block && given.is_set() ? given : offer_.variant->block;
 }
 
-Shape SweepSpace::grid() const {
-  return offer_.variant->takes_grid ? shared_->grids[at_[params_.size() + 1]] : Shape{};
+Shape SweepSpace::grid(const Coordinates& at) const {
+  return offer_.variant->takes_grid ? shared_->grids[index(axis_of(Launch::grid), at)] : Shape{};
 }
 
-bool SweepSpace::has_all_threads() const {
-  return offer_.variant->takes_threads && shared_->threads[at_[params_.size() + 2]] == 0;
-}
-
-unsigned SweepSpace::threads() const {
+unsigned SweepSpace::threads_asked(const Coordinates& at) const {
   if (offer_.variant->gpu) return 0;
-  if (has_all_threads()) return cores_of_rank(*machine_, ranks());
-  return offer_.variant->takes_threads ? shared_->threads[at_[params_.size() + 2]] : 1;
+  return offer_.variant->takes_threads ? shared_->threads[index(axis_of(Launch::threads), at)] : 1;
 }
 
-unsigned SweepSpace::ranks() const { return shared_->ranks[at_[params_.size() + 3]]; }
-
-bool SweepSpace::passes_where_on_any_machine() const {
-  return (ranks() == 1 || offer_.variant->splits_over_ranks) &&
-         passes_where(offer_.variant->gpu ? "cuda:0" : "cpu", has_all_threads() ? 0 : threads());
+unsigned SweepSpace::threads(const Coordinates& at) const {
+  const unsigned asked = threads_asked(at);
+  return asked != 0 || offer_.variant->gpu ? asked : cores_of_rank(*machine_, ranks(at));
 }
 
-bool SweepSpace::passes_where(const std::string& device, unsigned thread_count) const {
-  if (!shared_->filter) return true;
-  Filter& filter = *shared_->filter;
-  std::size_t column = 0;
-  for (const std::string* name : {&offer_.kernel->name, &offer_.variant->name, &device}) {
-    filter.set(column++, *name);
-  }
-  const Shape threads_of_block = block();
-  const Shape blocks_of_grid = grid();
-  for (const std::int64_t count :
-       {threads_of_block.x, threads_of_block.y, threads_of_block.z, blocks_of_grid.x,
-        blocks_of_grid.y, blocks_of_grid.z, thread_count, ranks()}) {
-    filter.set(column++, count != 0 ? std::optional<Value>(count) : std::nullopt);
-  }
-  for (const int param : param_of_column_) {
-    filter.set(column++, param >= 0 ? std::optional(value(param).written) : std::nullopt);
-  }
-  return filter.accepts();
+unsigned SweepSpace::ranks(const Coordinates& at) const {
+  return shared_->ranks[index(axis_of(Launch::ranks), at)];
+}
+
+bool SweepSpace::passes_on_any_machine(const Coordinates& at) const {
+  return (ranks(at) == 1 || offer_.variant->splits_over_ranks) &&
+         restriction_->allows_at(at, {offer_.variant->gpu ? "cuda:0" : "cpu", threads_asked(at)});
 }
 
 }  // namespace ksweep

@@ -14,8 +14,8 @@ namespace ksweep {
 namespace {
 
 [[noreturn]] void refuse_length(const std::string& name, int line) {
-  throw InputError(line, fmt::format("{} has too many values: an experiment is at most a million "
-                                     "trials; use a larger step, or split it",
+  throw InputError(line, fmt::format("{} has too many values: an axis has at most a million; "
+                                     "use a larger step",
                                      name));
 }
 

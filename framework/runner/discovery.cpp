@@ -96,9 +96,7 @@ PluginInspector::~PluginInspector() {
 Catalog PluginInspector::find_plugins(const TextList& folders, TextList& warnings) {
   Catalog catalog;
   for (const fs::path& file : plugin_files(folders, warnings)) {
-    if (is_script(file) && std::exchange(kind_, WorkerKind::python) != WorkerKind::python) {
-      worker_.reset();
-    }
+    if (is_script(file)) use_python();
     Reply reply = ask(request::DescribePlugin{file});
     if (auto* described = std::get_if<reply::Plugin>(&reply)) {
       if (is_script(file)) drop_namesakes(catalog, described->plugin);
@@ -153,16 +151,28 @@ void PluginInspector::pass_on_python_worker(std::unique_ptr<WorkerProcess>& heir
 }
 
 void PluginInspector::check_problems(Plan& plan, const Experiment& experiment) {
-  for (Problem& problem : plan.problems) {
-    if (!problem.kernel->checks_params) continue;
-    const auto [outcome, files_hash, uses] =
-        std::get<reply::Done>(ask(request::CheckParams{spec_of(problem, experiment)}));
-    problem.files_hash = files_hash;
-    // A lack of memory, say, is the trial's to record.
-    if (outcome.status != Status::error) continue;
-    throw experiment.located(
-        {problem.line, fmt::format("{}: {}", problem.kernel->name, outcome.message)});
+  for (Problem& problem : plan.problems()) {
+    check(problem, experiment);
+    if (!problem.refusal.empty()) throw experiment.located({problem.line, problem.refusal});
   }
+}
+
+void PluginInspector::check(Problem& problem, const Experiment& experiment) {
+  if (!problem.kernel->checks_params) return;
+  if (is_script(problem.plugin->path)) use_python();
+  const request::CheckParams request{spec_of(problem, experiment)};
+  const bool is_old_worker = worker_ != nullptr;
+  auto done = std::get<reply::Done>(ask(request));
+  // A worker ends with the thread that started it, which may have been another lane's.
+  if (is_old_worker && !worker_) done = std::get<reply::Done>(ask(request));
+  problem.files_hash = done.files_hash;
+  // A lack of memory, say, is the trial's to record.
+  if (done.outcome.status != Status::error) return;
+  problem.refusal = fmt::format("{}: {}", problem.kernel->name, done.outcome.message);
+}
+
+void PluginInspector::use_python() {
+  if (std::exchange(kind_, WorkerKind::python) != WorkerKind::python) worker_.reset();
 }
 
 Reply PluginInspector::ask(const Request& request) {

@@ -27,8 +27,11 @@ class PluginInspector {
   void check_problems(Plan& plan, const Experiment& experiment);
   // If there is one. Its imports took seconds, so a campaign should go on with it.
   void pass_on_python_worker(std::unique_ptr<WorkerProcess>& heir);
+  // The same for one, which keeps a refusal for its trials to meet.
+  void check(Problem& problem, const Experiment& experiment);
 
  private:
+  void use_python();
   Reply ask(const Request& request);
 
   WorkerKind kind_ = WorkerKind::native;

@@ -199,6 +199,27 @@ void Group::finish(Member& member) {
   if (released.status != Status::ok && !is_failure(result.outcome.status)) {
     result.outcome = {released.status, "while releasing the trial: " + released.message};
   }
+  conclude(member);
+}
+
+void Group::keep_leaders() {
+  std::vector<std::tuple<double, double, Member*>> ranking;
+  for (Member& member : members_) {
+    if (member.is_finished || member.result.outcome.status != Status::ok || !member.competes())
+      continue;
+    ranking.emplace_back(member.result.findings.cost, member.typical_ms() + charged_ms(member),
+                         &member);
+  }
+  std::ranges::sort(ranking);
+  for (const auto& [cost, ms, member] : ranking) {
+    if (ms >= member->search->best_ms(cost)) continue;
+    member->result.is_cut_short = true;
+    conclude(*member);
+  }
+}
+
+void Group::conclude(Member& member) {
+  TrialResult& result = member.result;
   if (result.outcome.status == Status::ok &&
       is_impossible(result.findings.ceiling,
                     result.samples.empty() ? member.warmup : result.samples)) {

@@ -34,6 +34,8 @@ class Group {
   // Takes every trial to its end, but for those that it returns: they lacked memory that
   // others may hold, and have no result yet.
   std::vector<Candidate> sample(std::mt19937_64& random);
+  // After an interrupt: ends those that lead their searches with the samples that they have.
+  void keep_leaders();
 
  private:
   struct Member {
@@ -63,6 +65,7 @@ class Group {
   void advance(Member& member, double progress);
   void set_aside(Member& member);
   void finish(Member& member);
+  void conclude(Member& member);
 
   WorkerClient& client_;
   const Experiment& experiment_;

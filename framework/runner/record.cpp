@@ -61,6 +61,7 @@ void add_remarks(TrialResult& result) {
         "work or demand");
   }
   if (findings.is_disturbed) remarks.emplace_back("another program was using the GPU");
+  if (result.is_cut_short) remarks.emplace_back("interrupted early; --resume measures it again");
   std::erase(remarks, "");
   result.outcome.message = join(remarks, "; ");
 }
@@ -102,6 +103,8 @@ TrialRecord make_record(TrialResult result, const MeasureSettings& measure) {
       .recipe = recipe_of(trial),
       .ranks = trial.ranks,
       .reuse = measure.reuse};
+  record.replaces = cut_short(record.resume_key);
+  if (result.is_cut_short) record.resume_key = record.replaces;
   // Its own history goes on, whichever other plugins are there.
   record.series = series_of(record);
   if (record.findings.agreement >= Agreement::other_answer) {

@@ -12,6 +12,7 @@ struct TrialResult {
   Outcome outcome;
   Findings findings;
   std::vector<Sample> samples;
+  bool is_cut_short = false;
 };
 
 TrialRecord make_record(TrialResult result, const MeasureSettings& measure);

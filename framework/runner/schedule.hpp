@@ -1,18 +1,17 @@
 // Orders a plan's trials so that each problem is built as seldom as it can be.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
+#include "runner/search/experience.hpp"
 #include "runner/search/search.hpp"
-#include "store/campaigns.hpp"
 
 namespace ksweep {
 
 // One problem on one device and number of ranks, with a search for each answer that is asked of it.
 struct Job {
-  std::string problem_id;
+  Key problem = 0;
   unsigned ranks = 1;
   std::vector<Search> searches;
 };
@@ -24,12 +23,20 @@ struct Schedule {
   std::vector<Lane> lanes;
   std::size_t to_run = 0;
   std::size_t already_done = 0;
+  unsigned cores = 1;
+  std::unique_ptr<Experience> experience;
 };
 
-// What is stored for a trial that need not run again.
-using DoneLookup = std::function<std::optional<StoredTrial>(const Trial&)>;
+// A trial of the plan for which its campaign has a row.
+struct HeldTrial {
+  const Trial* trial;
+  std::optional<StoredTrial> done;  // nothing if it has to run again
+};
 
-Schedule make_schedule(const Plan& plan, const Experiment& experiment, const DoneLookup& done);
+// Throws UsageError.
+Schedule make_schedule(const Plan& plan, const Experiment& experiment,
+                       const std::vector<HeldTrial>& held = {},
+                       std::unique_ptr<Experience> experience = std::make_unique<Experience>());
 
 // How a stored or finished trial counts in a search.
 double search_time(Status status, double median_ms);

@@ -45,7 +45,7 @@ std::deque<Candidate> next_candidates(Job& job, bool take_turns) {
 
 class LaneRunner {
  public:
-  LaneRunner(const Experiment& experiment, Turns& turns, Mailbox& mailbox,
+  LaneRunner(const Experiment& experiment, unsigned cores, Turns& turns, Mailbox& mailbox,
              std::unique_ptr<WorkerProcess> worker)
       : experiment_(experiment),
         client_(experiment, turns, std::move(worker),
@@ -53,7 +53,8 @@ class LaneRunner {
                   const std::scoped_lock lock(mailbox.mutex);
                   mailbox.progress.waiting_for = what;
                 }),
-        random_(experiment.measure.seed) {
+        random_(experiment.measure.seed),
+        cores_(cores) {
     events_.working_on = [&mailbox](const Trial& trial) {
       const std::scoped_lock lock(mailbox.mutex);
       mailbox.progress.working_on = &trial;
@@ -74,12 +75,12 @@ class LaneRunner {
     std::vector<Job*> unfinished;
     for (Job& job : lane) unfinished.push_back(&job);
     // Under a time budget, what the small jobs leave over goes to the large in a further pass.
-    std::string open_problem;
+    Key open_problem = 0;
     while (!unfinished.empty() && clock_.seconds() < budget) {
       for (std::size_t i = 0; i < unfinished.size() && clock_.seconds() < budget; ++i) {
         const double now = clock_.seconds();
         job_deadline_ = now + (budget - now) / static_cast<double>(unfinished.size() - i);
-        if (std::exchange(open_problem, unfinished[i]->problem_id) != unfinished[i]->problem_id) {
+        if (std::exchange(open_problem, unfinished[i]->problem) != unfinished[i]->problem) {
           client_.close_problems();
         }
         run(*unfinished[i]);
@@ -112,21 +113,38 @@ class LaneRunner {
 
   std::vector<Candidate> run_group(std::deque<Candidate>& waiting) {
     client_.take_turn_on(*waiting.front().trial->device);
-    foresee(waiting);
     Group group(client_, experiment_, events_);
-    do {
-      group.admit(waiting.front());
-      waiting.pop_front();
-    } while (!waiting.empty() && !group.is_full() && has_time());
-    return group.sample(random_);
+    try {
+      std::size_t foreseen = 0;
+      do {
+        if (foreseen == 0) foreseen = foresee(waiting);
+        group.admit(waiting.front());
+        waiting.pop_front();
+        --foreseen;
+      } while (!waiting.empty() && !group.is_full() && has_time());
+      return group.sample(random_);
+    } catch (const Stopped&) {
+      group.keep_leaders();
+      throw;
+    }
   }
 
-  // Under a time budget most of the waiting trials may never start.
-  void foresee(const std::deque<Candidate>& waiting) {
-    const std::size_t most = experiment_.search.seconds > 0 ? 16 : largest_group;
-    std::vector<const Trial*> coming(std::min(most, waiting.size()));
+  // Returns of how many. Under a time budget most of the waiting trials may never start, so they
+  // are taken a round of the cores at a time, or as many rounds as fit in a tenth of the time left.
+  std::size_t foresee(const std::deque<Candidate>& waiting) {
+    const auto cores = static_cast<double>(cores_);
+    double most = largest_group;
+    if (experiment_.search.seconds > 0) {
+      const double fitting =
+          seconds_to_foresee_ > 0 ? events_.seconds_left() / 10 / seconds_to_foresee_ : 0;
+      most = std::min(most, cores * std::max(std::floor(fitting / cores), 1.0));
+    }
+    std::vector<const Trial*> coming(std::min(static_cast<std::size_t>(most), waiting.size()));
     for (std::size_t i = 0; i < coming.size(); ++i) coming[i] = waiting[i].trial;
+    const Stopwatch foreseeing;
     client_.foresee(coming);
+    seconds_to_foresee_ = foreseeing.seconds() / static_cast<double>(coming.size());
+    return coming.size();
   }
 
   bool has_time() const { return events_.seconds_left() > 0; }
@@ -137,16 +155,21 @@ class LaneRunner {
   GroupEvents events_;
   Stopwatch clock_;
   double job_deadline_ = 0;
+  std::size_t cores_;
+  double seconds_to_foresee_ = 0;  // one trial, the last time
 };
 
-void supervise(Lane& lane, const Experiment& experiment, Turns& turns, Mailbox& mailbox,
-               std::unique_ptr<WorkerProcess> worker) {
+void supervise(Lane& lane, const Experiment& experiment, unsigned cores, Turns& turns,
+               Mailbox& mailbox, std::unique_ptr<WorkerProcess> worker) {
   std::exception_ptr error;
   try {
-    LaneRunner(experiment, turns, mailbox, std::move(worker)).run(lane);
+    LaneRunner(experiment, cores, turns, mailbox, std::move(worker)).run(lane);
   } catch (const Stopped&) {
     // Unwinding has killed the worker. Its unfinished trials are left for --resume.
     error = nullptr;
+  } catch (const InputError& fault) {
+    error = std::make_exception_ptr(experiment.located(fault));
+    request_stop();
   } catch (...) {
     error = std::current_exception();
     request_stop();
@@ -178,11 +201,12 @@ Progress store_results(Mailbox& mailbox, const Experiment& experiment, Recorder&
     std::vector<const Trial*> trials;
     for (TrialResult& result : results) {
       agreement.settle(result);
-      trials.push_back(result.trial);
+      trials.push_back(result.is_cut_short ? nullptr : result.trial);
       records.push_back(make_record(std::move(result), experiment.measure));
     }
     recorder.store(records);
     for (std::size_t i = 0; i < records.size(); ++i) {
+      if (trials[i] == nullptr) continue;  // it is still to be run
       ++progress.stored;
       progress.failed += is_failure(records[i].outcome.status) ? 1 : 0;
       listener.stored(*trials[i], records[i], progress);
@@ -205,8 +229,9 @@ Progress run_schedule(Schedule& schedule, const Experiment& experiment, Recorder
   std::vector<std::jthread> supervisors;
   try {
     for (Lane& lane : schedule.lanes) {
-      supervisors.emplace_back(supervise, std::ref(lane), std::cref(experiment), std::ref(turns),
-                               std::ref(mailbox), std::exchange(spare_worker, nullptr));
+      supervisors.emplace_back(supervise, std::ref(lane), std::cref(experiment), schedule.cores,
+                               std::ref(turns), std::ref(mailbox),
+                               std::exchange(spare_worker, nullptr));
     }
     const Progress progress = store_results(mailbox, experiment, recorder, listener);
     if (mailbox.error) std::rethrow_exception(mailbox.error);

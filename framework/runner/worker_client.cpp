@@ -252,6 +252,7 @@ Outcome WorkerClient::wake(const Trial& trial) {
 
 Outcome WorkerClient::open(const Problem& problem) {
   if (open_.contains(&problem)) return {};
+  if (!problem.refusal.empty()) return {Status::error, problem.refusal};
   if (unopenable_.contains({&problem, ranks_})) return unopenable_[{&problem, ranks_}];
   kind_ = is_script(problem.plugin->path) ? WorkerKind::python : WorkerKind::native;
   if (worker_ && worker_->kind() < kind_) dismiss();

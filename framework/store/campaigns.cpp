@@ -3,6 +3,24 @@
 #include "core/json.hpp"
 
 namespace ksweep {
+namespace {
+
+constexpr const char* select_place =
+    "SELECT t.kernel, t.variant, t.params, t.device, t.block_asked, t.grid_asked, t.threads, "
+    "t.ranks";
+
+StoredPlace place_in(const Statement& row) {
+  return {row.text(0),
+          row.text(1),
+          row.text(2),
+          row.text(3),
+          row.text(4),
+          row.text(5),
+          static_cast<unsigned>(row.integer(6)),
+          static_cast<unsigned>(row.integer(7))};
+}
+
+}  // namespace
 
 std::optional<CampaignRecord> campaign_to_resume(const Connection& database,
                                                  const CampaignRecord& wanted,
@@ -73,6 +91,32 @@ std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& dat
     trials[rows.text(0)] = {status_named(rows.text(1)), rows.real(2), rows.real(3),
                             rows.integer(4) != 0, rows.integer(5) != 0};
   }
+  return trials;
+}
+
+std::vector<StoredPlace> stored_places(const Connection& database, const std::string& campaign_id) {
+  Statement rows =
+      database.prepare(std::string(select_place) +
+                           " FROM results r JOIN trial t ON t.id = r.trial_id "
+                           "WHERE r.campaign_id = ? AND NOT r.superseded ORDER BY t.key",
+                       {campaign_id});
+  std::vector<StoredPlace> places;
+  while (rows.step()) places.push_back(place_in(rows));
+  return places;
+}
+
+std::vector<EarlierTrial> earlier_trials(const Connection& database, const std::string& kernel,
+                                         const std::string& campaign_id, std::size_t most) {
+  Statement rows =
+      database.prepare(std::string(select_place) +
+                           R"sql(, t.contest, iif(r.status IN ('ok', 'pruned'), r.total_ms, 0)
+        FROM trial t JOIN results r ON r.trial_id = t.id
+        WHERE t.key IN (SELECT key FROM trial WHERE kernel = ? ORDER BY key DESC LIMIT ?)
+          AND r.campaign_id != ? AND r.status != 'unverified' AND NOT r.superseded AND NOT r.disturbed
+        ORDER BY t.key)sql",
+                       {kernel, static_cast<std::int64_t>(most), campaign_id});
+  std::vector<EarlierTrial> trials;
+  while (rows.step()) trials.push_back({place_in(rows), rows.text(8), rows.real(9)});
   return trials;
 }
 

@@ -55,6 +55,31 @@ struct StoredTrial {
 std::unordered_map<std::string, StoredTrial> stored_trials(const Connection& database,
                                                            const std::string& campaign_id);
 
+// What a row says of its place in a matrix.
+struct StoredPlace {
+  std::string kernel;
+  std::string variant;
+  std::string params_json;
+  std::string device;
+  std::string block;  // these two as they were asked for
+  std::string grid;
+  unsigned threads = 0;
+  unsigned ranks = 1;
+};
+
+// Of the trials that have not been superseded, in the order in which they were stored.
+std::vector<StoredPlace> stored_places(const Connection& database, const std::string& campaign_id);
+
+struct EarlierTrial {
+  StoredPlace place;
+  std::string contest;
+  double total_ms;  // 0 if it failed
+};
+
+// The kernel's latest trials in other campaigns that say how fast a setting is, the oldest first.
+std::vector<EarlierTrial> earlier_trials(const Connection& database, const std::string& kernel,
+                                         const std::string& campaign_id, std::size_t most);
+
 Values tags_of(const Connection& database, const std::string& campaign_id);
 void set_tags(const Connection& database, const std::string& campaign_id, const Values& tags);
 

@@ -225,9 +225,13 @@ void Recorder::finish(int exit_status) {
 
 std::int64_t Recorder::insert_trial(const TrialRecord& trial) {
   attempts_.run({campaign_, trial.slot});
-  Fields fields{
-      {"campaign", campaign_}, {"invocation", invocation_}, {"attempt", attempts_.integer(0)}};
+  const std::int64_t attempt = attempts_.integer(0);
   attempts_.bind({});
+  if (attempt > 0) {
+    database_.prepare("DELETE FROM trial WHERE campaign = ? AND slot = ? AND resume_key = ?")
+        .run({campaign_, trial.slot, trial.replaces});
+  }
+  Fields fields{{"campaign", campaign_}, {"invocation", invocation_}, {"attempt", attempt}};
   for (const Fields& more : {fields_of(trial), statistics_of(trial)}) {
     fields.insert(fields.end(), more.begin(), more.end());
   }

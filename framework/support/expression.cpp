@@ -57,6 +57,33 @@ Operand value_of(const Term& term, std::span<const Operand> values) {
   return value_of(*term.parts[!is_unknown(condition) && is_true(condition) ? 1 : 2], values);
 }
 
+// Most restrictions are arithmetic on integers, which is several times as quick without operands.
+// False for any other.
+bool integer_of(const Term& term, std::span<const Operand> values, std::int64_t& result) {
+  if (term.kind == Kind::number || term.kind == Kind::name) {
+    const auto* integer =
+        std::get_if<std::int64_t>(term.kind == Kind::name ? &values[term.name] : &term.number);
+    if (integer != nullptr) result = *integer;
+    return integer != nullptr;
+  }
+  if (term.kind == Kind::call) {
+    std::int64_t right = 0;
+    return term.function->apply_to_integers != nullptr &&
+           integer_of(*term.parts[0], values, result) &&
+           integer_of(*term.parts[1], values, right) &&
+           term.function->apply_to_integers(result, right, result);
+  }
+  if (term.kind != Kind::all && term.kind != Kind::any) return false;
+  const bool decisive = term.kind == Kind::any;
+  bool is_settled = false;
+  for (auto part = term.parts.begin(); !is_settled && part != term.parts.end(); ++part) {
+    if (!integer_of(**part, values, result)) return false;
+    is_settled = (result != 0) == decisive;
+  }
+  result = is_settled == decisive ? 1 : 0;
+  return true;
+}
+
 void collect_names(const Term& term, std::set<std::size_t>& names) {
   if (term.kind == Kind::name) names.insert(term.name);
   for (const auto& part : term.parts) collect_names(*part, names);
@@ -84,6 +111,7 @@ Operand Expression::evaluate(std::span<const Operand> values) const {
 }
 
 bool Expression::Condition::is_false(std::span<const Operand> values) const {
+  if (std::int64_t integer = 0; integer_of(*term, values, integer)) return integer == 0;
   const Operand value = value_of(*term, values);
   return !is_unknown(value) && !is_true(value);
 }

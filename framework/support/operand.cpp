@@ -8,6 +8,7 @@
 #include <cmath>
 #include <compare>
 #include <cstdlib>
+#include <functional>
 
 namespace ksweep {
 namespace {
@@ -54,61 +55,53 @@ std::optional<Real> read_numeral(Text text) {
   return end == plain.c_str() + plain.size() ? std::optional(value) : std::nullopt;
 }
 
-// `exact` gives false where the result is not a 64-bit integer.
-template <class Exact, class Inexact>
-Operand arithmetic(const Arguments& in, Exact exact, Inexact inexact) {
-  const auto* left = std::get_if<Whole>(in.data());
-  const auto* right = std::get_if<Whole>(&in[1]);
-  if (Whole result = 0; left != nullptr && right != nullptr && exact(*left, *right, result)) {
-    return result;
-  }
-  return number(inexact(number_of(in[0]), number_of(in[1])));
+bool add(Whole a, Whole b, Whole& sum) { return !__builtin_add_overflow(a, b, &sum); }
+bool subtract(Whole a, Whole b, Whole& rest) { return !__builtin_sub_overflow(a, b, &rest); }
+bool multiply(Whole a, Whole b, Whole& product) { return !__builtin_mul_overflow(a, b, &product); }
+
+bool divide(Whole a, Whole b, Whole& quotient) {
+  if (b > 0) quotient = a / b;
+  return b > 0 && quotient * b == a;
 }
 
-Operand add(const Arguments& in) {
-  return arithmetic(
-      in, [](Whole a, Whole b, Whole& out) { return !__builtin_add_overflow(a, b, &out); },
-      std::plus());
-}
-
-Operand subtract(const Arguments& in) {
-  return arithmetic(
-      in, [](Whole a, Whole b, Whole& out) { return !__builtin_sub_overflow(a, b, &out); },
-      std::minus());
-}
-
-Operand multiply(const Arguments& in) {
-  return arithmetic(
-      in, [](Whole a, Whole b, Whole& out) { return !__builtin_mul_overflow(a, b, &out); },
-      std::multiplies());
-}
-
-Operand divide(const Arguments& in) {
-  const auto exact = [](Whole a, Whole b, Whole& out) {
-    if (b > 0) out = a / b;
-    return b > 0 && out * b == a;
-  };
-  return arithmetic(in, exact, std::divides());
-}
-
-Operand divide_down(const Arguments& in) {
-  const auto exact = [](Whole a, Whole b, Whole& out) {
-    if (b > 0) out = a / b - (a % b < 0 ? 1 : 0);
-    return b > 0;
-  };
-  return arithmetic(in, exact, [](Real a, Real b) { return std::floor(a / b); });
+bool divide_down(Whole a, Whole b, Whole& quotient) {
+  if (b > 0) quotient = a / b - (a % b < 0 ? 1 : 0);
+  return b > 0;
 }
 
 // What `//` leaves, so it has the divisor's sign.
-Operand remainder(const Arguments& in) {
-  const auto exact = [](Whole a, Whole b, Whole& out) {
-    if (b > 0) out = a % b + (a % b < 0 ? b : 0);
-    return b > 0;
-  };
-  return arithmetic(in, exact, [](Real a, Real b) {
+bool modulo(Whole a, Whole b, Whole& rest) {
+  if (b > 0) rest = a % b + (a % b < 0 ? b : 0);
+  return b > 0;
+}
+
+struct RealDivideDown {
+  Real operator()(Real a, Real b) const { return std::floor(a / b); }
+};
+
+struct RealModulo {
+  Real operator()(Real a, Real b) const {
     const Real rest = std::fmod(a, b);
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-  });
+  }
+};
+
+template <auto Exact, class Inexact>
+constexpr Function arithmetic(Text sign) {
+  const auto apply = [](const Arguments& in) {
+    const auto* left = std::get_if<Whole>(in.data());
+    const auto* right = std::get_if<Whole>(&in[1]);
+    Whole result = 0;
+    const bool is_exact = left != nullptr && right != nullptr && Exact(*left, *right, result);
+    return is_exact ? Operand(result) : number(Inexact()(number_of(in[0]), number_of(in[1])));
+  };
+  return {sign, 2, apply, Exact};
+}
+
+template <class Relation>
+bool compare(Whole a, Whole b, Whole& holds) {
+  holds = Relation()(a, b) ? 1 : 0;
+  return true;
 }
 
 Operand power(const Arguments& in) { return number(std::pow(number_of(in[0]), number_of(in[1]))); }
@@ -164,12 +157,12 @@ Operand is_in_text(const Arguments& in) {
 
 using In = const Arguments&;
 constexpr Function functions[] = {
-    {"+", 2, add},
-    {"-", 2, subtract},
-    {"*", 2, multiply},
-    {"/", 2, divide},
-    {"//", 2, divide_down},
-    {"%", 2, remainder},
+    arithmetic<add, std::plus<>>("+"),
+    arithmetic<subtract, std::minus<>>("-"),
+    arithmetic<multiply, std::multiplies<>>("*"),
+    arithmetic<divide, std::divides<>>("/"),
+    arithmetic<divide_down, RealDivideDown>("//"),
+    arithmetic<modulo, RealModulo>("%"),
     {"^", 2, power},
     {"<<", 2, [](In in) { return number(shifted(in, 1)); }},
     {">>", 2, [](In in) { return number(shifted(in, -1)); }},
@@ -179,12 +172,12 @@ constexpr Function functions[] = {
     {"-", 1, [](In in) { return number(-number_of(in[0])); }},
     {"+", 1, [](In in) { return number(number_of(in[0])); }},
     {"!", 1, [](In in) { return truth(!is_true(in[0])); }},
-    {"==", 2, [](In in) { return truth(are_equal(in)); }},
-    {"!=", 2, [](In in) { return truth(!are_equal(in)); }},
-    {"<", 2, [](In in) { return truth(std::is_lt(order(in))); }},
-    {"<=", 2, [](In in) { return truth(std::is_lteq(order(in))); }},
-    {">", 2, [](In in) { return truth(std::is_gt(order(in))); }},
-    {">=", 2, [](In in) { return truth(std::is_gteq(order(in))); }},
+    {"==", 2, [](In in) { return truth(are_equal(in)); }, compare<std::equal_to<>>},
+    {"!=", 2, [](In in) { return truth(!are_equal(in)); }, compare<std::not_equal_to<>>},
+    {"<", 2, [](In in) { return truth(std::is_lt(order(in))); }, compare<std::less<>>},
+    {"<=", 2, [](In in) { return truth(std::is_lteq(order(in))); }, compare<std::less_equal<>>},
+    {">", 2, [](In in) { return truth(std::is_gt(order(in))); }, compare<std::greater<>>},
+    {">=", 2, [](In in) { return truth(std::is_gteq(order(in))); }, compare<std::greater_equal<>>},
     {" in range", 4, is_in_range},
     {" in", 2, is_in_text},
     {" like", 2, is_like},

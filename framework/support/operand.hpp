@@ -37,6 +37,8 @@ struct Function {
   std::string_view name;
   std::size_t arity;
   Operand (*apply)(const Arguments& known);
+  // Optional: the same for two integers, but quicker. False if the result is no integer.
+  bool (*apply_to_integers)(std::int64_t, std::int64_t, std::int64_t& result) = nullptr;
 };
 
 // Null if there is none. An operator goes by its sign.

@@ -12,7 +12,7 @@ endif()
 ksweep_add_tests(unit_tests
   SOURCES units/core_test.cpp units/identity_test.cpp units/plan_test.cpp units/runner_test.cpp
           units/store_test.cpp units/support_test.cpp units/verify_test.cpp
-          units/expression_test.cpp
+          units/expression_test.cpp units/region_test.cpp
   LIBRARIES ksweep_runner ksweep_report ksweep_verify)
 
 ksweep_add_tests(program_tests
@@ -22,6 +22,7 @@ ksweep_add_tests(program_tests
     program/experiment_test.cpp
     program/faults_test.cpp
     program/gpu_test.cpp
+    program/large_space_test.cpp
     program/measuring_test.cpp
     program/notes_test.cpp
     program/parallel_test.cpp

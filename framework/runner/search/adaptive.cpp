@@ -1,135 +1,260 @@
-// A tree-structured Parzen estimator (Bergstra et al., 2011): after a random start, it prefers the
-// values that are common among the fastest trials and rare among the rest, axis by axis.
+// Fits trees to the times so far, and picks by expected improvement: in turn from anywhere, and
+// from beside the best. What other searches of the kernel found gives the first picks, and then
+// stays as columns that the trees use only as far as they fit.
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <map>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+#include "runner/search/experience.hpp"
+#include "runner/search/features.hpp"
+#include "runner/search/forest.hpp"
 #include "runner/search/searcher.hpp"
 
 namespace ksweep {
 namespace {
 
-constexpr std::size_t random_start = 8;
-constexpr double share_that_is_good = 0.2;
+using Row = Features::Row;
 
-// The axes' values for one trial. Rivals may lack each other's parameters.
-Values coordinates(const Trial& trial) {
-  Values values = trial.configuration->trial_params;
-  values[" variant"] = trial.configuration->variant_name;
-  values[" block x"] = std::int64_t{trial.block.x};
-  values[" block y"] = std::int64_t{trial.block.y};
-  values[" block z"] = std::int64_t{trial.block.z};
-  values[" block"] = trial.block.volume();
-  values[" grid"] = trial.grid.volume();
-  values[" threads"] = std::int64_t{trial.threads};
-  return values;
+constexpr std::size_t first_picks = 7;
+constexpr std::size_t most_fitted = 400;
+constexpr std::size_t most_studies = 3;
+constexpr std::size_t smallest_study = 8;
+constexpr std::size_t drawn_anywhere = 300;
+constexpr std::size_t drawn_nearby = 200;
+constexpr std::size_t leaders = 5;
+constexpr std::size_t percent_kept = 80;
+constexpr std::size_t patience = 15;  // trials with no new best, before it looks elsewhere
+constexpr std::size_t batch_divisor = 20;
+constexpr Effort effort_of_draw = 10'000;
+
+// Of the fastest and of a random few others, fastest first.
+std::vector<std::size_t> fitted_places(const std::vector<double>& times, std::mt19937_64& random) {
+  std::vector<std::size_t> places(times.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto time_at = [&](std::size_t place) { return times[place]; };
+  std::ranges::stable_sort(places, {}, time_at);
+  if (places.size() <= most_fitted) return places;
+  std::shuffle(places.begin() + most_fitted / 2, places.end(), random);
+  places.resize(most_fitted);
+  std::ranges::stable_sort(places, {}, time_at);
+  return places;
 }
 
-// How often each level was seen, spread over its neighbours if the levels have an order.
-std::vector<double> density(const std::vector<unsigned>& seen, unsigned levels, bool is_ordered) {
-  const double width = std::max(0.7, levels / 16.0);
-  const auto reach = is_ordered ? static_cast<unsigned>(3 * width) : 0U;
-  const auto count = static_cast<double>(seen.size());
-  std::vector<double> weights(levels, 1.0 / levels / (count + 1));
-  for (const unsigned level : seen) {
-    for (unsigned near = level - std::min(level, reach); near <= level + reach && near < levels;
-         ++near) {
-      const double distance = (static_cast<double>(near) - level) / width;
-      weights[near] +=
-          std::exp(-distance * distance / 2) / (is_ordered ? 2.5 * width : 1) / (count + 1);
-    }
+// From 0 for the fastest to 1 for the slowest fifth, among which differences do not matter.
+std::vector<float> targets_of(const std::vector<double>& times,
+                              const std::vector<std::size_t>& places) {
+  const auto timed = static_cast<std::size_t>(
+      std::ranges::count_if(places, [&](std::size_t i) { return std::isfinite(times[i]); }));
+  const double best = std::max(times[places[0]], 1e-12);
+  const double range = timed > 0 ? std::log(times[places[timed * percent_kept / 100]] / best) : 0;
+  std::vector<float> targets;
+  targets.reserve(places.size());
+  for (const std::size_t place : places) {
+    const double excess =
+        std::isfinite(times[place]) ? std::max(std::log(times[place] / best), 0.0) : INFINITY;
+    targets.push_back(static_cast<float>(std::min(excess / std::max(range, 1e-3), 1.0)));
   }
-  return weights;
+  return targets;
+}
+
+// They differ in fewer than half of their parameters.
+bool are_near(const Point& one, const Point& other) {
+  if (one.space != other.space) return false;
+  const std::size_t differences =
+      std::inner_product(one.at.begin(), one.at.end(), other.at.begin(), std::size_t{0},
+                         std::plus(), std::not_equal_to());
+  return 2 * differences < one.at.size();
+}
+
+// Makes the valley of the best look ordinary, so that the next deepest is searched.
+void fill_valley(std::vector<double>& times, const Observations& observed, const Point& best) {
+  std::vector<double> elsewhere;
+  for (const Observation& observation : observed.all) {
+    if (!are_near(observation.point, best)) elsewhere.push_back(observation.ms);
+  }
+  std::ranges::sort(elsewhere);
+  if (elsewhere.size() < leaders || !std::isfinite(elsewhere[0])) return;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (are_near(observed.all[i].point, best)) times[i] = elsewhere[elsewhere.size() / 2];
+  }
+}
+
+float expected_improvement(Forest::Estimate estimate) {
+  const float deviation = estimate.deviation + 1e-3F;
+  const float z = -estimate.mean / deviation;
+  const float density =
+      std::exp(-z * z / 2) * std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
+  return deviation * (z * std::erfc(-z / std::numbers::sqrt2_v<float>) / 2 + density) -
+         1e-9F * estimate.mean;
 }
 
 class Adaptive : public Searcher {
  public:
-  Adaptive(std::vector<const Trial*> candidates, std::uint64_t seed)
-      : candidates_(std::move(candidates)), random_(random_searcher(candidates_.size(), seed)) {}
+  Adaptive(Rivals& rivals, std::uint64_t seed, const Experience& experience,
+           std::size_t smallest_batch)
+      : rivals_(rivals),
+        features_(rivals),
+        random_(seed),
+        fallback_(random_searcher(rivals, seed)),
+        smallest_batch_(smallest_batch) {
+    experience.offer(rivals.example(), [this](const Experience::Study& study) {
+      learn_from(study);
+      return earlier_.size() < most_studies;
+    });
+  }
 
-  std::vector<std::size_t> ask(const Observations& observed, std::size_t most) override {
-    const std::size_t tried =
-        std::ranges::count_if(observed, [](const auto& ms) { return ms.has_value(); });
-    if (tried < random_start) return random_->ask(observed, std::min(most, random_start - tried));
-
-    const std::size_t size = std::min(most, std::max<std::size_t>(3, tried / 8));
-    if (features_.empty()) describe_candidates();
-    const std::vector<double> promise = promise_of_candidates(observed);
-    std::vector<std::size_t> batch = random_->ask(observed, observed.size() - tried);
-    // One trial of each batch stays random, lest the search settle in the first valley.
-    std::stable_sort(batch.begin() + (size > 1 ? 1 : 0), batch.end(),
-                     [&](std::size_t a, std::size_t b) { return promise[a] > promise[b]; });
-    batch.resize(size);
+  std::vector<Point> ask(const Observations& observed, std::size_t most) override {
+    for (std::size_t i = rows_.size(); i < observed.all.size(); ++i)
+      rows_.push_back(row_of(observed.all[i].point));
+    const std::size_t tried = rows_.size();
+    const std::size_t size = std::min(most, std::max({smallest_batch_, tried / batch_divisor,
+                                                      first_picks - std::min(tried, first_picks)}));
+    picked_.clear();
+    std::vector<Point> batch = tried < first_picks ? begin(observed, size) : go_on(observed, size);
+    for (Point& point :
+         batch.size() < size ? fallback_->ask(observed, size) : std::vector<Point>()) {
+      if (batch.size() < size && picked_.insert(point.key).second)
+        batch.push_back(std::move(point));
+    }
     return batch;
   }
 
  private:
-  // A candidate's place on one axis.
-  struct Feature {
-    std::vector<unsigned> level_of_candidate;
-    unsigned levels = 0;
-    bool is_ordered = false;
-  };
+  // The most promising last.
+  using Pool = std::vector<std::pair<float, Point>>;
 
-  void describe_candidates() {
-    std::map<std::string, std::map<Value, unsigned>> levels;
-    for (const Trial* trial : candidates_) {
-      for (const auto& [name, value] : coordinates(*trial)) levels[name][value];
+  void learn_from(const Experience::Study& study) {
+    std::vector<Row> all;
+    std::vector<double> times;
+    std::vector<const Address*> addresses;
+    for (const Experience::Example& example : study) {
+      std::optional<Row> row = features_.of(example.address);
+      if (!row) continue;
+      all.push_back(std::move(*row));
+      times.push_back(example.ms);
+      addresses.push_back(&example.address);
     }
-    for (auto& [name, numbered] : levels) {
-      for (unsigned level = 0; auto& entry : numbered) entry.second = level++;
-      features_.push_back({{},
-                           static_cast<unsigned>(numbered.size()),
-                           as_number(numbered.begin()->first).has_value()});
-    }
-    for (const Trial* trial : candidates_) {
-      const Values values = coordinates(*trial);
-      for (auto feature = features_.begin(); const auto& [name, numbered] : levels) {
-        const auto value = values.find(name);
-        // A level past the last stands for "does not have it".
-        feature->level_of_candidate.push_back(value != values.end() ? numbered.at(value->second)
-                                                                    : feature->levels);
-        ++feature;
-      }
+    if (all.size() < smallest_study) return;
+    const std::vector<std::size_t> places = fitted_places(times, random_);
+    if (!std::isfinite(times[places[0]])) return;
+    std::vector<Row> rows;
+    rows.reserve(places.size());
+    for (const std::size_t place : places) rows.push_back(all[place]);
+    earlier_.emplace_back(rows, targets_of(times, places), random_);
+    std::vector<Point>& favourites = favourites_.emplace_back();
+    for (const std::size_t place : places) {
+      if (!std::isfinite(times[place]) || favourites.size() == first_picks) break;
+      const std::optional<Point> point = rivals_.like(*addresses[place]);
+      if (point && std::ranges::none_of(favourites, std::bind_front(are_near, *point)))
+        favourites.push_back(*point);
     }
   }
 
-  std::vector<double> promise_of_candidates(const Observations& observed) const {
-    std::vector<std::pair<double, std::size_t>> ranked;
-    for (std::size_t i = 0; i < candidates_.size(); ++i) {
-      if (const std::optional<double> ms = observed[i]) ranked.emplace_back(*ms, i);
-    }
-    std::ranges::sort(ranked);
-    const double good_count = std::ceil(share_that_is_good * static_cast<double>(ranked.size()));
-
-    std::vector<double> promise(candidates_.size());
-    for (const Feature& feature : features_) {
-      std::vector<unsigned> good;
-      std::vector<unsigned> bad;
-      for (double place = 0; const auto& [ms, candidate] : ranked) {
-        const unsigned level = feature.level_of_candidate[candidate];
-        const bool is_good = place++ < good_count && std::isfinite(ms);
-        if (level < feature.levels) (is_good ? good : bad).push_back(level);
-      }
-      const std::vector<double> among_good = density(good, feature.levels, feature.is_ordered);
-      const std::vector<double> among_bad = density(bad, feature.levels, feature.is_ordered);
-      for (std::size_t i = 0; i < promise.size(); ++i) {
-        const unsigned level = feature.level_of_candidate[i];
-        if (level < feature.levels) promise[i] += std::log(among_good[level] / among_bad[level]);
-      }
-    }
-    return promise;
+  Row row_of(const Point& point) const {
+    Row row = features_.of(point);
+    for (const Forest& forest : earlier_) row.push_back(forest.estimate(row).mean);
+    return row;
   }
 
-  std::vector<const Trial*> candidates_;
-  std::unique_ptr<Searcher> random_;
-  std::vector<Feature> features_;
+  // The earlier searches' winners, and then the best of their other valleys.
+  std::vector<Point> begin(const Observations& observed, std::size_t size) {
+    std::vector<Point> batch;
+    for (std::size_t rank = 0; rank < first_picks; ++rank) {
+      for (const std::vector<Point>& favourites : favourites_) {
+        if (rank >= favourites.size() || batch.size() == size || observed.has(favourites[rank]))
+          continue;
+        if (picked_.insert(favourites[rank].key).second) batch.push_back(favourites[rank]);
+      }
+    }
+    return batch;
+  }
+
+  std::vector<Point> go_on(const Observations& observed, std::size_t size) {
+    std::vector<double> times;
+    times.reserve(observed.all.size());
+    for (const Observation& observation : observed.all) times.push_back(observation.ms);
+    const auto fastest = std::ranges::min_element(times);
+    if (!std::isfinite(*fastest)) return {};
+    if (std::cmp_greater(times.end() - fastest, patience) && random_() % 3 != 0) {
+      fill_valley(times, observed, observed.all[fastest - times.begin()].point);
+    }
+    const std::vector<std::size_t> places = fitted_places(times, random_);
+    std::vector<Row> rows;
+    rows.reserve(places.size());
+    for (const std::size_t place : places) rows.push_back(rows_[place]);
+    const Forest forest(rows, targets_of(times, places), random_);
+    std::vector<Point> best;
+    for (std::size_t i = 0; i < std::min(places.size(), leaders); ++i)
+      best.push_back(observed.all[places[i]].point);
+
+    std::array<std::optional<Pool>, 2> pools;
+    std::vector<Point> batch;
+    for (std::size_t turn = rows_.size(); batch.size() < size && turn < rows_.size() + 2 * size;
+         ++turn) {
+      std::optional<Pool>& pool = pools.at(turn % 2);
+      if (!pool)
+        pool = ranked(turn % 2 == 0 ? beside(best, observed) : anywhere(best), forest, observed);
+      while (!pool->empty() && !picked_.insert(pool->back().second.key).second) pool->pop_back();
+      if (!pool->empty()) batch.push_back(pool->back().second);
+    }
+    return batch;
+  }
+
+  // The neighbours of the fastest that has any untried.
+  std::vector<Point> beside(const std::vector<Point>& best, const Observations& observed) {
+    for (const Point& point : best) {
+      std::vector<Point> points = rivals_.neighbours(point, random_);
+      std::erase_if(points, [&](const Point& other) { return observed.has(other); });
+      if (!points.empty()) return points;
+    }
+    return {};
+  }
+
+  std::vector<Point> anywhere(const std::vector<Point>& best) {
+    std::vector<Point> points;
+    while (points.size() < drawn_anywhere) {
+      std::optional<Point> point = rivals_.sample(random_, effort_of_draw);
+      if (!point) break;
+      points.push_back(std::move(*point));
+    }
+    for (std::size_t i = 0; i < drawn_nearby; ++i) {
+      std::optional<Point> point = rivals_.mutate(best[i % best.size()], 2 + i % 2, random_);
+      if (point) points.push_back(std::move(*point));
+    }
+    return points;
+  }
+
+  Pool ranked(std::vector<Point> points, const Forest& forest, const Observations& observed) const {
+    Pool pool;
+    for (Point& point : points) {
+      if (observed.has(point)) continue;
+      const float promise = expected_improvement(forest.estimate(row_of(point)));
+      pool.emplace_back(promise, std::move(point));
+    }
+    std::ranges::stable_sort(pool, {}, &Pool::value_type::first);
+    return pool;
+  }
+
+  Rivals& rivals_;
+  Features features_;
+  std::mt19937_64 random_;
+  std::unique_ptr<Searcher> fallback_;
+  std::size_t smallest_batch_;
+  std::vector<Forest> earlier_;                 // of each study
+  std::vector<std::vector<Point>> favourites_;  // of each study: the best of each valley
+  std::vector<Row> rows_;                       // of each observation
+  std::unordered_set<Key> picked_;              // for this batch
 };
 
 }  // namespace
 
-std::unique_ptr<Searcher> adaptive_searcher(std::vector<const Trial*> candidates,
-                                            std::uint64_t seed) {
-  return std::make_unique<Adaptive>(std::move(candidates), seed);
+std::unique_ptr<Searcher> adaptive_searcher(Rivals& rivals, std::uint64_t seed,
+                                            const Experience& experience,
+                                            std::size_t smallest_batch) {
+  return std::make_unique<Adaptive>(rivals, seed, experience, smallest_batch);
 }
 
 }  // namespace ksweep

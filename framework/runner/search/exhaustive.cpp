@@ -1,22 +1,30 @@
-// Every candidate, in the plan's order.
+// Every rival, in the experiment's order.
 #include "runner/search/searcher.hpp"
 
 namespace ksweep {
 namespace {
 
-class Exhaustive : public Searcher {
+class Exhaustive : public SequenceSearcher {
  public:
-  std::vector<std::size_t> ask(const Observations& observed, std::size_t most) override {
-    std::vector<std::size_t> batch;
-    for (std::size_t i = 0; i < observed.size() && batch.size() < most; ++i) {
-      if (!observed[i]) batch.push_back(i);
-    }
-    return batch;
+  explicit Exhaustive(Rivals& rivals) : rivals_(rivals) {}
+
+ private:
+  std::vector<Point> next(std::size_t count) override {
+    // Unlisted rivals are walked from their start each time.
+    std::vector<Point> points =
+        rivals_.slice(passed_, rivals_.is_listed() ? count : count + passed_);
+    passed_ += points.size();
+    return points;
   }
+
+  Rivals& rivals_;
+  std::size_t passed_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Searcher> exhaustive_searcher() { return std::make_unique<Exhaustive>(); }
+std::unique_ptr<Searcher> exhaustive_searcher(Rivals& rivals) {
+  return std::make_unique<Exhaustive>(rivals);
+}
 
 }  // namespace ksweep

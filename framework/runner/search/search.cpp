@@ -2,47 +2,68 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "runner/search/experience.hpp"
 
 namespace ksweep {
 namespace {
 
-std::unique_ptr<Searcher> searcher_for(Strategy strategy,
-                                       const std::vector<const Trial*>& candidates,
-                                       std::uint64_t seed) {
-  if (strategy == Strategy::adaptive) return adaptive_searcher(candidates, seed);
-  if (strategy == Strategy::random) return random_searcher(candidates.size(), seed);
-  return exhaustive_searcher();
-}
+// Trials are made a batch at a time, and most of a large one may never start.
+constexpr std::size_t largest_batch = 8 * largest_group;
 
 }  // namespace
 
-Search::Search(std::vector<const Trial*> candidates, Strategy strategy, std::size_t quota,
-               std::uint64_t seed)
-    : candidates_(std::move(candidates)),
-      searcher_(searcher_for(strategy, candidates_, seed)),
-      observed_(candidates_.size()),
-      trials_left_(std::min(quota, candidates_.size())) {
-  for (std::size_t i = 0; i < candidates_.size(); ++i) index_of_[candidates_[i]] = i;
+Search::Search(Rivals rivals, const Experiment& experiment, std::size_t quota,
+               Experience& experience)
+    : rivals_(std::make_unique<Rivals>(std::move(rivals))),
+      experiment_(&experiment),
+      experience_(&experience),
+      quota_(quota),
+      trials_left_(quota) {}
+
+std::unique_ptr<Searcher> Search::make_searcher() const {
+  const SearchSettings& settings = experiment_->search;
+  rivals_->open(most_listed_for(settings), effort_of_opening);
+  if (settings.chosen_strategy() == Strategy::all) return exhaustive_searcher(*rivals_);
+  const Point& example = rivals_->example();
+  const Key seed = mixed(question_key(*example.space, example.at), experiment_->measure.seed);
+  if (settings.chosen_strategy() == Strategy::random) return random_searcher(*rivals_, seed);
+  // A batch compiles on all cores, but a search learns only between batches.
+  const std::size_t together = std::clamp<std::size_t>(quota_ / 6, 1, rivals_->plan().cores);
+  return adaptive_searcher(*rivals_, seed, *experience_,
+                           example.space->offer().kernel->foresees ? together : 1);
 }
 
 std::vector<const Trial*> Search::ask() {
-  std::vector<const Trial*> batch;
-  if (trials_left_ == 0) return batch;
-  for (const std::size_t i : searcher_->ask(observed_, trials_left_))
-    batch.push_back(candidates_[i]);
+  std::erase_if(urgent_, [this](const Trial* trial) { return observed_.has(trial->point); });
+  urgent_.resize(std::min(urgent_.size(), trials_left_));
+  std::vector<const Trial*> batch = urgent_;
+  if (batch.empty() && trials_left_ > 0) {
+    if (!searcher_) searcher_ = make_searcher();
+    const std::size_t most = experiment_->search.seconds > 0 ? largest_group : largest_batch;
+    for (const Point& point : searcher_->ask(observed_, std::min(trials_left_, most))) {
+      batch.push_back(&rivals_->plan().trial(point));
+    }
+  }
+  if (batch.empty()) {
+    trials_left_ = 0;
+    searcher_.reset();
+  }
   return batch;
 }
 
 void Search::tell(const Trial* trial, double ms, double cost) {
-  std::optional<double>& observed = observed_[index_of_.at(trial)];
-  if (!observed && trials_left_ > 0) --trials_left_;
-  observed = ms;
-  if (!std::isfinite(ms)) return;
-  double& best = best_ms_by_cost_.try_emplace(cost, ms).first->second;
-  best = std::min(best, ms);
-  // A searcher is not to be drawn to fast trials with worse answers.
-  if (cost > best_ms_by_cost_.begin()->first) observed = INFINITY;
+  if (std::isfinite(ms)) {
+    double& best = best_ms_by_cost_.try_emplace(cost, ms).first->second;
+    best = std::min(best, ms);
+    // A searcher is not to be drawn to fast trials with worse answers.
+    if (cost > best_ms_by_cost_.begin()->first) ms = INFINITY;
+  }
+  if (!observed_.keys.insert(trial->point.key).second) return;
+  if (trials_left_ > 0) --trials_left_;
+  if (experiment_->search.chosen_strategy() != Strategy::adaptive) return;
+  observed_.all.push_back({trial->point, ms});
+  experience_->add(trial->point, ms);
 }
 
 double Search::best_ms(double cost) const {

@@ -1,10 +1,7 @@
 // Which of a set of rival trials to measure next.
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <unordered_map>
-#include <vector>
 
 #include "runner/search/searcher.hpp"
 
@@ -13,10 +10,11 @@ namespace ksweep {
 class Search {
  public:
   // `quota` counts the trials that it is told of without having handed them out, too.
-  Search(std::vector<const Trial*> candidates, Strategy strategy, std::size_t quota,
-         std::uint64_t seed);
+  Search(Rivals rivals, const Experiment& experiment, std::size_t quota, Experience& experience);
 
-  // Empty when the quota or the candidates are used up. Tell of a whole batch before asking again.
+  // Puts a trial before all that the strategy would choose.
+  void begin_with(const Trial& trial) { urgent_.push_back(&trial); }
+  // Empty when the quota or the rivals are used up. Trials that it is not told of may come again.
   std::vector<const Trial*> ask();
   // `ms` is infinite for a trial that gave no verified time.
   void tell(const Trial* trial, double ms, double cost = 0);
@@ -26,10 +24,15 @@ class Search {
   double best_ms(double cost = 0) const;
 
  private:
-  std::vector<const Trial*> candidates_;
-  std::unordered_map<const Trial*, std::size_t> index_of_;
-  std::unique_ptr<Searcher> searcher_;
+  std::unique_ptr<Searcher> make_searcher() const;
+
+  std::unique_ptr<Rivals> rivals_;
+  const Experiment* experiment_;
+  Experience* experience_;
+  std::unique_ptr<Searcher> searcher_;  // from the first question to the last
+  std::vector<const Trial*> urgent_;
   Observations observed_;
+  std::size_t quota_;
   std::size_t trials_left_;
   std::map<double, double> best_ms_by_cost_;
 };

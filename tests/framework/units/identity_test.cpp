@@ -32,8 +32,9 @@ TEST_CASE_METHOD(ReleasedRun, "a trial has the identities that version 0.1.0 gav
   const Machine machine{.cpu = {.label = "cpu", .model = "AMD EPYC", .processors = 2}};
   apply_overrides(overrides, catalog, experiment);
   const Plan plan = make_plan(experiment, catalog, machine);
-  const TrialRecord record = make_record(
-      {.trial = &plan.trials.at(0), .findings = {.timer = Timer::wall}}, experiment.measure);
+  const TrialRecord record =
+      make_record({.trial = &plan.trial(plan.points.at(0)), .findings = {.timer = Timer::wall}},
+                  experiment.measure);
   CHECK(record.problem_id == "3a6e633591e2dfbb");
   CHECK(record.question_id == "9231dffe9e3764bf");
   CHECK(record.slot == "696699b8ff4b5f29");

@@ -37,7 +37,7 @@ struct Planned {
   TextList trials(Shard shard = {}) const {
     TextList described;
     const Plan plan = make_plan(experiment, catalog, machine, shard);
-    for (const Trial& trial : plan.trials) described.push_back(describe(trial));
+    for (const Point& point : plan.points) described.push_back(describe(plan.trial(point)));
     return described;
   }
 };
@@ -96,8 +96,7 @@ TEST_CASE("shards cover a matrix exactly once, and agree across unlike machines"
 TEST_CASE("each GPU gets a lane, and the CPU's trials of a problem follow a GPU's") {
   const Planned planned("params = { n = [1, 2] }", 2);
   const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
-  Schedule schedule =
-      make_schedule(plan, planned.experiment, [](const Trial&) { return std::nullopt; });
+  Schedule schedule = make_schedule(plan, planned.experiment);
   std::vector<TextList> lanes;
   for (Lane& lane : schedule.lanes) {
     TextList& labels = lanes.emplace_back();
@@ -134,8 +133,8 @@ TEST_CASE("several GPUs make one trial, and ranks share the GPUs and the cores")
 TEST_CASE("two GPUs and one GPU named twice have different histories") {
   const Planned planned = splitting("devices = ['cuda:0+cuda:1', 'cuda:1+cuda:1']", 2);
   const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
-  CHECK(plan.trials.at(0).device->model == "2 x model");
-  CHECK(plan.trials.at(1).device->model == "model in 2 parts");
+  CHECK(plan.trial(plan.points.at(0)).device->model == "2 x model");
+  CHECK(plan.trial(plan.points.at(1)).device->model == "model in 2 parts");
 }
 
 TEST_CASE("a trial's record tells ranks on two nodes from ranks on one GPU") {
@@ -143,7 +142,7 @@ TEST_CASE("a trial's record tells ranks on two nodes from ranks on one GPU") {
   const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
   const auto stored_with = [&](const Place& second) {
     const TrialRecord record =
-        make_record({.trial = plan.trials.data(),
+        make_record({.trial = &plan.trial(plan.points.at(0)),
                      .findings = {.places = {{"a", "cuda:0", "GPU-1"}, second}},
                      .samples = {{1}}},
                     {});
@@ -157,22 +156,22 @@ TEST_CASE("a whole number may stand for text") {
   Planned planned("devices = 'cpu'\nparams = { n = [4, '4', { from = 7, to = 8, step = 1 }] }", 0);
   planned.catalog[0].kernels[0].params[0].type = ParamType::text;
   const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
-  REQUIRE(plan.trials.size() == 3);
-  CHECK(plan.trials[0].configuration->params_json == R"({"n":"4"})");
+  REQUIRE(plan.points.size() == 3);
+  CHECK(plan.trial(plan.points.at(0)).configuration->params_json == R"({"n":"4"})");
 }
 
 // Stored campaigns can be resumed and compared only while these stay as they are.
 TEST_CASE("a trial's stored hashes are stable, and its key follows the device's model") {
   Planned planned("devices = 'gpu'", 1);
   const Plan plan = make_plan(planned.experiment, planned.catalog, planned.machine);
-  const TrialRecord record = make_record({plan.trials.data()}, {});
+  const TrialRecord record = make_record({&plan.trial(plan.points.at(0))}, {});
   CHECK(record.problem_id + " " + record.question_id + " " + record.slot + " " +
             record.resume_key ==
         "bf9757accf844cab c181153a6f249930 9f98e3250bd1bba9 d31b093146552b53");
   planned.machine.gpus[0].uuid = "another card";
-  CHECK(resume_key(plan.trials[0], {}) == record.resume_key);
+  CHECK(resume_key(plan.trial(plan.points.at(0)), {}) == record.resume_key);
   planned.machine.gpus[0].model = "another model";
-  CHECK(resume_key(plan.trials[0], {}) != record.resume_key);
+  CHECK(resume_key(plan.trial(plan.points.at(0)), {}) != record.resume_key);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 ksweep_add_plugin(compiling SOURCES compiling.cpp
   OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/plugins/compiling)
-ksweep_add_tests(source_tests SOURCES program_test.cpp DEPENDS ksweep source_plugin compiling_plugin)
+ksweep_add_tests(source_tests SOURCES ahead_test.cpp program_test.cpp
+  DEPENDS ksweep source_plugin compiling_plugin)
 foreach(example histogram.cu matmul.cu pi.cu saxpy.cu)
   configure_file(${PROJECT_SOURCE_DIR}/examples/${example}
                  ${PROJECT_BINARY_DIR}/tests/examples/${example} COPYONLY)
