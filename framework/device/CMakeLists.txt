@@ -1,7 +1,7 @@
 set(stand_ins no_cuda.cpp no_cupti.cpp)
 if(KSWEEP_HAVE_CUDA)
-  set(gpu_sources cuda_device.cpp cuda_support.cpp gate.cu gpu_group.cpp gpu_limits.cu nvml.cpp
-                  probe.cu traced_timer.cpp transfer.cpp)
+  set(gpu_sources cuda_device.cpp cuda_support.cpp gate.cu gpu_flush.cu gpu_group.cpp
+                  gpu_limits.cu nvml.cpp probe.cu traced_timer.cpp transfer.cpp)
   set(gpu_libraries CUDA::cudart_static)
   set(cupti_home ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
   find_path(KSWEEP_CUPTI_INCLUDE_DIR cupti_activity.h

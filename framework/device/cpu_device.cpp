@@ -11,7 +11,7 @@ namespace {
 
 class CpuDevice : public Device {
  public:
-  void flush_cache(unsigned threads, const Ranges& ranges) override {
+  void flush_cache(Timer /*timer*/, unsigned threads, const Ranges& ranges) override {
     flush_.flush(ranges, threads);
   }
 

@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "device/cuda_support.hpp"
+#include "device/gpu_flush.hpp"
 #include "device/gpu_limits.hpp"
 #include "device/nvml.hpp"
 #include "device/probe.hpp"
@@ -32,10 +33,6 @@ class CudaDevice : public Device {
         stream_(make_stream(ordinal)) {
     check(cudaEventCreate(&start_), setting_up);
     check(cudaEventCreate(&stop_), setting_up);
-    check(cudaDeviceGetAttribute(&l2_bytes_, cudaDevAttrL2CacheSize, ordinal), setting_up);
-    check(cudaDeviceGetAttribute(&persisting_bytes_, cudaDevAttrMaxPersistingL2CacheSize, ordinal),
-          setting_up);
-    check(cudaMalloc(&filler_, l2_bytes_), setting_up);
   }
 
   std::vector<GpuStream> streams() const override { return {{ordinal_, stream_}}; }
@@ -48,10 +45,10 @@ class CudaDevice : public Device {
 
   bool is_shared() override { return probe_.is_shared(); }
 
-  void flush_cache(unsigned /*threads*/, const Ranges& /*ranges*/) override {
-    // Lines that a kernel has marked to be evicted last would outlast any filling.
-    if (persisting_bytes_ > 0) check(cudaCtxResetPersistingL2Cache(), "flushing the L2 cache");
-    check(cudaMemsetAsync(filler_, 0, l2_bytes_, stream_), "flushing the L2 cache");
+  void flush_cache(Timer timer, unsigned /*threads*/, const Ranges& /*ranges*/) override {
+    flush_.overwrite();
+    // Events are to read what nvbench's read, and that only overwrites.
+    if (timer == Timer::cupti) flush_.write_back();
   }
 
   double free_bytes() override { return free_gpu_bytes(); }
@@ -110,11 +107,9 @@ class CudaDevice : public Device {
   Gate gate_{stream_};
   TracedTimer traced_timer_{gate_, stream_};
   SharingProbe probe_{stream_};
+  L2Flush flush_{ordinal_, stream_};
   cudaEvent_t start_ = nullptr;
   cudaEvent_t stop_ = nullptr;
-  int l2_bytes_ = 0;
-  int persisting_bytes_ = 0;
-  void* filler_ = nullptr;
 };
 
 }  // namespace

@@ -51,7 +51,7 @@ class Device {
   // Waits for all work, and throws DeviceError if any of it failed.
   virtual void synchronize() {}
   // A CPU may flush only `ranges`, if there are any.
-  virtual void flush_cache(unsigned threads, const Ranges& ranges) = 0;
+  virtual void flush_cache(Timer timer, unsigned threads, const Ranges& ranges) = 0;
   // Whether another process is working on it now.
   virtual bool is_shared() { return false; }
   virtual double free_bytes() = 0;

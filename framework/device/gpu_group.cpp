@@ -51,8 +51,8 @@ class GpuGroup : public Device {
     on_each([](Device& device) { device.synchronize(); });
   }
 
-  void flush_cache(unsigned threads, const Ranges& ranges) override {
-    on_each([&](Device& device) { device.flush_cache(threads, ranges); });
+  void flush_cache(Timer timer, unsigned threads, const Ranges& ranges) override {
+    on_each([&](Device& device) { device.flush_cache(timer, threads, ranges); });
   }
 
   bool is_shared() override {

@@ -216,7 +216,7 @@ void LiveTrial::reset(PreparedVariant& variant, bool is_kept) {
       ranges.emplace_back(array->host_block.get(), array->bytes());
     }
   }
-  site_.device.flush_cache(std::max(site_.spec.threads, 1U), ranges);
+  site_.device.flush_cache(timer_.timer, std::max(site_.spec.threads, 1U), ranges);
 }
 
 Timing LiveTrial::run(PreparedVariant& variant, const TimerSetup& timer, bool is_kept) {

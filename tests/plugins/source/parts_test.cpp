@@ -206,7 +206,7 @@ TEST_CASE("a whole program goes to nvcc") {
   const std::string program =
       test::read_file(test::build_directory() / "tests/examples/histogram.cu");
   const Compiled compiled = shop.compiler(program, "auto").get({"sm_80"});
-  CHECK(compiled.cubin.starts_with("\177ELF"));
+  CHECK(compiled.binary.starts_with("\177ELF"));
   CHECK(entries_of(compiled.ptx).size() == 3);
   CHECK_THROWS_WITH(shop.compiler("#define N 4", "nvcc").get({"sm_80", {{"N", "8"}}}),
                     contains("#ifndef N"));
