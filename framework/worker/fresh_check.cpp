@@ -238,7 +238,7 @@ FreshFindings check_on_fresh_input(PreparedVariant& trial, Checker& checker, con
   }
   site.activity.enter(Stage::trial);
   if (const auto kept = problem.kept_work_ms.find(spec.variant);
-      kept != problem.kept_work_ms.end()) {
+      found.reads_input && kept != problem.kept_work_ms.end()) {
     found.kept_work_ms = kept->second;
   }
   return found;
