@@ -7,6 +7,7 @@
 #include "campaign/provenance.hpp"
 #include "core/stopwatch.hpp"
 #include "plan/axes.hpp"
+#include "plan/devices.hpp"
 #include "plan/identity.hpp"
 #include "plan/planner.hpp"
 #include "runner/interrupts.hpp"
@@ -54,7 +55,7 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   if (request_.limit_machine) request_.limit_machine(survey_.machine);
   if (job != nullptr) job->restore(experiment_, survey_.machine);
   inspector.settle_params(experiment_, catalog_);
-  plan_ = make_plan(experiment_, catalog_, survey_.machine, request_.shard);
+  plan_ = plan_trials();
   inspector.check_problems(plan_, experiment_);
   inspector.pass_on_python_worker(survey_.worker);
   plan_.maker->check_later_problems_with(
@@ -64,6 +65,20 @@ Campaign::Campaign(CampaignRequest request, Notify notify)
   invocation_ = describe_invocation(experiment_, survey_.machine);
   invocation_.split = plan_.split;
   if (job != nullptr) job->restore(invocation_);
+}
+
+Plan Campaign::plan_trials() {
+  Machine& machine = survey_.machine;
+  const auto plan = [&] { return make_plan(experiment_, catalog_, machine, request_.shard); };
+  if (!request_.is_preview || !machine.gpus.empty()) return plan();
+  try {
+    if (!request_.needs_gpu_trials) return plan();
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): any other fault is met again below
+  }
+  machine.gpus = promised_gpus(1);
+  Plan for_gpu = plan();
+  notify_("there is no GPU here, so these are the trials of a machine with one");
+  return for_gpu;
 }
 
 std::size_t Campaign::preview(const std::function<void(const Point&)>& show) {

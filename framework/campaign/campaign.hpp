@@ -20,6 +20,8 @@ struct CampaignRequest {
   std::optional<std::string> name;  // runs with the same name form one campaign
   bool resumes = false;
   bool retries_failures = false;
+  bool is_preview = false;  // it may then plan for a GPU that is not here
+  bool needs_gpu_trials = false;
   std::string version;  // these two are only recorded
   TextList command;
   std::function<void(Machine&)> limit_machine;  // to what this process was allotted
@@ -63,6 +65,7 @@ class Campaign {
   const Connection& database() const { return *database_; }
 
  private:
+  Plan plan_trials();
   void choose_id(const Connection& database);
   std::optional<StoredTrial> done(const Trial& trial) const;
   void schedule(const Connection* database);

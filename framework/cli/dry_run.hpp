@@ -5,7 +5,8 @@
 
 namespace ksweep {
 
-// Lists the trials that would run on standard output, and tells how many they are.
-void print_plan(Campaign& campaign, Format format);
+// Prints a row for each trial that is not done, and tells of those that do not compile for the
+// architecture, if there is one. Returns the exit status.
+int dry_run(Campaign& campaign, Format format, const std::optional<std::string>& architecture);
 
 }  // namespace ksweep

@@ -69,6 +69,9 @@ CampaignRequest read_request(Experiment experiment, const Arguments& arguments) 
   if (arguments.has("format") && !arguments.has("dry-run")) {
     throw UsageError("--format goes with --dry-run; for results use `ksweep export` or `query`");
   }
+  if (arguments.has("arch") && !arguments.has("dry-run")) {
+    throw UsageError("--arch goes with --dry-run; a run compiles for the GPU at hand");
+  }
   return {.experiment = std::move(experiment),
           .overrides = read_overrides(arguments),
           .database = database_path(arguments),
@@ -78,6 +81,8 @@ CampaignRequest read_request(Experiment experiment, const Arguments& arguments) 
           .name = arguments.one("campaign"),
           .resumes = arguments.has("resume") || arguments.has("retry-failed"),
           .retries_failures = arguments.has("retry-failed"),
+          .is_preview = arguments.has("dry-run"),
+          .needs_gpu_trials = arguments.has("arch"),
           .version = version_and_build(),
           .command = arguments.whole_line,
           .limit_machine = keep_to_allocation};
@@ -129,6 +134,7 @@ std::vector<Option> with_execution_options(std::vector<Option> options) {
                   {"sanitize", nullptr, "rerun the GPU winners under memcheck and racecheck"},
                   {"dry-run", nullptr, "check everything and list the trials, but run none"},
                   {"format", "FORMAT", "of that list: table, csv, json or markdown"},
+                  {"arch", "ARCH", "with it, also compile .cu files for a GPU such as sm_90"},
                   {"top", "N", "rows for each problem in the closing table (40; 0 for all)"},
                   {"summary", "FILE", "write the campaign's id and its database there, as JSON"},
                   {"quiet,q", nullptr, "show no progress, only failures and the table"}});
@@ -144,10 +150,8 @@ int execute(Experiment experiment, const Arguments& arguments) {
   watch_job_with(is_slurm_job_ending);
   Campaign campaign(request, tell);
   if (arguments.has("sanitize")) require_sanitizer(campaign.plan());
-  if (arguments.has("dry-run")) {
-    print_plan(campaign, chosen_format(arguments));
-    return exit_ok;
-  }
+  if (arguments.has("dry-run"))
+    return dry_run(campaign, chosen_format(arguments), arguments.one("arch"));
 
   const CampaignStart start = campaign.begin();
   if (const auto file = arguments.one("summary")) {

@@ -15,7 +15,7 @@ namespace {
 std::vector<Option> forwarded_options() {
   static const std::set<std::string> others{"resume",     "retry-failed", "shard",   "campaign",
                                             "format",     "dry-run",      "quiet,q", "top",
-                                            "submission", "summary"};
+                                            "submission", "summary",      "arch"};
   std::vector<Option> options = run_command().options;
   std::erase_if(options, [](const Option& option) { return others.contains(option.name); });
   return options;

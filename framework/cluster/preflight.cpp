@@ -10,7 +10,6 @@
 namespace ksweep {
 namespace {
 
-constexpr std::size_t most_gpus = 64;
 // Slurm may warn a minute early, and the job has to start.
 constexpr double lost_seconds = 120;
 
@@ -48,17 +47,6 @@ TextList check_ranks(unsigned ranks, const Site& site) {
 }
 
 }  // namespace
-
-std::vector<DeviceInfo> promised_gpus(std::size_t count) {
-  std::vector<DeviceInfo> gpus(std::min(count, most_gpus));
-  for (int i = 0; DeviceInfo & gpu : gpus) {
-    gpu.ordinal = i++;
-    gpu.label = fmt::format("cuda:{}", gpu.ordinal);
-  }
-  return gpus;
-}
-
-bool is_only_promised(const DeviceInfo& device) { return device.is_gpu() && device.model.empty(); }
 
 Machine promised_machine(const Site& site) {
   Machine machine{.cpu = {.label = "cpu", .processors = site.shard_job.cpus_per_node()},

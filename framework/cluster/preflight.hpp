@@ -2,14 +2,11 @@
 #pragma once
 
 #include "cluster/site.hpp"
+#include "plan/devices.hpp"
 #include "plan/overrides.hpp"
 #include "plan/plan.hpp"
 
 namespace ksweep {
-
-// They can be planned for, but nothing can run on them.
-std::vector<DeviceInfo> promised_gpus(std::size_t count);
-bool is_only_promised(const DeviceInfo& device);
 
 Machine promised_machine(const Site& site);
 

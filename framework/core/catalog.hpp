@@ -64,6 +64,7 @@ struct KernelInfo {
   bool speed_capitals = false;  // of the undeclared parameters
   bool checks_params = false;
   bool foresees = false;
+  bool compiles = false;      // for a named architecture
   bool open_numbers = false;  // undeclared values that spell numbers are passed as numbers
   bool chooses_scopes = false;
   std::vector<ParamInfo> params;

@@ -15,7 +15,7 @@ KSWEEP_FIELDS(VariantInfo, name, help, gpu, async, preferred, takes_block, takes
               takes_threads, uses_host, reports_time, block, splits_over_gpus, splits_over_ranks,
               starts_gpu_program, is_interpreted)
 KSWEEP_FIELDS(KernelInfo, name, help, open_params, speed_capitals, checks_params, foresees,
-              open_numbers, chooses_scopes, params, outputs, variants, cost, definition)
+              compiles, open_numbers, chooses_scopes, params, outputs, variants, cost, definition)
 KSWEEP_FIELDS(PluginInfo, path, hash, compiler, toolkit, kernels, experiment)
 KSWEEP_FIELDS(DeviceInfo, label, ordinal, model, uuid, architecture, processors, memory_bytes,
               busy_percent)
@@ -44,6 +44,7 @@ KSWEEP_FIELDS(DescribePlugin, path)
 KSWEEP_FIELDS(DescribeMachine, with_gpus)
 KSWEEP_FIELDS(ChooseScopes, sweep, block, uses)
 KSWEEP_FIELDS(CheckParams, problem)
+KSWEEP_FIELDS(Compile, problem, trials, architecture)
 KSWEEP_FIELDS(WakeGpu, gpus)
 KSWEEP_FIELDS(Open, problem, spec)
 KSWEEP_FIELDS(Foresee, problem, trials)
@@ -56,6 +57,7 @@ KSWEEP_FIELDS(Close, then_exit)
 namespace reply {
 KSWEEP_FIELDS(Done, outcome, files_hash, uses)
 KSWEEP_FIELDS(Plugin, plugin)
+KSWEEP_FIELDS(Compiled, outcomes)
 KSWEEP_FIELDS(Measured, outcome, findings, samples, sample_cost_seconds, memory_left,
               has_spoilt_problem, has_fresh_input)
 }  // namespace reply

@@ -67,6 +67,11 @@ struct ChooseScopes {
 struct CheckParams {
   ProblemSpec problem;
 };
+struct Compile {
+  ProblemSpec problem;
+  std::vector<TrialSpec> trials;
+  std::string architecture;
+};
 // Creates the GPUs' contexts, which takes a while and is no trial's doing.
 struct WakeGpu {
   std::vector<int> gpus;
@@ -114,6 +119,9 @@ struct Done {
 struct Plugin {
   PluginInfo plugin;
 };
+struct Compiled {
+  std::vector<Outcome> outcomes;  // for each trial
+};
 struct Measured {
   Outcome outcome;
   Findings findings;
@@ -129,8 +137,10 @@ struct Measured {
 using Request =
     std::variant<request::DescribePlugin, request::DescribeMachine, request::CheckParams,
                  request::WakeGpu, request::Open, request::Foresee, request::Start,
-                 request::TakeSamples, request::Release, request::Close, request::ChooseScopes>;
-using Reply = std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, Activity>;
+                 request::TakeSamples, request::Release, request::Close, request::ChooseScopes,
+                 request::Compile>;
+using Reply =
+    std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, reply::Compiled, Activity>;
 
 std::string encode(const Request& message);
 std::string encode(const Reply& message);

@@ -139,6 +139,17 @@ Devices gpus_for(const DeviceChoice& choice, unsigned ranks, const Machine& mach
   return devices;
 }
 
+std::vector<DeviceInfo> promised_gpus(std::size_t count) {
+  std::vector<DeviceInfo> gpus(std::min(count, most_gpus_in_trial));
+  for (int i = 0; DeviceInfo & gpu : gpus) {
+    gpu.ordinal = i++;
+    gpu.label = fmt::format("cuda:{}", gpu.ordinal);
+  }
+  return gpus;
+}
+
+bool is_only_promised(const DeviceInfo& device) { return device.is_gpu() && device.model.empty(); }
+
 bool may_use_gpus(const Experiment& experiment) {
   return std::ranges::any_of(experiment.sweeps, [](const Sweep& sweep) {
     const auto& devices = sweep.devices.values;

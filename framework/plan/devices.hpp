@@ -35,6 +35,10 @@ unsigned ranks_on_node(const Machine& machine, unsigned ranks);
 Devices gpus_for(const DeviceChoice& choice, unsigned ranks, const Machine& machine,
                  GpuGroups& groups);
 
+// They can be planned for, but nothing can run on them.
+std::vector<DeviceInfo> promised_gpus(std::size_t count);
+bool is_only_promised(const DeviceInfo& device);
+
 // Looking for GPUs takes a moment, which a CPU-only experiment is spared.
 bool may_use_gpus(const Experiment& experiment);
 

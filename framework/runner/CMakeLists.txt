@@ -1,6 +1,6 @@
 ksweep_add_layer(runner
   SOURCES agreement.cpp discovery.cpp group.cpp interrupts.cpp launcher.cpp machine_lock.cpp record.cpp schedule.cpp
-          supervisor.cpp worker_client.cpp worker_process.cpp
+          precompile.cpp supervisor.cpp worker_client.cpp worker_process.cpp
           search/adaptive.cpp search/exhaustive.cpp search/experience.cpp search/features.cpp
           search/forest.cpp search/random.cpp search/search.cpp
   USES ksweep_plan ksweep_store

@@ -75,6 +75,7 @@ KernelInfo describe(const ksweep_kernel& kernel) {
                   .speed_capitals = (kernel.flags & KSWEEP_KERNEL_SPEED_CAPITALS) != 0,
                   .checks_params = kernel.check_params != nullptr,
                   .foresees = kernel.foresee != nullptr,
+                  .compiles = kernel.compile != nullptr,
                   .open_numbers = (kernel.flags & KSWEEP_KERNEL_OPEN_NUMBERS) != 0,
                   .chooses_scopes = kernel.choose_scopes != nullptr,
                   .outputs = texts_of(kernel.outputs),

@@ -89,6 +89,9 @@ HostCalls::HostCalls(const Worker& worker) : ranks(worker.ranks), activity_(work
   table_.set_reference = [](Host host, const char* name, decltype(Reference::compute) compute) {
     self(host).reference = {text_of(name), compute};
   };
+  table_.mirror_input = [](Host host, const ksweep_array* input, void* to) {
+    self(host).mirrors.push_back({&guarded(input), static_cast<std::byte*>(to)});
+  };
   table_.mark_unverified = [](Host host, const char* reason) {
     self(host).why_unverified = text_of(reason).substr(0, longest_explanation);
   };
@@ -121,15 +124,19 @@ std::vector<PhaseTime> HostCalls::take_phases() {
   return std::exchange(phases_, {});
 }
 
-void HostCalls::require(ksweep_status status, const char* call) {
+Outcome HostCalls::outcome_of(ksweep_status status, const char* call) {
   const std::string reason = std::exchange(explanation, {});
-  if (status == KSWEEP_OK || status == KSWEEP_UNVERIFIED) return;
+  if (status == KSWEEP_OK || status == KSWEEP_UNVERIFIED) return {};
   const Status failure = status == KSWEEP_OUT_OF_MEMORY ? Status::out_of_memory
                          : status == KSWEEP_SKIPPED     ? Status::skipped
                          : status == KSWEEP_WRONG       ? Status::wrong
                                                         : Status::error;
-  throw StepFailed(failure,
-                   reason.empty() ? fmt::format("the plugin's {} gave no reason", call) : reason);
+  return {failure, reason.empty() ? fmt::format("the plugin's {} gave no reason", call) : reason};
+}
+
+void HostCalls::require(ksweep_status status, const char* call) {
+  const Outcome outcome = outcome_of(status, call);
+  if (outcome.status != Status::ok) throw StepFailed(outcome.status, outcome.message);
 }
 
 void HostCalls::add_phase(const std::string& name, double ms) {

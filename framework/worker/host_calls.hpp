@@ -22,6 +22,12 @@ struct Reference {
   ksweep_status (*compute)(void* problem, const ksweep_context*) = nullptr;
 };
 
+// A trial's own place for an input's values.
+struct Mirror {
+  const GuardedArray* input;
+  std::byte* to;
+};
+
 class HostCalls {
  public:
   explicit HostCalls(const Worker& worker);
@@ -37,7 +43,9 @@ class HostCalls {
   void end_phases();
   // The same, and hands over the times gathered so far.
   std::vector<PhaseTime> take_phases();
-  // Throws StepFailed, with the plugin's explanation, unless `status` is ok or unverified.
+  // With the plugin's explanation. Unverified counts as ok.
+  Outcome outcome_of(ksweep_status status, const char* call);
+  // Throws StepFailed unless that is ok.
   void require(ksweep_status status, const char* call);
 
   RankGroup& ranks;
@@ -54,6 +62,7 @@ class HostCalls {
   std::vector<double> shares;  // for each of this rank's GPUs, or for its CPU
   double communication_ms = 0;
   std::vector<LaunchRecord> launches;
+  std::vector<Mirror> mirrors;
   std::optional<double> reported_ms;
   Values outputs;
   Values notes;

@@ -54,6 +54,28 @@ void PreparedVariant::prepare() {
   host_.end_phases();
   site_.device.synchronize();
   host_.require(status, "prepare");
+  require_own_mirrors();
+}
+
+// Or the host would do the work of a kernel that copies.
+void PreparedVariant::require_own_mirrors() const {
+  for (const Mirror& mirror : host_.mirrors) {
+    const auto overlaps = [&](const GuardedArray* array) {
+      const std::byte* start = array->in(site_.memories);
+      return mirror.to < start + array->bytes() && start < mirror.to + mirror.input->bytes();
+    };
+    if (!mirror.input->is(KSWEEP_ROLE_INPUT) ||
+        std::ranges::any_of(problem_.arrays().reachable(), overlaps)) {
+      throw StepFailed(Status::error, "only an input can be mirrored, and not into an array");
+    }
+  }
+}
+
+void PreparedVariant::fill_mirrors() {
+  for (const auto& [input, to] : host_.mirrors) {
+    site_.memories.front()->copy(to, input->in(site_.memories), input->bytes());
+  }
+  has_filled_mirrors_ = true;
 }
 
 double PreparedVariant::prepare_alone() {
@@ -78,6 +100,8 @@ double PreparedVariant::prepare_alone() {
 
 Timing PreparedVariant::run(const TimerSetup& timer) {
   const bool is_first = !std::exchange(has_run_, true);
+  if (!has_filled_mirrors_) fill_mirrors();
+  has_filled_mirrors_ = false;
   problem_.arrays().select(site_.memories);
   const ksweep_context* context = context_.for_running(is_first);
   if (script_ != nullptr)

@@ -19,6 +19,8 @@ class PreparedVariant {
   void prepare();
   // The same without any other trial's work. Returns its milliseconds.
   double prepare_alone();
+  // Gives its mirrors the inputs' present values. A run does so unless this has since the last one.
+  void fill_mirrors();
   // The time is the slowest rank's.
   Timing run(const TimerSetup& timer = {});
 
@@ -31,6 +33,7 @@ class PreparedVariant {
 
  private:
   ksweep_status call_prepare();
+  void require_own_mirrors() const;
 
   OpenProblem& problem_;
   const TrialSite& site_;
@@ -42,6 +45,7 @@ class PreparedVariant {
   void* handle_ = nullptr;
   bool is_prepared_ = false;
   bool has_run_ = false;
+  bool has_filled_mirrors_ = false;
 };
 
 }  // namespace ksweep

@@ -67,6 +67,29 @@ std::string check_params(const ProblemSpec& spec, const Worker& worker) {
   return host.input ? host.input->digest() : "";
 }
 
+std::vector<Outcome> compile(const request::Compile& asked, const Worker& worker) {
+  const ksweep_kernel* original = find_kernel(asked.problem);
+  const ksweep_kernel kernel = widened(original);
+  HostCalls host(worker);
+  CallContext problem(host, kernel, asked.problem);
+  std::list<HostCalls> hosts;
+  std::list<CallContext> contexts;
+  std::vector<const ksweep_context*> list(asked.trials.size() + 1);
+  for (std::size_t i = 0; i < asked.trials.size(); ++i) {
+    list[i] =
+        contexts.emplace_back(hosts.emplace_back(worker), kernel, asked.problem, asked.trials[i])
+            .for_setting_up();
+  }
+  std::vector<ksweep_status> statuses(asked.trials.size());
+  host.require(kernel.compile(original, problem.for_setting_up(), list.data(),
+                              asked.architecture.c_str(), statuses.data()),
+               "compile");
+  std::vector<Outcome> outcomes;
+  for (HostCalls& own : hosts)
+    outcomes.push_back(own.outcome_of(statuses[outcomes.size()], "compile"));
+  return outcomes;
+}
+
 OpenProblem::OpenProblem(ProblemSpec spec, const Worker& worker, OpenProblem* original,
                          Alteration alteration)
     : spec_(std::move(spec)), original_(original), reference_{"of " + spec_.kernel} {

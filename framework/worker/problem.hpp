@@ -16,6 +16,7 @@ namespace ksweep {
 // to hash_input; empty if nothing.
 std::string check_params(const ProblemSpec& spec, const Worker& worker);
 NameUses choose_scopes(const request::ChooseScopes& asked, const Worker& worker);
+std::vector<Outcome> compile(const request::Compile& asked, const Worker& worker);
 
 class OpenProblem;
 

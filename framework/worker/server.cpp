@@ -69,6 +69,12 @@ class Server {
     return done;
   }
 
+  Reply operator()(const request::Compile& asked) const {
+    reply::Compiled compiled;
+    const Outcome outcome = attempt([&] { compiled.outcomes = compile(asked, worker_); });
+    return outcome.status == Status::ok ? Reply(compiled) : Reply(reply::Done{outcome});
+  }
+
   Reply operator()(const request::WakeGpu& asked) {
     return reply::Done{attempt([&] { device(asked.gpus); })};
   }

@@ -204,6 +204,7 @@ bool LiveTrial::await_free_device() {
 
 void LiveTrial::reset(PreparedVariant& variant, bool is_kept) {
   verdict_.checker().reset(variant.handle());
+  variant.fill_mirrors();
   // It could cost a timed run a change in how the GPU divides its cache.
   if (!is_kept || (!variant.has_run() && site_.spec.sampling.warmup != 0)) {
     site_.memories.front()->poison_shared_memory();

@@ -29,28 +29,18 @@ struct Fill {
   Number high;
 };
 
-std::size_t outer_comma(std::string_view text) {
-  int depth = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    depth += (text[i] == '(' ? 1 : 0) - (text[i] == ')' ? 1 : 0);
-    if (depth == 0 && text[i] == ',') return i;
-  }
-  fail("write random or random(LOW, HIGH)");
-}
-
 Fill fill_of(const Declaration& declared, const Names& names) {
   const Element type = declared.type;
-  std::string_view text = declared.value;
+  const std::string_view text = declared.value;
   if (text == "random")
     return {0, type.is_real() ? 1.0L : type.kind == KSWEEP_ELEMENT_BOOL ? 2 : 100};
   if (!text.starts_with("random(") || !text.ends_with(')')) {
     const Number constant = value_of_type(type, text, names);
     return {constant, constant};
   }
-  text = text.substr(7, text.size() - 8);
-  const std::size_t comma = outer_comma(text);
-  const Fill fill{value_of_type(type, text.substr(0, comma), names),
-                  evaluate(text.substr(comma + 1), names)};
+  const Texts ends = split_outer(text.substr(7, text.size() - 8), ',');
+  if (ends.size() != 2) fail("write random or random(LOW, HIGH)");
+  const Fill fill{value_of_type(type, ends[0], names), evaluate(ends[1], names)};
   if (fill.high <= fill.low || !holds(type, type.is_real() ? fill.high : fill.high - 1)) {
     fail("random(LOW, HIGH) needs LOW below HIGH, and both within ", name_of(type));
   }
@@ -58,7 +48,36 @@ Fill fill_of(const Declaration& declared, const Names& names) {
 }
 
 bool is_generated(const Argument& argument) {
-  return argument.is_array() && !argument.initial && !argument.declared.value.empty();
+  return argument.is_array() && !argument.initial && !argument.twin &&
+         !argument.declared.value.empty();
+}
+
+void find_twin(Argument& symbol, const std::vector<Argument>& arguments) {
+  const auto twin = std::ranges::find_if(arguments, [&](const Argument& other) {
+    return other.is_array() && other.declared.name == symbol.declared.value;
+  });
+  if (twin == arguments.end()) return;
+  if (twin->declared.role != Role::input || twin->declared.is_symbol ||
+      twin->declared.type != symbol.declared.type) {
+    fail("a symbol can only take the values of an input argument of its own type");
+  }
+  symbol.twin = twin - arguments.begin();
+}
+
+// With the text of each.
+std::vector<Argument> parse_all(const Texts& declarations, Texts& texts) {
+  std::vector<Argument> arguments;
+  for (std::size_t place = 0; place < declarations.size(); ++place) {
+    const std::string& whole = declarations[place];
+    const auto owner = naming(whole, [&] { return parse_struct(whole); });
+    for (const std::string& text : owner ? owner->members : Texts{whole}) {
+      naming(texts.emplace_back(text), [&] {
+        arguments.push_back({.declared = parse_declaration(text), .place = place, .owner = owner});
+        if (owner && arguments.back().declared.is_symbol) fail("a member cannot be a symbol");
+      });
+    }
+  }
+  return arguments;
 }
 
 void read_files(Argument& argument, const std::filesystem::path& directory) {
@@ -123,31 +142,32 @@ const ksweep_array* add_initial(Argument& argument, const Names& names, Setup& s
 
 std::vector<Argument> read_arguments(const Texts& declarations, const std::string& directory,
                                      Names& names) {
-  std::vector<Argument> arguments(declarations.size());
+  Texts texts;
+  std::vector<Argument> arguments = parse_all(declarations, texts);
   const auto for_each = [&](auto step) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      naming(declarations[i], [&] { step(arguments[i], declarations[i]); });
-    }
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      naming(texts[i], [&] { step(arguments[i]); });
   };
   // Files first, so that any array can take its length from one.
-  for_each([&](Argument& argument, const std::string& text) {
-    argument.declared = parse_declaration(text);
+  for_each([&](Argument& argument) {
+    if (argument.is_array() && argument.declared.is_symbol) find_twin(argument, arguments);
     read_files(argument, directory);
-    if (argument.is_array() && argument.declared.count.empty()) measure(argument, names);
+    if (argument.is_array() && argument.declared.count.empty() && !argument.twin)
+      measure(argument, names);
   });
-  for_each([&](Argument& argument, const std::string& /*text*/) {
-    if (!argument.declared.count.empty()) measure(argument, names);
+  for_each([&](Argument& argument) {
+    if (!argument.declared.count.empty() && !argument.twin) measure(argument, names);
   });
-  for_each([&](const Argument& argument, const std::string& /*text*/) {
+  for_each([&](Argument& argument) {
+    if (argument.twin) argument.count = arguments[*argument.twin].count;
     if (is_generated(argument)) fill_of(argument.declared, names);
-    if (!argument.is_array()) evaluate(argument.declared.value, {names.values, true});
   });
   return arguments;
 }
 
 void add_arrays(std::vector<Argument>& arguments, const Names& names, Setup& setup) {
   for (Argument& argument : arguments) {
-    if (!argument.is_array()) continue;
+    if (!argument.is_array() || argument.twin) continue;
     const Declaration& declared = argument.declared;
     argument.array = add_initial(argument, names, setup);
     if (declared.role == Role::input) continue;
@@ -163,6 +183,9 @@ void add_arrays(std::vector<Argument>& arguments, const Names& names, Setup& set
     setup.hash_input(argument.expected->data(), argument.expected->size());
     written.answer = &add_like(argument, KSWEEP_ROLE_ANSWER, "file", setup);
     move_into(*written.answer, argument.expected);
+  }
+  for (Argument& argument : arguments) {
+    if (argument.twin) argument.array = arguments[*argument.twin].array;
   }
 }
 
@@ -189,10 +212,39 @@ void generate(const Argument& argument, const Names& names, std::uint64_t seed, 
   }
 }
 
+void check_scalars(const std::vector<Argument>& arguments, const Names& names) {
+  for (const Argument& argument : arguments) {
+    const Declaration& declared = argument.declared;
+    if (!argument.is_array()) naming(declared.name, [&] { evaluate(declared.value, names); });
+  }
+}
+
 Bits scalar_value(const Declaration& declared, const Names& names) {
   return naming(declared.name, [&] {
     return encode(declared.type, value_of_type(declared.type, declared.value, names));
   });
+}
+
+std::vector<Parameter> parameters_of(const std::vector<Argument>& arguments) {
+  std::vector<Parameter> parameters;
+  for (const Argument& argument : arguments) {
+    if (argument.declared.is_symbol) continue;
+    if (parameters.empty() || parameters.back()[0]->place != argument.place)
+      parameters.emplace_back();
+    parameters.back().push_back(&argument);
+  }
+  return parameters;
+}
+
+std::vector<std::size_t> offsets_of(const Parameter& parameter) {
+  std::vector<std::size_t> offsets;
+  std::size_t end = 0;
+  for (const Argument* member : parameter) {
+    offsets.push_back(round_up(end, member->passed_bytes()));
+    end = offsets.back() + member->passed_bytes();
+  }
+  offsets.push_back(end);
+  return offsets;
 }
 
 }  // namespace ksweep::source

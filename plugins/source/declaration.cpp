@@ -47,9 +47,11 @@ void read_role_type_and_name(const std::string& text, bool is_array, Declaration
   if (contains(text, "*")) fail("give a pointer as an array with a length, as in float x[n]");
   Texts words = split_words(text);
   std::erase(words, "const");
+  declared.is_symbol = std::erase(words, "__constant__") + std::erase(words, "__device__") > 0;
   declared.role = is_array ? Role::input : Role::scalar;
   if (!words.empty() && (words[0] == "out" || words[0] == "scratch")) {
     if (!is_array) fail("only an array can be ", words[0], "; give it a length, as in sum[1]");
+    if (declared.is_symbol) fail("a symbol can only be an input; pass an output as an argument");
     declared.role = words[0] == "out" ? Role::output : Role::scratch;
     words.erase(words.begin());
   }
@@ -59,6 +61,7 @@ void read_role_type_and_name(const std::string& text, bool is_array, Declaration
   declared.name = words.back();
   words.pop_back();
   declared.type = element_named(join(words, " "));
+  declared.spelling = spelling_of(join(words, " "));
 }
 
 }  // namespace
@@ -89,6 +92,24 @@ Declaration parse_declaration(const std::string& text) {
   declared.tolerance = {rule.relative.value_or(detail::usual_tolerance(declared.type)),
                         rule.absolute.value_or(0), !has_tolerance};
   declared.is_in_any_order = rule.is_in_any_order;
+  return declared;
+}
+
+std::optional<StructDeclaration> parse_struct(const std::string& text) {
+  const std::size_t opening = text.find('{');
+  if (opening == std::string::npos || contains(text.substr(0, opening), "=")) return std::nullopt;
+  Texts head = split_words(text.substr(0, opening));
+  std::erase(head, "struct");
+  std::erase(head, "const");
+  const std::string_view body = trim(std::string_view(text).substr(opening + 1));
+  if (head.size() < 2 || !is_name(head.back()) || !body.ends_with('}') || contains(body, "{")) {
+    fail("write a struct as 'Grid g { int n; float x[n] = random }', with no struct inside");
+  }
+  StructDeclaration declared{.name = head.back(),
+                             .members = split_outer(body.substr(0, body.size() - 1), ';')};
+  if (declared.members.empty()) fail("a struct needs members");
+  head.pop_back();
+  declared.type = join(head, " ");
   return declared;
 }
 

@@ -16,7 +16,7 @@ struct Named {
 constexpr Named known_types[] = {
     {{KSWEEP_ELEMENT_FLOAT, 4}, "float32,float"},
     {{KSWEEP_ELEMENT_FLOAT, 8}, "float64,double"},
-    {{KSWEEP_ELEMENT_FLOAT, 2}, "float16,half,__half"},
+    {{KSWEEP_ELEMENT_FLOAT, 2}, "float16,__half,half"},
     {{KSWEEP_ELEMENT_BFLOAT, 2}, "bfloat16,__nv_bfloat16,nv_bfloat16"},
     {{KSWEEP_ELEMENT_BOOL, 1}, "bool"},
     {{KSWEEP_ELEMENT_INT, 1}, "int8,int8_t,char,signed char"},
@@ -37,6 +37,13 @@ Element element_named(std::string_view name) {
   }
   fail("'", name, "' is no known type; use float, double, half, bfloat16, bool, int, unsigned, ",
        "size_t or one from int8_t to uint64_t");
+}
+
+// C's own names are kept, since to a compiler long and long long differ.
+std::string spelling_of(const std::string& name) {
+  const Element type = element_named(name);
+  const Texts names = split_words(std::ranges::find(known_types, type, &Named::type)->names, ",");
+  return type.is_real() || (name == names[0] && names.size() > 1) ? names[1] : name;
 }
 
 std::string name_of(Element type) {

@@ -26,17 +26,11 @@ Operand value_of(const std::string& name, const Names& names) {
   if (const auto found = names.values.find(name); found != names.values.end()) {
     return operand_of(found->second);
   }
-  const bool is_of_trial =
-      is_in_capitals(name) || name == "block_x" || name == "block_y" || name == "block_z";
-  if (is_of_trial && names.guesses_trial) return std::int64_t{1};
   Texts known;
   for (const auto& entry : names.values) known.push_back(entry.first);
   if (known.empty()) throw ExpressionError(name + " is no number and no parameter");
-  throw ExpressionError(name + " has no value here (known: " + join(known, ", ") + ")" +
-                        (is_in_capitals(name)
-                             ? "; names in capitals are macros, on which arrays and `size` "
-                               "cannot depend, so write a size in lower case"
-                             : "; add it to params"));
+  throw ExpressionError(name + " has no value here (known: " + join(known, ", ") +
+                        "); add it to params, and to no `tune` if an array depends on it");
 }
 
 }  // namespace

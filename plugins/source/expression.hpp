@@ -14,8 +14,6 @@ using Number = long double;
 struct Names {
   // As text, since that is how the command line gives them. An array's length is under "len(a)".
   std::map<std::string, std::string, std::less<>> values;
-  // For checking an expression before there is a trial: macros and the block's sides count as 1.
-  bool guesses_trial = false;
 };
 
 // These throw Failure, naming the expression.

@@ -23,6 +23,21 @@ void require_type(std::string_view stored, Element type) {
        "'), or declare its type");
 }
 
+// A kernel sees the array that NumPy shows, whichever way it was stored.
+std::string in_c_order(const std::string& fortran, const std::vector<std::size_t>& sides,
+                       std::size_t width) {
+  std::string bytes(fortran.size(), '\0');
+  for (std::size_t from = 0; from * width < bytes.size(); ++from) {
+    std::size_t to = 0;
+    for (std::size_t rest = from; const std::size_t side : sides) {
+      to = to * side + rest % side;
+      rest /= side;
+    }
+    fortran.copy(&bytes[to * width], width, from * width);
+  }
+  return bytes;
+}
+
 std::string elements_of(std::string bytes, Element type) {
   if (!bytes.starts_with("\x93NUMPY") || bytes.size() < 12 || bytes[6] < 1 || bytes[6] > 3) {
     fail("it is no .npy file; write it with numpy.save");
@@ -33,18 +48,15 @@ std::string elements_of(std::string bytes, Element type) {
   const std::string header = bytes.substr(start, length);
   require_type(field(header, "descr", '\'', '\''), type);
   Number count = 1;
-  int long_sides = 0;
+  std::vector<std::size_t> sides;
   for (const std::string& side : split_words(field(header, "shape", '(', ')'), ", ")) {
-    count *= evaluate_count(side, {});
-    long_sides += side != "1" ? 1 : 0;
-  }
-  if (long_sides > 1 && contains(header, "True")) {
-    fail("it is in Fortran order; save numpy.ascontiguousarray of it");
+    count *= sides.emplace_back(evaluate_count(side, {}));
   }
   bytes.erase(0, start + length);
   if (count * type.bytes != bytes.size()) {
     fail("its shape needs ", to_text(count * type.bytes), " bytes, but it has ", bytes.size());
   }
+  if (contains(header, "True")) return in_c_order(bytes, sides, type.bytes);
   return bytes;
 }
 

@@ -1,27 +1,27 @@
 // What the parameters of a problem or a trial ask for. Everything here throws Failure.
 #pragma once
 
+#include <array>
 #include <ksweep/sdk/context.hpp>
 #include <ksweep/sdk/launch.hpp>
 #include <optional>
 
-#include "compiler.hpp"
 #include "expression.hpp"
+#include "text.hpp"
 
 namespace ksweep::source {
 
-// The parameters that the user invented, and a trial's block, added to `names`.
-Names names_of(const Context& context, Names names = {});
+// Kernel Tuner's names for the block: macros, and parameters that give it.
+constexpr std::array<const char*, 3> block_sides{"block_size_x", "block_size_y", "block_size_z"};
+bool is_block_side(std::string_view name);
 
-// A trial's macros: its parameters in capitals, and `defines`.
-std::map<std::string, std::string> macros_of(const Context& trial, const Names& names);
+// The parameters that the user invented, added to `names`.
+Names names_of(const Context& context, Names names = {});
+// Sets block_x, block_y and block_z.
+void set_block(Names& names, Shape block);
 
 // The sides that `size` gives; none if it is left out.
 std::vector<std::uint64_t> size_of(const Context& context, const Names& names);
-// The blocks that cover `size` if each takes `per_block` items, or else one a thread. Not set if
-// there is no size.
-Shape covering_grid(const std::vector<std::uint64_t>& size, Shape block, const Texts& per_block,
-                    const Names& names);
 
 struct Work {
   double amount;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <ksweep/sdk/failure.hpp>
 #include <memory>
+#include <sstream>
 
 namespace ksweep::source {
 namespace {
@@ -25,71 +26,130 @@ std::string source_name(const std::string& symbol) {
 }
 
 // From ".param .u64 .ptr .align 1 k_param_0" or ".param .align 2 .b8 k_param_1[2]".
-std::string type_of_param(const std::string& param) {
-  std::string type;
-  for (const std::string& word : split_words(param)) {
+EntryParam param_of(const std::string& text) {
+  EntryParam param;
+  const auto number = [](const char* digits) { return std::strtoul(digits, nullptr, 10); };
+  for (const std::string& word : split_words(text)) {
     const bool is_type = word.size() > 2 && word[0] == '.' && word[2] >= '1' && word[2] <= '8';
-    if (is_type && type.empty()) type = word.substr(1);
-    if (word.ends_with(']')) type += word.substr(word.find('['));
+    if (is_type && param.bytes == 0) param = {word[1], number(&word[2]) / 8};
+    if (word.ends_with(']')) param.bytes *= number(&word[word.find('[') + 1]);
   }
-  return type;
+  return param;
 }
 
-std::size_t bytes_of(const std::string& type) {
-  const std::size_t bracket = type.find('[');
-  const std::size_t count =
-      bracket == std::string::npos ? 1 : std::strtoul(&type[bracket + 1], nullptr, 10);
-  return count * std::strtoul(&type[1], nullptr, 10) / 8;
-}
-
-bool fits(const std::string& type, const Argument& argument) {
-  if (argument.is_array()) return bytes_of(type) == sizeof(void*) && type[0] != 'f';
-  const Element element = argument.declared.type;
-  return bytes_of(type) == element.bytes &&
-         (type[0] == 'b' || (type[0] == 'f') == element.is_real());
+bool fits(const EntryParam& param, const Parameter& parameter) {
+  const Argument& argument = *parameter[0];
+  if (argument.owner) {
+    // Padding for a stricter alignment than the members' might be a member that was forgotten.
+    const std::size_t widest =
+        std::ranges::max(parameter, {}, &Argument::passed_bytes)->passed_bytes();
+    return round_up(offsets_of(parameter).back(), widest) == param.bytes;
+  }
+  if (param.bytes != argument.passed_bytes()) return false;
+  const bool is_real = !argument.is_array() && argument.declared.type.is_real();
+  return param.kind == 'b' || (param.kind == 'f') == is_real;
 }
 
 std::string marker(const std::string& label) { return "ksweep_instance_of_" + label; }
 
-}  // namespace
+// A kernel or a function that the PTX defines.
+struct Routine {
+  std::string symbol;
+  std::string params;
+  std::string directives;  // between the parameters and the body
+  std::string body;
+};
 
-std::vector<Entry> entries_of(const std::string& ptx) {
-  constexpr std::string_view keyword = ".entry ";
-  std::vector<Entry> entries;
-  std::vector<std::string_view> bodies;
-  std::string functions;
-  std::size_t end = 0;
+// `keyword` is ".entry " or ".func ".
+std::vector<Routine> routines_of(const std::string& ptx, std::string_view keyword) {
+  std::vector<Routine> routines;
   for (std::size_t at = 0; (at = ptx.find(keyword, at)) != std::string::npos;) {
-    at += keyword.size();
+    at = ptx.find_first_not_of(' ', at + keyword.size());
+    if (ptx.at(at) == '(') at = ptx.find(')', at) + 1;  // what a function returns
     const std::size_t opening = ptx.find('(', at);
     const std::size_t closing = ptx.find(')', opening);
     const std::size_t body = ptx.find_first_of("{;", closing);
     if (body == std::string::npos || ptx[body] == ';') continue;  // only declared here
-    Entry& entry = entries.emplace_back();
-    entry.symbol = trim(ptx.substr(at, opening - at));
-    entry.name = source_name(entry.symbol);
-    for (const std::string& param :
-         split_words(trim(ptx.substr(opening + 1, closing - opening - 1)), ",")) {
-      entry.params.push_back(type_of_param(param));
-    }
-    functions += ptx.substr(end, at - end);
-    end = body;
+    std::size_t end = body;
     for (int depth = 0; end < ptx.size() && (end == body || depth > 0); ++end) {
       depth += (ptx[end] == '{' ? 1 : 0) - (ptx[end] == '}' ? 1 : 0);
     }
-    bodies.push_back(std::string_view(ptx).substr(body, end - body));
+    routines.push_back({std::string(trim(ptx.substr(at, opening - at))),
+                        ptx.substr(opening + 1, closing - opening - 1),
+                        ptx.substr(closing + 1, body - closing - 1), ptx.substr(body, end - body)});
     at = end;
   }
-  functions += ptx.substr(end);
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const auto reads = [&](std::string_view index) {
-      return contains(bodies[i], index) ||
-             (contains(bodies[i], "call") && contains(functions, index));
-    };
-    entries[i].reads_y = reads("%tid.y");
-    entries[i].reads_z = reads("%tid.z");
+  return routines;
+}
+
+std::string with_callees(std::string code, std::vector<Routine> functions) {
+  // A call through a pointer may reach any of them.
+  const auto is_called = [&](const Routine& function) {
+    return mentions(code, function.symbol) || contains(code, ".callprototype");
+  };
+  for (auto found = std::ranges::find_if(functions, is_called); found != functions.end();
+       found = std::ranges::find_if(functions, is_called)) {
+    code += found->body;
+    functions.erase(found);
+  }
+  return code;
+}
+
+Shape cluster_of(const std::string& directives) {
+  constexpr std::string_view keyword = ".reqnctapercluster";
+  Shape cluster{1};
+  if (const std::size_t at = directives.find(keyword); at != std::string::npos) {
+    std::istringstream sides(directives.substr(at + keyword.size()));
+    char comma = 0;
+    sides >> cluster.x >> comma >> cluster.y >> comma >> cluster.z;
+  }
+  return cluster;
+}
+
+// The words up to any initialiser, of each declaration outside of the routines.
+std::vector<Texts> declarations_in(const std::string& ptx, std::string_view space) {
+  std::vector<Texts> declarations;
+  for (const std::string& line : split_words(ptx, "\n")) {
+    if (!line.starts_with('.')) continue;
+    Texts words = split_words(line.substr(0, line.find_first_of("[=;")));
+    if (std::ranges::count(words, space) == 0) continue;
+    if (contains(line, "=")) words.insert(words.begin(), "=");
+    declarations.push_back(std::move(words));
+  }
+  return declarations;
+}
+
+}  // namespace
+
+std::vector<Entry> entries_of(const std::string& ptx) {
+  const std::vector<Routine> functions = routines_of(ptx, ".func ");
+  const std::vector<Texts> shared = declarations_in(ptx, ".shared");
+  std::vector<Entry> entries;
+  for (const Routine& kernel : routines_of(ptx, ".entry ")) {
+    Entry& entry = entries.emplace_back(Entry{.symbol = kernel.symbol,
+                                              .name = source_name(kernel.symbol),
+                                              .code = with_callees(kernel.body, functions),
+                                              .cluster = cluster_of(kernel.directives)});
+    for (const std::string& param : split_words(trim(kernel.params), ",")) {
+      entry.params.push_back(param_of(param));
+    }
+    entry.has_dynamic_shared = std::ranges::any_of(shared, [&](const Texts& words) {
+      return words[0] == ".extern" && mentions(entry.code, words.back());
+    });
   }
   return entries;
+}
+
+std::vector<Variable> variables_of(const std::string& ptx) {
+  std::vector<Variable> variables;
+  for (const std::string_view space : {".const", ".global"}) {
+    for (const Texts& words : declarations_in(ptx, space)) {
+      const Texts path = split_words(source_name(words.back()), ":");
+      if (path.empty()) continue;
+      variables.push_back({words.back(), path.back(), space == ".const", words[0] == "="});
+    }
+  }
+  return variables;
 }
 
 std::string instantiation(const std::string& name, const std::string& label) {
@@ -119,17 +179,24 @@ Entry find_entry(const std::string& ptx, const std::string& name, const std::str
 }
 
 void require_fit(const Entry& entry, const std::vector<Argument>& arguments) {
-  if (entry.params.size() != arguments.size()) {
+  const std::vector<Parameter> parameters = parameters_of(arguments);
+  if (entry.params.size() != parameters.size()) {
     fail(entry.name, " takes ", entry.params.size(), " arguments, but `arguments` lists ",
-         arguments.size());
+         parameters.size());
   }
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& type = entry.params[i];
-    if (fits(type, arguments[i])) continue;
-    const Declaration& declared = arguments[i].declared;
-    fail("argument ", i + 1, " of ", entry.name, " is ", type[0] == 'f' ? "a real" : "a value",
-         " of ", bytes_of(type), " bytes, but '", declared.name, "' is declared as ",
-         arguments[i].is_array() ? "an array" : name_of(declared.type));
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const EntryParam& param = entry.params[i];
+    if (fits(param, parameters[i])) continue;
+    const Argument& argument = *parameters[i][0];
+    const std::string declared =
+        argument.owner
+            ? detail::concatenate("a struct of ", offsets_of(parameters[i]).back(), " bytes")
+        : argument.is_array() ? "an array"
+                              : name_of(argument.declared.type);
+    fail("argument ", i + 1, " of ", entry.name, " is ", param.kind == 'f' ? "a real" : "a value",
+         " of ", param.bytes, " bytes, but '",
+         argument.owner ? argument.owner->name : argument.declared.name, "' is declared as ",
+         declared);
   }
 }
 

@@ -1,6 +1,7 @@
-// What PTX tells of its kernels.
+// What PTX tells of its kernels and variables.
 #pragma once
 
+#include <ksweep/sdk/launch.hpp>
 #include <string>
 #include <vector>
 
@@ -8,15 +9,33 @@
 
 namespace ksweep::source {
 
+struct EntryParam {
+  char kind = 'b';  // PTX's letter: 'f' for a real, 'b' for bits, as a struct is
+  std::size_t bytes = 0;
+};
+
 struct Entry {
   std::string symbol;
-  std::string name;      // as in the source, with its namespaces
-  Texts params;          // PTX's types, as "u64" and "f32"; "b8[16]" for a struct
-  bool reads_y = false;  // threadIdx.y, itself or in a function that it may call
-  bool reads_z = false;
+  std::string name;  // as in the source, with its namespaces
+  std::vector<EntryParam> params;
+  std::string code;  // its body, and those of the functions that it calls
+  Shape cluster{1};
+  bool has_dynamic_shared = false;
+
+  // threadIdx along 'y' or 'z'.
+  bool reads_thread(char axis) const { return contains(code, std::string("%tid.") + axis); }
+};
+
+// A __constant__ or __device__ variable.
+struct Variable {
+  std::string symbol;
+  std::string name;  // without its namespaces
+  bool is_constant = false;
+  bool has_values = false;  // other than zeros
 };
 
 std::vector<Entry> entries_of(const std::string& ptx);
+std::vector<Variable> variables_of(const std::string& ptx);
 
 // A line that makes the compiler instantiate a template's kernel, and lets find_entry know its
 // symbol. Empty for a plain name. `label` tells one such line from another.

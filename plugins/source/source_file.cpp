@@ -41,12 +41,6 @@ Texts normalised(const Texts& options, const fs::path& directory) {
   return result;
 }
 
-std::size_t end_of_literal(std::string_view text, std::size_t start) {
-  std::size_t i = start + 1;
-  while (i < text.size() && text[i] != text[start] && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
-  return i + 1;
-}
-
 std::string without_comments(std::string_view text) {
   std::string code;
   for (std::size_t i = 0; i < text.size();) {

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <filesystem>
 #include "support/environment.hpp"
 #include "support/toolkits.hpp"
@@ -16,6 +17,20 @@ std::string first_found(const Texts& folders, const std::string& name) {
     std::error_code missing;
     const fs::path found = fs::canonical(fs::path(folder) / name, missing);
     if (!missing) return found;
+  }
+  return "";
+}
+
+// NVIDIA's wheels have no name without a version.
+std::string find_library(const Texts& folders, const std::string& name) {
+  for (const std::string& folder : folders) {
+    Texts found;
+    std::error_code missing;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+      if (entry.path().filename().string().starts_with("lib" + name + ".so."))
+        found.push_back(entry.path());
+    }
+    if (!found.empty()) return std::ranges::min(found);
   }
   return "";
 }
@@ -49,9 +64,15 @@ Toolkit find_toolkit() {
   if (!toolkit.nvrtc.empty())
     homes.insert(homes.begin(), fs::path(toolkit.nvrtc).parent_path() / "..");
   toolkit.headers = fs::path(first_found(homes, "include/cuda_fp16.h")).parent_path();
-  toolkit.identity = join({identity_of(toolkit.nvrtc), identity_of(toolkit.nvcc), toolkit.headers,
-                           setting("NVCC_PREPEND_FLAGS"), setting("NVCC_APPEND_FLAGS")},
-                          "\n");
+  for (const char* name :
+       {"cudart", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn"}) {
+    toolkit.libraries.push_back(find_library(libraries, name));
+  }
+  std::erase(toolkit.libraries, "");
+  toolkit.identity = join(
+      {identity_of(toolkit.nvrtc), identity_of(toolkit.nvcc), toolkit.headers,
+       join(toolkit.libraries, " "), setting("NVCC_PREPEND_FLAGS"), setting("NVCC_APPEND_FLAGS")},
+      "\n");
   return toolkit;
 }
 

@@ -12,15 +12,16 @@ struct Toolkit {
   std::string nvrtc;
   std::string nvcc;
   std::string headers;
+  Texts libraries;       // the runtime, cuBLAS and the like, for a file's host code
   std::string identity;  // changes when either compiler does
 };
 
 // Looks in $CUDA_HOME, $CUDA_PATH, the toolkit that built this plugin and then the others, and for
-// NVRTC in $LD_LIBRARY_PATH too. Loads nothing.
+// libraries in $LD_LIBRARY_PATH too. Loads nothing.
 Toolkit find_toolkit();
 
 struct Compiled {
-  std::string cubin;  // empty after a failure
+  std::string binary;  // empty after a failure
   std::string ptx;
   std::string log;
 };
@@ -29,5 +30,7 @@ struct Compiled {
 Compiled run_nvrtc(const Toolkit& toolkit, const std::string& path, const std::string& text,
                    Texts options);
 Compiled run_nvcc(const Toolkit& toolkit, const std::string& text, const Texts& options);
+// By nvcc: a shared library with the host's code too.
+Compiled build_library(const Toolkit& toolkit, const std::string& text, const Texts& options);
 
 }  // namespace ksweep::source

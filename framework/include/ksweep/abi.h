@@ -206,6 +206,9 @@ struct ksweep_host {
   /* open: the value of a parameter in the context's `unsettled`. Later calls get it, and trials are
    * stored as if the experiment had given it. */
   void (*settle_param)(const ksweep_host*, const ksweep_value*);
+  /* prepare: before every run, and untimed, the host copies an input to `to`, which is the trial's
+   * own memory on its first device, such as a __constant__ array. */
+  void (*mirror_input)(const ksweep_host*, const ksweep_array*, void* to);
 };
 
 /* check_params and open get the problem's parameters and no device; a trial's calls get it all.
@@ -338,6 +341,11 @@ struct ksweep_kernel {
    * `scopes` their scopes in the same order. It may change those of the undeclared ones; a name
    * that is unused with all of the sweep's values is refused. Quick, and no GPU. */
   ksweep_status (*choose_scopes)(const ksweep_kernel*, const ksweep_context*, uint32_t* scopes);
+  /* Optional. Compiles a problem's trials for an architecture such as "sm_90", without opening it
+   * and with no GPU. Each trial gets a status, and the reason through its own context's host. */
+  ksweep_status (*compile)(const ksweep_kernel*, const ksweep_context* problem,
+                           const ksweep_context* const* trials, const char* architecture,
+                           ksweep_status* statuses);
 };
 
 typedef struct ksweep_plugin {

@@ -37,9 +37,40 @@ struct Trial {
   void operator()(Compiling& problem, ksweep::Run& /*run*/) const { problem.one.host[0] = 1; }
 };
 
+struct Copying {
+  ksweep::Input<float> x;
+  ksweep::Output<float> y;
+
+  explicit Copying(ksweep::Setup& setup)
+      : x(setup.random<float>(100)),
+        y(setup.expect<float>(100, [this](std::size_t i) { return x.host[i]; })) {}
+};
+
+struct FromMirror {
+  std::vector<float> mirror = std::vector<float>(100);
+
+  FromMirror(Copying& problem, ksweep::Run& run) {
+    run.host()->mirror_input(run.host(), problem.x.raw, mirror.data());
+  }
+  void operator()(Copying& problem, ksweep::Run& /*run*/) {
+    std::ranges::copy(mirror, problem.y.host.begin());
+    std::ranges::fill(mirror, 0);
+  }
+};
+
+struct IntoOutput {
+  IntoOutput(Copying& problem, ksweep::Run& run) {
+    run.host()->mirror_input(run.host(), problem.x.raw, problem.y.host.data());
+  }
+  void operator()(Copying& /*problem*/, ksweep::Run& /*run*/) const {}
+};
+
 }  // namespace
 
 KSWEEP_PLUGIN(ksweep::kernel<Compiling>("compiling")
                   .path("file", {.scope = ksweep::Scope::code})
                   .open_params_with_speed_capitals()
-                  .cpu<Trial>("only", {.serial = true}));
+                  .cpu<Trial>("only", {.serial = true}),
+              ksweep::kernel<Copying>("copying")
+                  .cpu<FromMirror>("mirror", {.serial = true})
+                  .cpu<IntoOutput>("output", {.serial = true}));

@@ -1,43 +1,26 @@
 // Bare kernels, right and wrong, on a real GPU.
+#include "kernel_session.hpp"
 #include "npy_file.hpp"
 #include "support/catch.hpp"
-#include "support/session.hpp"
 
 namespace ksweep::test {
 namespace {
 
-struct KernelSession : Session {
-  KernelSession() { environment = {"XDG_CACHE_HOME=" + path("cache")}; }
-
-  Finished run_file(const std::string& text, Arguments options = {}) const {
-    write("k.cu", text);
-    options.insert(options.begin(), {"run", "k.cu", "--samples", "3", "--device", "cuda:0"});
-    return ksweep(options);
-  }
-  Finished run_kernel(const std::string& sweep, const std::string& code,
-                      const Arguments& options = {}) const {
-    return run_file("/* ksweep\n[sweep]\n" + sweep + "\n*/\n" + code, options);
-  }
-  // Of the first trial whose parameter has this value.
-  std::string verdict(const std::string& name, const std::string& wanted) const {
-    return value(
-        "SELECT status || ': ' || coalesce(message, '') FROM results WHERE "
-        "json_extract(params, '$." +
-        name + "') = " + wanted);
-  }
-};
-
-std::string example(const std::string& name) {
-  return read_file(build_directory() / "tests/examples" / name);
-}
-
 TEST_CASE("the examples are verified", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
-  const auto [name, count] = GENERATE(table<std::string, std::string>(
-      {{"saxpy.cu", "15"}, {"matmul.cu", "24"}, {"histogram.cu", "4"}, {"pi.cu", "32"}}));
+  const auto [name, count] = GENERATE(table<std::string, std::string>({{"saxpy.cu", "15"},
+                                                                       {"matmul.cu", "24"},
+                                                                       {"histogram.cu", "4"},
+                                                                       {"pi.cu", "32"},
+                                                                       {"sgemm.cu", "30"},
+                                                                       {"convolution.cu", "18"},
+                                                                       {"reduction.cu", "7"},
+                                                                       {"layer_norm.cu", "10"},
+                                                                       {"pi_program.cu", "3"}}));
   const KernelSession session;
   CHECK_THAT(session.run_file(example(name)).out, contains(count + " trials: " + count + " ok"));
-  CHECK(session.value("SELECT count(DISTINCT question_id) FROM results") == "1");
+  CHECK(session.value("SELECT count(DISTINCT question_id) FROM results") ==
+        (name == "layer_norm.cu" ? "2" : "1"));
 }
 
 TEST_CASE("a wrong tile size is wrong", "[gpu]") {
@@ -141,10 +124,10 @@ TEST_CASE("no reference leaves a trial unverified, and idle axes get a warning",
   const KernelSession session;
   const std::string code = "__global__ void k(int* y) { y[threadIdx.x] = 1; }\n";
   const std::string params = "params = { size = 1, arguments = 'out int y";
-  CHECK(session.run_kernel("block = '8x2x2'\n" + params + "[8]', TYPO = 1 }", code).status == 0);
-  CHECK_THAT(session.verdict("TYPO", "1"), contains("unverified: nothing gives the answer for y") &&
-                                               contains("k ignores threadIdx.y and threadIdx.z") &&
-                                               contains("nothing uses TYPO"));
+  CHECK(session.run_kernel("block = '8x2x2'\n" + params + "[8]' }", code).status == 0);
+  CHECK_THAT(session.verdict("function", "''"),
+             contains("unverified: nothing gives the answer for y") &&
+                 contains("k ignores threadIdx.y and threadIdx.z"));
   CHECK_THAT(session
                  .run_kernel(params + "[300]', function = 'k', reference = 'r' }",
                              code + "__global__ void r(int* y) { y[threadIdx.x] = 1; }")

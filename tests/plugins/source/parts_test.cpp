@@ -2,9 +2,9 @@
 #include <cstdlib>
 #include <set>
 
+#include "geometry.hpp"
 #include "npy_file.hpp"
-#include "params.hpp"
-#include "ptx.hpp"
+#include "ptx_flow.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/process.hpp"
@@ -20,6 +20,7 @@ std::vector<Argument> arguments_of(const Texts& declarations, const std::string&
                                    std::uint64_t seed = 1) {
   Names names{{{"n", "1000"}}};
   std::vector<Argument> arguments = read_arguments(declarations, folder, names);
+  check_scalars(arguments, names);
   for (Argument& argument : arguments) {
     if (!argument.is_array() || argument.initial || argument.declared.value.empty()) continue;
     generate(argument, names, seed, argument.initial.emplace(argument.bytes(), '\0').data());
@@ -60,7 +61,7 @@ TEST_CASE("expressions follow arithmetic, and say what is wrong") {
         34);
   CHECK(evaluate_count("big", names) == 9007199254740993);
   CHECK_THROWS_WITH(evaluate_count("n / 3", names), contains("ceil()"));
-  CHECK_THROWS_WITH(evaluate("N * 2", names), contains("write a size in lower case"));
+  CHECK_THROWS_WITH(evaluate("N * 2", names), contains("N has no value"));
   for (const char* bad :
        {"", "1 +", "(1", "1 2", ".", "1 / 0", "sin(1)", "min(1)", "m", "len(b)"}) {
     CHECK_THROWS_WITH(evaluate(bad, names), contains(std::string("in '") + bad));
@@ -117,6 +118,11 @@ TEST_CASE("a bad argument is refused with its cause") {
   folder.write("text.npy", "1, 2, 3, 4, 5, 6");
   const auto loaded = arguments_of({"out float y[len(x)]", "float x[] = good.npy"}, folder.root());
   CHECK(loaded[0].count == 6);
+  CHECK(initial<float>(arguments_of({"float x[] = columns.npy"}, folder.root())[0]) ==
+        std::vector<float>{1, 3, 5, 2, 4, 6});
+  folder.write("cube.npy", npy_file({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, "2, 3, 2", "True"));
+  CHECK(initial<float>(arguments_of({"float x[] = cube.npy"}, folder.root())[0]) ==
+        std::vector<float>{0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11});
   CHECK(initial<float>(loaded[1]) == std::vector<float>{1, 2, 3, 4, 5, 6});
   for (const auto& [text, cause] :
        std::map<std::string, std::string>{{"float* x", "pointer as an array"},
@@ -130,16 +136,19 @@ TEST_CASE("a bad argument is refused with its cause") {
                                           {"out int x[n] atol 1", "must be equal"},
                                           {"int x[n] = 0.5", "cannot hold 0.5"},
                                           {"char x[n] = random(0, 129)", "within int8"},
-                                          {"int m", "m has no value"},
-                                          {"float x[TILE] = 1", "lower case"},
+                                          {"m = 1", "a type and a name"},
+                                          {"float x[TILE] = 1", "add it to params"},
                                           {"float x[n] = good.npy", "its file 6"},
                                           {"double x[] = good.npy", "astype('float64')"},
-                                          {"float x[] = columns.npy", "Fortran"},
+                                          {"P p { int n", "write a struct as"},
+                                          {"out __constant__ int x[n]", "only be an input"},
                                           {"float x[] = short.npy", "needs 12 bytes"},
                                           {"float x[] = text.npy", "no .npy file"},
                                           {"out float x[] == absent.npy", "cannot read"}}) {
     CHECK_THROWS_WITH(arguments_of({text}, folder.root()), contains(text) && contains(cause));
   }
+  CHECK_THROWS_WITH(arguments_of({"int m"}),
+                    contains("the argument 'm'") && contains("m has no value"));
 }
 
 TEST_CASE("the grid covers the size") {
@@ -223,10 +232,10 @@ TEST_CASE("PTX tells of a kernel's name, arguments and axes") {
     template __global__ void rows<1>(int*);
     )" + instantiation("rows<2 + 2>", "function"));
   const Entry flat = find_entry(ptx, "flat", "function");
-  CHECK((flat.name == "deep::flat" && !flat.reads_y && !flat.reads_z));
-  CHECK(find_entry(ptx, "calls", "function").reads_z);
+  CHECK((flat.name == "deep::flat" && !flat.reads_thread('y') && !flat.reads_thread('z')));
+  CHECK(find_entry(ptx, "calls", "function").reads_thread('z'));
   const Entry rows = find_entry(ptx, "rows<2 + 2>", "function");
-  CHECK((rows.name == "rows<4>" && rows.reads_y && !rows.reads_z));
+  CHECK((rows.name == "rows<4>" && rows.reads_thread('y') && !rows.reads_thread('z')));
   CHECK_THROWS_WITH(find_entry(ptx, "lat", "function"),
                     contains("no kernel 'lat'") && contains("deep::flat"));
   CHECK_THROWS_WITH(find_entry(ptx, "", "function"), contains("say which kernel"));
@@ -239,15 +248,46 @@ TEST_CASE("PTX tells of a kernel's name, arguments and axes") {
   }
 }
 
-TEST_CASE("the examples compile") {
+TEST_CASE("PTX tells of structs, clusters, tiles and the variables that are only read") {
   SKIP_UNLESS(!find_toolkit().nvrtc.empty(), "there is no NVRTC");
   const Workshop shop;
-  for (const std::string name : {"saxpy.cu", "matmul.cu", "pi.cu"}) {
-    const std::string text = test::read_file(test::build_directory() / "tests/examples" / name);
-    CHECK_FALSE(entries_of(shop.ptx(text, {"-DITEMS=2", "-DTHREADS=96", "-DTILE=32", "-DWIDTH=8",
-                                           "-DHEIGHT=4"}))
-                    .empty());
+  Compiler compiler = shop.compiler(R"(
+    struct Mixed { char tag; double* data; short last; };
+    namespace deep { __constant__ float weights[9]; }
+    __constant__ int primes[2] = {2, 3};
+    __device__ int table[4], counter, cleared[4];
+    extern __shared__ float staged[];
+    __device__ __noinline__ float weight(int i) { return deep::weights[i]; }
+    __global__ void __cluster_dims__(2, 4) tiled(Mixed m, float4 f) {
+      staged[threadIdx.x] = weight(m.tag) + table[m.last] + primes[m.tag];
+      cleared[threadIdx.x] = 0;
+      __syncthreads();
+      m.data[blockIdx.x * 1024 + blockIdx.y * 96] = staged[m.tag] + cleared[m.last] + atomicAdd(&counter, 1);
+    }
+    __global__ void plain(int* y) { y[blockIdx.x * blockDim.x + threadIdx.x] = blockIdx.x * 1024; })");
+  const std::string ptx = compiler.get({"sm_90"}).ptx;
+  const Entry tiled = find_entry(ptx, "tiled", "function");
+  const Entry plain = find_entry(ptx, "plain", "function");
+  CHECK((tiled.cluster.x == 2 && tiled.cluster.y == 4 && tiled.cluster.z == 1));
+  CHECK((tiled.has_dynamic_shared && !plain.has_dynamic_shared && plain.cluster.volume() == 1));
+  CHECK((steps_by(tiled, 0, 1024) && steps_by(tiled, 1, 96)));
+  CHECK_FALSE((steps_by(tiled, 0, 96) || steps_by(plain, 0, 1024)));
+  std::set<std::string> unfilled;
+  for (const Variable& variable : variables_of(ptx)) {
+    CHECK_FALSE(only_reads(plain, variable));
+    if (only_reads(tiled, variable) && !variable.has_values) unfilled.insert(variable.name);
   }
+  CHECK(unfilled == std::set<std::string>{"table", "weights"});
+
+  const std::string mixed = "Mixed m { char tag = 1; out double data[n]; short last = 2; }";
+  const std::vector<Argument> arguments =
+      arguments_of({mixed, "__device__ int table[4] = 1", "float4 f { float x = 1; float y = 2 }"});
+  CHECK(offsets_of(parameters_of(arguments)[0]) == std::vector<std::size_t>{0, 8, 16, 18});
+  CHECK_THROWS_WITH(require_fit(tiled, arguments),
+                    contains("'f' is declared as a struct of 8 bytes"));
+  require_fit(
+      tiled,
+      arguments_of({mixed, "float4 f { float x = 1; float y = 2; float z = 3; float w = 4 }"}));
 }
 
 }  // namespace

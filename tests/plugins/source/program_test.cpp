@@ -34,6 +34,16 @@ TEST_CASE("macros and source files compete, while sizes make problems") {
   CHECK(session.value("SELECT count(*) FROM results WHERE message = 'two is small'") == "4");
 }
 
+TEST_CASE("a mirror is renewed for every run and for fresh input, but cannot be an output") {
+  const CompilingSession session;
+  session.ksweep({"run", "--kernel", "copying", "--variant", "*", "--samples", "3"});
+  CHECK(session.value("SELECT status || prepare_ms || (checks LIKE '%fresh%') FROM results "
+                      "WHERE variant = 'mirror'") == "ok0.01");
+  CHECK_THAT(
+      session.value("SELECT message FROM results WHERE variant = 'output' AND status = 'error'"),
+      contains("not into an array"));
+}
+
 TEST_CASE("a worker that dies while it looks ahead costs no trial") {
   const CompilingSession session;
   const Finished run = session.sweep("file = 'a.cu', n = 5, TILE = [6, 7]");

@@ -11,9 +11,9 @@ namespace {
 
 TEST_CASE("a name is the problem's, or competes, or is unused, by what mentions it") {
   const test::Scratch folder;
-  const std::string file =
-      folder.write("k.cu", "// items\nint k(int n, int width) { return tile * ITEMS + MODE; }");
-  const std::array<const char*, 2> arguments{"int n"};
+  const std::string file = folder.write(
+      "k.cu", "// items\nint k(int n, int width, int count) { return tile * ITEMS + MODE; }");
+  const std::array<const char*, 3> arguments{"int n", "float PAD[2 * ROWS] = 1"};
   const std::array<const char*, 2> defines{"W = width"};
   const std::array<const char*, 1> none{};
   const std::array params{
@@ -25,10 +25,12 @@ TEST_CASE("a name is the problem's, or competes, or is unused, by what mentions 
       ksweep_value{.name = "shared", .type = KSWEEP_TEXT, .text = "tile * pad * PAD"},
       ksweep_value{.name = "MODE", .type = KSWEEP_TEXT, .text = "2 * level"}};
   const ksweep_context raw{.directory = "/", .params = params.data(), .param_count = params.size()};
-  const Scopes right{{"n", Scope::problem},    {"width", Scope::problem}, {"pad", Scope::problem},
-                     {"tile", Scope::speed},   {"depth", Scope::speed},   {"level", Scope::speed},
-                     {"ITEMS", Scope::speed},  {"PAD", Scope::speed},     {"MODE", Scope::speed},
-                     {"items", Scope::unused}, {"N", Scope::unused}};
+  const Scopes right{
+      {"n", Scope::problem},    {"width", Scope::problem},     {"pad", Scope::problem},
+      {"tile", Scope::speed},   {"depth", Scope::speed},       {"level", Scope::speed},
+      {"ITEMS", Scope::speed},  {"PAD", Scope::speed},         {"MODE", Scope::speed},
+      {"items", Scope::unused}, {"N", Scope::unused},          {"count", Scope::unused},
+      {"ROWS", Scope::problem}, {"block_size_y", Scope::speed}};
   Scopes scopes;
   for (const auto& [name, scope] : right)
     scopes[name] = name[0] < 'a' ? Scope::speed : Scope::problem;

@@ -131,13 +131,31 @@ inline ksweep_status call_open(const ksweep_kernel* kernel, const ksweep_context
   });
 }
 
+inline std::vector<Context> contexts_of(const ksweep_context* const* list) {
+  std::vector<Context> contexts;
+  for (; *list != nullptr; ++list) contexts.emplace_back(**list);
+  return contexts;
+}
+
+inline ksweep_status call_compile(const ksweep_kernel* kernel, const ksweep_context* problem,
+                                  const ksweep_context* const* raw, const char* architecture,
+                                  ksweep_status* statuses) {
+  return guarded(problem, [&] {
+    const std::vector<Context> trials = contexts_of(raw);
+    const TrialCheck check = static_cast<const KernelSpec*>(kernel->data)
+                                 ->compile(Context(*problem), trials, architecture);
+    for (const Context& trial : trials) {
+      *statuses++ = guarded(&trial.raw(), [&] { return check(trial), KSWEEP_OK; });
+    }
+    return KSWEEP_OK;
+  });
+}
+
 inline void call_foresee(void* problem, const ksweep_context* const* raw) {
   if (*raw == nullptr) return;
   guarded(*raw, [&] {
-    std::vector<Context> trials;
-    for (; *raw != nullptr; ++raw) trials.emplace_back(**raw);
     auto& opened = *static_cast<OpenProblem*>(problem);
-    opened.spec->foresee(opened.state.problem.get(), trials);
+    opened.spec->foresee(opened.state.problem.get(), contexts_of(raw));
     return KSWEEP_OK;
   });
 }

@@ -120,6 +120,7 @@ class Descriptor {
         .foresee = spec.foresee ? call_foresee : nullptr,
         .cost = spec.cost.empty() ? nullptr : spec.cost.c_str(),
         .choose_scopes = spec.choose_scopes ? call_choose_scopes : nullptr,
+        .compile = spec.compile ? call_compile : nullptr,
     });
   }
 

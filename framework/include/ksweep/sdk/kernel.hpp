@@ -27,6 +27,9 @@ enum class Scope {
 // Of a sweep's undeclared parameters, by name.
 using Scopes = std::map<std::string, Scope>;
 
+// Throws what preparing the trial would, as far as that is known without a device.
+using TrialCheck = std::function<void(const Context& trial)>;
+
 struct ParamOptions {
   std::string help;
   Scope scope = Scope::problem;
@@ -98,6 +101,8 @@ struct KernelSpec {
   std::function<void(void* problem, Check&)> check;
   std::function<void(void* problem, const Context&)> reset;
   std::function<void(void* problem, const std::vector<Context>&)> foresee;
+  std::function<TrialCheck(const Context&, const std::vector<Context>&, const std::string&)>
+      compile;
 };
 
 }  // namespace detail
@@ -106,6 +111,7 @@ struct KernelSpec {
 // `static void check_params(const Context&)`, which throws to refuse an experiment before it runs.
 // One with memory of its own has `void reset(const Context&)`, which poisons it before each run,
 // and one that compiles code has `void foresee(const std::vector<Context>& coming_trials)`.
+// For --arch, that one may have `static TrialCheck compile(problem, trials, architecture)` too.
 // With open parameters, `static void choose_scopes(const Context&, Scopes&)` may correct theirs.
 template <class Problem>
 class Kernel {
@@ -127,6 +133,8 @@ class Kernel {
         static_cast<Problem*>(problem)->reset(run);
       };
     }
+    if constexpr (requires { TrialCheck(Problem::compile(std::declval<Context>(), {}, "")); })
+      spec_.compile = &Problem::compile;
     if constexpr (requires { &Problem::foresee; }) {
       spec_.foresee = [](void* problem, const std::vector<Context>& trials) {
         static_cast<Problem*>(problem)->foresee(trials);
