@@ -53,13 +53,26 @@ bool is_compared_in_place(const GuardedArray& output, const Memories& memories) 
   return !needs_host(output) && guarded(output.answer).in(memories) != nullptr;
 }
 
-Mismatch compare_answers(const Outputs& outputs, const Memories& memories) {
+namespace {
+
+std::vector<Found> scan_in_place(const Outputs& outputs, const Memories& memories) {
   std::vector<Scan> scans;
   for (const GuardedArray* output : outputs) {
     if (!is_compared_in_place(*output, memories)) continue;
     scans.push_back(comparing(*output, output->in(memories), guarded(output->answer).in(memories)));
   }
-  const std::vector<Found> found = memories.front()->scan(scans);
+  return memories.front()->scan(scans);
+}
+
+}  // namespace
+
+bool differs_in_place(const Outputs& outputs, const Memories& memories) {
+  return std::ranges::any_of(scan_in_place(outputs, memories),
+                             [](const Found& found) { return found.count > 0; });
+}
+
+Mismatch compare_answers(const Outputs& outputs, const Memories& memories) {
+  const std::vector<Found> found = scan_in_place(outputs, memories);
   Mismatch all;
   for (auto next = found.begin(); GuardedArray * output : outputs) {
     if (is_compared_in_place(*output, memories)) {

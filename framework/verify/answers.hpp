@@ -17,6 +17,8 @@ std::string adopt_answer(Arrays& arrays, GuardedArray& output, const Memories& m
 
 // Whether the output can be compared where it lies.
 bool is_compared_in_place(const GuardedArray& output, const Memories& memories);
+// Whether one of those that can be compared there is wrong. Saying how takes far longer.
+bool differs_in_place(const Outputs& outputs, const Memories& memories);
 // The first mismatch, and otherwise the worst error of them all.
 Mismatch compare_answers(const Outputs& outputs, const Memories& memories);
 

@@ -101,6 +101,12 @@ class FreshCheck {
     }
   }
 
+  // For where a wrong answer is no fault, and needs no message.
+  bool passes(Checker& checker, void* trial) const {
+    return !site_.ranks.any(differs_in_place(checker.answered(), site_.memories)) &&
+           !site_.ranks.any(!judge(checker, trial).is_right());
+  }
+
   // Any failure here costs the worker, so the values need not get back to their places.
   Reaction run_with_fresh_values(PreparedVariant& trial, Checker& home) {
     // Half-old data can send a right kernel into a loop.
@@ -120,12 +126,11 @@ class FreshCheck {
     const bool is_hidden = home.problem().has_own_memory();
     Reaction reaction;
     if (is_hidden || (is_altered_ && !settings_.is_weak)) {
-      reaction.is_stale = !site_.ranks.any(!judge(home, trial.handle()).is_right());
+      reaction.is_stale = passes(home, trial.handle());
     }
     own.exchange(other, memories, true);
     fresh_.require_intact();
-    reaction.is_right = is_hidden ? !reaction.is_stale
-                                  : !site_.ranks.any(!judge(fresh_, trial.handle()).is_right());
+    reaction.is_right = is_hidden ? !reaction.is_stale : passes(fresh_, trial.handle());
     return reaction;
   }
 
