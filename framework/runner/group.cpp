@@ -17,6 +17,12 @@ namespace {
 
 constexpr double progress_of_step = 1.0 / (least_rounds + 2);
 
+// A search against the clock learns as much from two runs of a slow trial as from twenty.
+double prune_factor_of(const SearchSettings& search) {
+  const bool is_racing = search.seconds > 0 && search.chosen_strategy() == Strategy::adaptive;
+  return search.prune_factor == 0 && is_racing ? 1.25 : search.prune_factor;
+}
+
 }  // namespace
 
 Group::Group(WorkerClient& client, const Experiment& experiment, const GroupEvents& events)
@@ -155,7 +161,8 @@ double Group::charged_ms(const Member& member) const {
 
 // For a trial whose answer has this cost; 0 if nothing is to be pruned.
 double Group::prune_limit_ms(const Search* search, double cost) const {
-  if (experiment_.search.prune_factor == 0) return 0;
+  const double factor = prune_factor_of(experiment_.search);
+  if (factor == 0) return 0;
   double best_ms = search->best_ms(cost);
   for (const Member& rival : members_) {
     if (rival.search == search && !rival.is_finished && rival.result.outcome.status == Status::ok &&
@@ -163,7 +170,7 @@ double Group::prune_limit_ms(const Search* search, double cost) const {
       best_ms = std::min(best_ms, rival.typical_ms() + charged_ms(rival));
     }
   }
-  return std::isfinite(best_ms) ? experiment_.search.prune_factor * best_ms : 0;
+  return std::isfinite(best_ms) ? factor * best_ms : 0;
 }
 
 bool Group::prune(Member& member) {
@@ -172,7 +179,7 @@ bool Group::prune(Member& member) {
   for (const Sample& run : member.warmup) times.push_back(run.ms);
   for (double& ms : times) ms += charged_ms(member);
   if (!member.competes() || !is_pruned(times, limit_ms)) return false;
-  const double factor = experiment_.search.prune_factor;
+  const double factor = prune_factor_of(experiment_.search);
   member.result.outcome = {Status::pruned,
                            fmt::format("over {} times as slow as the best so far ({})", factor,
                                        format_time(limit_ms / factor))};

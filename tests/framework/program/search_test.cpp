@@ -57,6 +57,19 @@ TEST_CASE("a trial far slower than the best is pruned, whichever comes first") {
   CHECK_THAT(run.out, contains("over 3 times as slow as the best"));
 }
 
+TEST_CASE("only an adaptive search against the clock prunes unasked") {
+  const auto statuses = [](const Arguments& options) {
+    const Bench bench;
+    bench.run(sweep("kernel = 'bowl'\nparams = { a = [21, 31] }", "samples = 30"), options);
+    return bench.column("SELECT status FROM results ORDER BY median_ms");
+  };
+  CHECK(statuses({"--strategy", "adaptive", "--budget-time", "1h"}) == Texts{"ok", "pruned"});
+  CHECK(statuses({"--strategy", "adaptive", "--budget-time", "1h", "--prune", "1000"}) ==
+        Texts{"ok", "ok"});
+  CHECK(statuses({"--strategy", "adaptive", "--budget-trials", "2"}) == Texts{"ok", "ok"});
+  CHECK(statuses({"--budget-time", "1h"}) == Texts{"ok", "ok"});
+}
+
 TEST_CASE("time that small problems leave over goes to the large one") {
   const Bench bench;
   // A second of sleep, of which an equal share of the budget would allow a quarter.
