@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <span>
 
 namespace ksweep {
@@ -163,7 +164,7 @@ Region::Region(Coordinates origin, const std::vector<std::size_t>& lengths,
     std::vector<std::size_t>& read = constraint.dimensions;
     std::erase_if(read, [&](std::size_t dimension) { return lengths[dimension] == 1; });
     std::ranges::sort(read);
-    read.erase(std::unique(read.begin(), read.end()), read.end());
+    read.erase(std::ranges::unique(read).begin(), read.end());
     if (!read.empty()) {
       constraints_.push_back(std::move(constraint));
     } else if (!is_empty_) {
@@ -201,10 +202,10 @@ void Region::form_components() {
     Component& component = components_.emplace_back(
         Component{members, levels_of(pruning_order(constraints[name]), constraints[name])});
     std::uint64_t stride = 1;
-    for (auto member = members.rbegin(); member != members.rend(); ++member) {
-      strides_[*member] = stride;
-      stride *= lengths_[*member];
-      component.grid_size *= static_cast<double>(lengths_[*member]);
+    for (const std::size_t member : std::views::reverse(members)) {
+      strides_[member] = stride;
+      stride *= lengths_[member];
+      component.grid_size *= static_cast<double>(lengths_[member]);
     }
   }
 }

@@ -279,7 +279,7 @@ std::vector<Point> Rivals::neighbours(const Point& point, std::mt19937_64& rando
     const bool is_long = length > most_neighbours_along;
     for (std::size_t step = 1; step < std::min(length, most_neighbours_along); ++step) {
       // Along a long dimension, as many go 1 to 2 values away as 100 to 200.
-      const double share = std::generate_canonical<double, 32>(random);
+      const auto share = std::generate_canonical<double, 32>(random);
       const std::size_t far = step <= 2 ? 1 : static_cast<std::size_t>(std::pow(length, share));
       Coordinates at = point.at;
       at[i] = (at[i] + (!is_long ? step : step % 2 == 0 ? far : length - far)) % length;

@@ -9,7 +9,6 @@
 #include "core/statistics.hpp"
 #include "core/stopwatch.hpp"
 #include "plan/axes.hpp"
-#include "runner/schedule.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -241,7 +240,7 @@ void Group::conclude(Member& member) {
     if (member.warmup.size() == 1) result.findings.timer = member.timer.for_first_run();
   }
   const double total_ms = member.competes() ? member.typical_ms() + charged_ms(member) : INFINITY;
-  member.search->tell(result.trial, search_time(status, total_ms), result.findings.cost);
+  member.search->tell(result.trial, status, total_ms, result.findings.cost);
   advance(member, 1);
   member.is_finished = true;
   events_.finished(std::move(result));

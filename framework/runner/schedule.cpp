@@ -1,7 +1,6 @@
 #include "runner/schedule.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -78,11 +77,6 @@ std::vector<Rivals> ordered_rivals(const Plan& plan, const Experiment& experimen
 
 }  // namespace
 
-double search_time(Status status, double median_ms) {
-  const bool counts = status == Status::ok || status == Status::pruned;
-  return counts ? median_ms : std::numeric_limits<double>::infinity();
-}
-
 Schedule make_schedule(const Plan& plan, const Experiment& experiment,
                        const std::vector<HeldTrial>& held, std::unique_ptr<Experience> experience) {
   Schedule schedule{.cores = plan.cores, .experience = std::move(experience)};
@@ -106,7 +100,7 @@ Schedule make_schedule(const Plan& plan, const Experiment& experiment,
     for (auto [entry, end] = held_of_rivalry.equal_range(rivalry_key(example)); entry != end;
          ++entry) {
       const auto& [trial, done] = *entry->second;
-      if (done) search.tell(trial, search_time(done->status, done->total_ms), done->cost);
+      if (done) search.tell(trial, done->status, done->total_ms, done->cost);
       if (!done && experiment.search.has_budget()) search.begin_with(*trial);
     }
     if (search.trials_left() == 0) continue;

@@ -38,7 +38,4 @@ Schedule make_schedule(const Plan& plan, const Experiment& experiment,
                        const std::vector<HeldTrial>& held = {},
                        std::unique_ptr<Experience> experience = std::make_unique<Experience>());
 
-// How a stored or finished trial counts in a search.
-double search_time(Status status, double median_ms);
-
 }  // namespace ksweep

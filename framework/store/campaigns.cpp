@@ -107,14 +107,14 @@ std::vector<StoredPlace> stored_places(const Connection& database, const std::st
 
 std::vector<EarlierTrial> earlier_trials(const Connection& database, const std::string& kernel,
                                          const std::string& campaign_id, std::size_t most) {
-  Statement rows =
-      database.prepare(std::string(select_place) +
-                           R"sql(, t.contest, iif(r.status IN ('ok', 'pruned'), r.total_ms, 0)
+  Statement rows = database.prepare(
+      std::string(select_place) +
+          R"sql(, t.contest, iif(r.status IN ('ok', 'pruned', 'unverified'), r.total_ms, 0)
         FROM trial t JOIN results r ON r.trial_id = t.id
         WHERE t.key IN (SELECT key FROM trial WHERE kernel = ? ORDER BY key DESC LIMIT ?)
-          AND r.campaign_id != ? AND r.status != 'unverified' AND NOT r.superseded AND NOT r.disturbed
+          AND r.campaign_id != ? AND NOT r.impossible AND NOT r.superseded AND NOT r.disturbed
         ORDER BY t.key)sql",
-                       {kernel, static_cast<std::int64_t>(most), campaign_id});
+      {kernel, static_cast<std::int64_t>(most), campaign_id});
   std::vector<EarlierTrial> trials;
   while (rows.step()) trials.push_back({place_in(rows), rows.text(8), rows.real(9)});
   return trials;

@@ -146,10 +146,8 @@ class Adaptive : public Searcher {
     earlier_.emplace_back(rows, targets_of(times, places), random_);
     std::vector<Point>& favourites = favourites_.emplace_back();
     for (const std::size_t place : places) {
-      if (!std::isfinite(times[place]) || favourites.size() == first_picks) break;
-      const std::optional<Point> point = rivals_.like(*addresses[place]);
-      if (point && std::ranges::none_of(favourites, std::bind_front(are_near, *point)))
-        favourites.push_back(*point);
+      if (!std::isfinite(times[place])) break;
+      if (const auto point = rivals_.like(*addresses[place])) favourites.push_back(*point);
     }
   }
 
@@ -159,10 +157,10 @@ class Adaptive : public Searcher {
     return row;
   }
 
-  // The earlier searches' winners, and then the best of their other valleys.
+  // The earlier searches' winners, and then ever further down their rankings.
   std::vector<Point> begin(const Observations& observed, std::size_t size) {
     std::vector<Point> batch;
-    for (std::size_t rank = 0; rank < first_picks; ++rank) {
+    for (std::size_t rank = 0; rank < most_fitted; rank = 2 * rank + 1) {
       for (const std::vector<Point>& favourites : favourites_) {
         if (rank >= favourites.size() || batch.size() == size || observed.has(favourites[rank]))
           continue;
@@ -244,7 +242,7 @@ class Adaptive : public Searcher {
   std::unique_ptr<Searcher> fallback_;
   std::size_t smallest_batch_;
   std::vector<Forest> earlier_;                 // of each study
-  std::vector<std::vector<Point>> favourites_;  // of each study: the best of each valley
+  std::vector<std::vector<Point>> favourites_;  // of each study
   std::vector<Row> rows_;                       // of each observation
   std::unordered_set<Key> picked_;              // for this batch
 };

@@ -52,8 +52,14 @@ std::vector<const Trial*> Search::ask() {
   return batch;
 }
 
-void Search::tell(const Trial* trial, double ms, double cost) {
-  if (std::isfinite(ms)) {
+void Search::tell(const Trial* trial, Status status, double ms, double cost) {
+  const bool is_verified = (status == Status::ok || status == Status::pruned) && std::isfinite(ms);
+  const bool guides = status == Status::unverified && ms > 0 && best_ms_by_cost_.empty();
+  if (!is_verified && !guides) ms = INFINITY;
+  if (is_verified) {
+    if (best_ms_by_cost_.empty()) {
+      for (Observation& unverified : observed_.all) unverified.ms = INFINITY;
+    }
     double& best = best_ms_by_cost_.try_emplace(cost, ms).first->second;
     best = std::min(best, ms);
     // A searcher is not to be drawn to fast trials with worse answers.

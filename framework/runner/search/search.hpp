@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "core/status.hpp"
 #include "runner/search/searcher.hpp"
 
 namespace ksweep {
@@ -16,8 +17,8 @@ class Search {
   void begin_with(const Trial& trial) { urgent_.push_back(&trial); }
   // Empty when the quota or the rivals are used up. Trials that it is not told of may come again.
   std::vector<const Trial*> ask();
-  // `ms` is infinite for a trial that gave no verified time.
-  void tell(const Trial* trial, double ms, double cost = 0);
+  // Unverified times guide the search only while it has no verified one, and prune nothing.
+  void tell(const Trial* trial, Status status, double ms, double cost = 0);
 
   std::size_t trials_left() const { return trials_left_; }
   // Of the trials whose answers cost no more than this; infinite until one has a time.

@@ -13,7 +13,7 @@ class Experience;
 
 struct Observation {
   Point point;
-  double ms;  // infinite if it gave no verified time
+  double ms;  // infinite if it gave no time that counts
 };
 
 struct Observations {

@@ -124,6 +124,22 @@ TEST_CASE("a search starts from what the database knows") {
   CHECK(search("2", "2") <= learnt);
 }
 
+TEST_CASE("a search learns from unverified times where it has no others") {
+  const Bench bench;
+  const std::string file = sweep(
+      "kernel = 'command'\ntune = 'ms'\nthreads = 1\n[sweep.params]\ncommand = ['echo', '{ms}']\n"
+      "time = '(.+)'\ntime_unit = 'ms'\nms = { from = 1, to = 5000 }",
+      "samples = 1");
+  const auto search = [&](const char* trials, const std::string& seed) {
+    bench.run(file, {"--strategy", "adaptive", "--budget-trials", trials, "--seed", seed});
+    return bench.number(
+        "SELECT min(median_ms) FROM results WHERE status = 'unverified' AND seed = " + seed);
+  };
+  const double learnt = search("40", "1");
+  CHECK(learnt < 10);
+  CHECK(search("1", "2") == learnt);
+}
+
 TEST_CASE("an interrupt keeps the best trial so far, and resuming measures it in full") {
   const Bench bench;
   bench.write("e.toml", probe("variants = 'right'\nparams = { item = [1, 2, 3], ms = [30, 1, 30] "
