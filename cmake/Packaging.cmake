@@ -83,5 +83,6 @@ set(CPACK_PACKAGE_CONTACT "The ksweep project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Verified kernel sweeps, with every timing in SQLite")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13")  # loaded when needed, so it is not detected
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make, libfmt-dev, zlib1g-dev")
 include(CPack)

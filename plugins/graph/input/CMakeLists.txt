@@ -8,4 +8,6 @@ add_library(ksweep_graph_io STATIC
   readers/text.cpp)
 target_include_directories(ksweep_graph_io PUBLIC include PRIVATE .)
 target_link_libraries(ksweep_graph_io PRIVATE
-  ksweep::abi ksweep_support Boost::headers LibArchive::LibArchive OpenMP::OpenMP_CXX ZLIB::ZLIB)
+  ksweep::abi ksweep_support Boost::headers OpenMP::OpenMP_CXX ZLIB::ZLIB ${CMAKE_DL_LIBS})
+# libarchive is loaded when a file needs it.
+target_include_directories(ksweep_graph_io SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})

@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <archive.h>
 #include <archive_entry.h>
+#include <dlfcn.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -16,6 +17,17 @@ namespace {
 
 constexpr std::string_view gzip_mark = "\x1f\x8b";
 
+// It brings a dozen libraries, which would add milliseconds to the start of every program.
+void* libarchive_symbol(const char* name) {
+  static void* const library = dlopen("libarchive.so.13", RTLD_LAZY);
+  void* symbol = library != nullptr ? dlsym(library, name) : nullptr;
+  if (symbol == nullptr)
+    refuse({}, "this file needs libarchive 3.4 or newer; install it, or unpack the file yourself");
+  return symbol;
+}
+#define KSWEEP_ARCHIVE(function) \
+  reinterpret_cast<decltype(&(function))>(libarchive_symbol(#function))
+
 struct Compression {
   const char* name;
   int (*enable)(archive*);
@@ -23,11 +35,12 @@ struct Compression {
 
 std::optional<Compression> compression_of(std::string_view bytes) {
   if (bytes.starts_with("BZh") && bytes.size() > 10 && bytes.substr(4, 6) == "1AY&SY")
-    return Compression{"bzip2", archive_read_support_filter_bzip2};
-  if (bytes.starts_with("\xfd\x37zXZ")) return Compression{"xz", archive_read_support_filter_xz};
+    return Compression{"bzip2", KSWEEP_ARCHIVE(archive_read_support_filter_bzip2)};
+  if (bytes.starts_with("\xfd\x37zXZ"))
+    return Compression{"xz", KSWEEP_ARCHIVE(archive_read_support_filter_xz)};
   // pzstd starts with a frame that is to be skipped.
   if (bytes.starts_with("\x28\xb5\x2f\xfd") || bytes.starts_with("\x50\x2a\x4d\x18"))
-    return Compression{"zstd", archive_read_support_filter_zstd};
+    return Compression{"zstd", KSWEEP_ARCHIVE(archive_read_support_filter_zstd)};
   return std::nullopt;
 }
 
@@ -99,34 +112,37 @@ class Libarchive final : public Archive {
   }
 
   void open(std::string_view bytes) {
-    check(archive_read_open_memory(handle_.get(), bytes.data(), bytes.size()));
+    check(KSWEEP_ARCHIVE(archive_read_open_memory)(handle_.get(), bytes.data(), bytes.size()));
   }
 
   void open(std::function<std::string_view()> next_piece) {
     next_piece_ = std::move(next_piece);
-    check(archive_read_open(handle_.get(), this, nullptr, supply, nullptr));
+    check(KSWEEP_ARCHIVE(archive_read_open)(handle_.get(), this, nullptr, supply, nullptr));
   }
 
   std::optional<std::string> next_file() override {
     while (true) {
       archive_entry* entry = nullptr;
-      const int status = archive_read_next_header(handle_.get(), &entry);
+      const int status = KSWEEP_ARCHIVE(archive_read_next_header)(handle_.get(), &entry);
       if (status == ARCHIVE_EOF) return std::nullopt;
       if (status != ARCHIVE_WARN) check(status);
-      if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr)
+      if (KSWEEP_ARCHIVE(archive_entry_filetype)(entry) != AE_IFREG ||
+          KSWEEP_ARCHIVE(archive_entry_hardlink)(entry) != nullptr)
         continue;
-      is_encrypted_ = archive_entry_is_encrypted(entry) != 0;
-      const char* path = archive_entry_pathname(entry);
+      is_encrypted_ = KSWEEP_ARCHIVE(archive_entry_is_encrypted)(entry) != 0;
+      const char* path = KSWEEP_ARCHIVE(archive_entry_pathname)(entry);
       return path != nullptr ? path : "?";
     }
   }
 
   size_t read(std::span<char> room) override {
     if (is_encrypted_) refuse({}, "the archive has a password; unpack it yourself");
-    return check(archive_read_data(handle_.get(), room.data(), room.size()));
+    return check(KSWEEP_ARCHIVE(archive_read_data)(handle_.get(), room.data(), room.size()));
   }
 
-  size_t consumed() const override { return archive_filter_bytes(handle_.get(), -1); }
+  size_t consumed() const override {
+    return KSWEEP_ARCHIVE(archive_filter_bytes)(handle_.get(), -1);
+  }
 
  private:
   static la_ssize_t supply(archive* /*handle*/, void* state, const void** piece) {
@@ -144,14 +160,15 @@ class Libarchive final : public Archive {
   size_t check(la_ssize_t result) const {
     if (failure_) std::rethrow_exception(failure_);
     if (result >= 0) return result;
-    const char* cause = archive_error_string(handle_.get());
+    const char* cause = KSWEEP_ARCHIVE(archive_error_string)(handle_.get());
     refuse({}, "the {} data is cut off or damaged{}; fetch the file again", kind_,
            cause != nullptr ? fmt::format(" ({})", shown(cause)) : "");
   }
 
   const char* kind_;
   Utf8Locale locale_;
-  std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
+  std::unique_ptr<archive, int (*)(archive*)> handle_{KSWEEP_ARCHIVE(archive_read_new)(),
+                                                      KSWEEP_ARCHIVE(archive_read_free)};
   std::function<std::string_view()> next_piece_;
   std::exception_ptr failure_;
   bool is_encrypted_ = false;
@@ -176,8 +193,9 @@ std::unique_ptr<Stream> decompress(std::string_view compressed) {
   const std::optional<Compression> compression = compression_of(compressed);
   if (!compression) return std::make_unique<Gunzip>(compressed);
   auto stream = std::make_unique<Libarchive>(
-      compression->name, std::initializer_list{compression->enable, archive_read_support_format_raw,
-                                               archive_read_support_format_empty});
+      compression->name,
+      std::initializer_list{compression->enable, KSWEEP_ARCHIVE(archive_read_support_format_raw),
+                            KSWEEP_ARCHIVE(archive_read_support_format_empty)});
   stream->open(compressed);
   if (!stream->next_file()) refuse({}, "the file is empty; if it is a download, fetch it again");
   return stream;
@@ -186,14 +204,15 @@ std::unique_ptr<Stream> decompress(std::string_view compressed) {
 std::unique_ptr<Archive> open_archive(std::string_view tar_or_zip) {
   auto opened = std::make_unique<Libarchive>(
       is_zip(tar_or_zip) ? "zip" : "tar",
-      std::initializer_list{archive_read_support_format_tar, archive_read_support_format_zip});
+      std::initializer_list{KSWEEP_ARCHIVE(archive_read_support_format_tar),
+                            KSWEEP_ARCHIVE(archive_read_support_format_zip)});
   opened->open(tar_or_zip);
   return opened;
 }
 
 std::unique_ptr<Archive> open_tar(std::function<std::string_view()> next_piece) {
-  auto opened =
-      std::make_unique<Libarchive>("tar", std::initializer_list{archive_read_support_format_tar});
+  auto opened = std::make_unique<Libarchive>(
+      "tar", std::initializer_list{KSWEEP_ARCHIVE(archive_read_support_format_tar)});
   opened->open(std::move(next_piece));
   return opened;
 }

@@ -28,8 +28,9 @@ std::vector<SampledRow> sample(std::string_view text, char separator) {
   std::vector<SampledRow> rows;
   Lines lines(text);
   for (SampledRow row; rows.size() < sampled_rows && lines.next(row.line);) {
-    const bool follows_header = separator != ' ' && !rows.empty() && named_ends(rows[0].fields);
-    if (is_comment(row.line) && !(follows_header && may_be_hashtag(row.line))) continue;
+    if (is_comment(row.line) && !(separator != ' ' && !rows.empty() && may_be_hashtag(row.line) &&
+                                  named_ends(rows[0].fields)))
+      continue;
     if (row.line.size() > longest_line) {
       refuse(row.line, "a line of {} bytes is no edge; give each edge a row, with two columns",
              row.line.size());
@@ -191,7 +192,9 @@ Layout find_layout(std::string_view text, const std::vector<std::string>& named)
         !below.empty() && std::ranges::count(below[0].line, '\t') + size_t{1} == row.size();
     const bool fits = row.size() == width || filled_width(row) == width || tabs_fit ||
                       (layout.separator != ' ' && (row.size() > width || named_ends(row)));
-    if (fits && filled_width(row) >= 2 && (holds(row, named) || is_header(row, below))) {
+    const bool is_title = !named_ends(row) && has_header_below(Rows(all).subspan(i));
+    if (fits && filled_width(row) >= 2 &&
+        (holds(row, named) || (is_header(row, below) && !is_title))) {
       layout.header = row;
       layout.top = from(all[i].line.data());
       layout.body = from(all[i].line.data() + all[i].line.size());
@@ -205,7 +208,7 @@ Layout find_layout(std::string_view text, const std::vector<std::string>& named)
     if (is_sizes) {
       layout.sizes = {all[0].line.data(), all[i].line.data() + all[i].line.size()};
     } else if (is_number(row[0]) || recurs(row, below) ||
-               (fits && filled_width(row) >= 2 && !has_header_below(Rows(all).subspan(i)))) {
+               (fits && filled_width(row) >= 2 && !is_title)) {
       break;
     }
   }

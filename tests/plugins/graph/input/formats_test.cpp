@@ -77,6 +77,8 @@ TEST_CASE("tables are read by their headers") {
   check_accepted({
       {"a.csv", ",target,source\n0,1,2\n1,2,3\n", "2>1 3>2", directed},
       {"a.csv", "Survey 2020,,\n,,\nfrom,to,km\n1,2,3\n,,\n", "1-2:3", weighted, "skipped 1 title"},
+      {"a.csv", "Ends,,,Values\nid,from,to,cost\n1,a,b,2\n2,b,c,3\n3,c,a,4\n", "a-b:2 a-c:4 b-c:3",
+       weighted},
       {"a.csv", "tail,head\n1,2\n", "1>2", directed},
       {"a.csv", "Head,Tail\n1,2\n", "2>1", directed},
       {"a.csv", "head,relation,tail\nAnn,knows,Bo\n", "Ann>Bo", directed},
