@@ -36,7 +36,7 @@ KSWEEP_FIELDS(ProblemSpec, plugin_path, plugin_hash, kernel, params, seed, direc
 KSWEEP_FIELDS(TimerChoice, timer, is_async, is_interpreted, may_gate, awaits_all)
 KSWEEP_FIELDS(SamplingSettings, precision, samples, max_seconds, warmup)
 KSWEEP_FIELDS(TrialSpec, variant, params, expected, gpus, block, grid, threads, timer, cold_cache,
-              sampling, measures_energy, longest_fresh_run_seconds, left_out, cost)
+              sampling, measures_energy, reuse, longest_fresh_run_seconds, left_out, cost)
 KSWEEP_FIELDS(Activity, stage, reference, limit_seconds)
 
 namespace request {

@@ -44,6 +44,7 @@ struct TrialSpec {
   bool cold_cache = true;
   SamplingSettings sampling;
   bool measures_energy = false;
+  std::size_t reuse = 1;
   double longest_fresh_run_seconds = 0;
   std::vector<Stage> left_out;  // the experiments that have gone wrong before
   std::string cost;             // as in KernelInfo

@@ -223,6 +223,7 @@ TrialSpec WorkerClient::trial_spec(const Trial& trial, const TimerChoice& timer)
           .cold_cache = measure.cold_cache,
           .sampling = measure,
           .measures_energy = measure.energy,
+          .reuse = measure.reuse,
           .longest_fresh_run_seconds = longest_fresh_run_seconds(measure, time_limit),
           .left_out = std::move(left_out),
           .cost = configuration.cost()};

@@ -55,7 +55,8 @@ CallContext::CallContext(const HostCalls& host, const ksweep_kernel& kernel, Pro
           .grid = {trial_.grid.x, trial_.grid.y, trial_.grid.z},
           .rank = host.ranks.layout().rank,
           .rank_count = host.ranks.layout().count,
-          .unsettled = unsettled_.data()};
+          .unsettled = unsettled_.data(),
+          .reuse = trial_.reuse};
 }
 
 const ksweep_context* CallContext::for_running(bool record_launches) {

@@ -234,6 +234,7 @@ struct ksweep_context {
   uint32_t prepares_alone; /* 1 if prepare is being timed, and must reuse no other trial's work */
   /* The parameters with KSWEEP_PARAM_FOLLOWS_INPUT that the experiment left at their defaults. */
   const char* const* unsettled;
+  uint64_t reuse; /* in a trial's calls: how many runs its preparation is to serve */
 };
 
 enum {

@@ -9,8 +9,8 @@
 namespace ksweep::graph::bfs {
 namespace {
 
-std::string fault_in_tree(const Problem& problem, Vertex source, Vertex v) {
-  const auto [parent, depth] = problem.visits.host[v];
+std::string fault_in_tree(const Problem& problem, const Visit* visits, Vertex source, Vertex v) {
+  const auto [parent, depth] = visits[v];
   if (v == source) {
     return parent == v && depth == 0 ? "" : "is the source, but not its own parent at depth 0";
   }
@@ -21,16 +21,16 @@ std::string fault_in_tree(const Problem& problem, Vertex source, Vertex v) {
   if (!std::ranges::binary_search(problem.graph.neighbours(parent), v)) {
     return "has the parent " + problem.names.name(parent) + ", from which no edge leads to it";
   }
-  if (problem.visits.host[parent].depth == depth - 1) return "";
+  if (visits[parent].depth == depth - 1) return "";
   return "is at depth " + std::to_string(depth) + ", but its parent " + problem.names.name(parent) +
          " is not one level up";
 }
 
-std::string fault_in_arcs(const Problem& problem, Vertex v) {
-  const Vertex depth = problem.visits.host[v].depth;
+std::string fault_in_arcs(const Problem& problem, const Visit* visits, Vertex v) {
+  const Vertex depth = visits[v].depth;
   if (depth == none) return "";
   for (const Vertex target : problem.graph.neighbours(v)) {
-    const Vertex found = problem.visits.host[target].depth;
+    const Vertex found = visits[target].depth;
     if (found <= depth + 1) continue;
     return "is at depth " + std::to_string(depth) + ", but its neighbour " +
            problem.names.name(target) +
@@ -41,6 +41,7 @@ std::string fault_in_arcs(const Problem& problem, Vertex v) {
 
 Kernel<Problem> describe() {
   auto kernel = traversal_kernel<Problem>("bfs", "each vertex's depth and parent, breadth first");
+  add_sources(kernel);
   kernel.outputs({"reached", "depth", "source_name"});
 #ifdef KSWEEP_CUDA
   add_hybrid(kernel);
@@ -53,10 +54,14 @@ Kernel<Problem> describe() {
 }  // namespace
 
 void Problem::check(Check& check) const {
-  const Vertex start = source(check);
-  check_vertices([&](Vertex v) { return fault_in_tree(*this, start, v); });
-  check_vertices([&](Vertex v) { return fault_in_arcs(*this, v); });
-  Vertex reached = 0;
+  std::string sources;
+  for (const Start& start : starts(check)) {
+    const Visit* own = &visits.host[start.offset];
+    check_vertices([&](Vertex v) { return fault_in_tree(*this, own, start.source, v); });
+    check_vertices([&](Vertex v) { return fault_in_arcs(*this, own, v); });
+    sources += (start.offset == 0 ? "" : ", ") + names.name(start.source);
+  }
+  std::uint64_t reached = 0;
   Vertex deepest = 0;
   for (const Visit& visit : visits.host) {
     reached += visit.depth != none ? 1 : 0;
@@ -64,7 +69,7 @@ void Problem::check(Check& check) const {
   }
   check.output("reached", reached);
   check.output("depth", deepest);
-  check.output("source_name", names.name(start));
+  check.output("source_name", sources);
   check.passed("valid tree");
 }
 

@@ -18,7 +18,7 @@ struct Problem : TraversalProblem {
   Output<Visit> visits;
 
   explicit Problem(Setup& setup)
-      : TraversalProblem(setup, false), visits(setup.output<Visit>(graph.vertex_count())) {}
+      : TraversalProblem(setup, false), visits(setup.output<Visit>(result_count())) {}
   static void check_params(const Context& context) { check_graph(context, false); }
   void check(Check& check) const;
 };

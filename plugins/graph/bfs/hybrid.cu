@@ -3,7 +3,6 @@
 // waiting for each other, and correct the depths that this gets wrong.
 //
 // In a push, the x lanes of a team share a piece of a list; other teams take other pieces.
-#include <bit>
 #include <ksweep/graph/device_graph.hpp>
 #include <ksweep/graph/device_steps.cuh>
 #include <ksweep/graph/wavefront.cuh>
@@ -15,6 +14,13 @@ namespace {
 
 constexpr Vertex thin_levels_before_running = 6;
 constexpr Vertex levels_ahead = 64;
+// A hub hands a wrong depth to much of the graph, and hands it on again with each correction. With
+// hubs, only a search that has proved to be deep runs ahead, and by a fraction of its depth.
+constexpr Vertex least_hub_degree = 64;
+constexpr Vertex thin_levels_among_hubs = 64;
+constexpr Vertex levels_per_level_ahead = 16;
+// With more slices, many long lists are far from the front, and every pull reads them in vain.
+constexpr EdgeIndex arcs_per_tolerated_slice = 4096;
 
 // All blocks are on the same level, so whoever clears a vertex's bit is right.
 struct InStep {
@@ -58,6 +64,7 @@ struct RunningAhead {
 struct Arrays {
   Csr graph, in_arcs;
   const Vertex* leads;
+  const unsigned* has_hubs;
   unsigned* unseen;
   Visit* visits;
 };
@@ -70,13 +77,14 @@ class Search {
         front_{.least = 0, .waiting = arrays.graph.degree(source)} {}
 
   __device__ void run() {
+    const bool has_hubs = *arrays_.has_hubs != 0;
     for (Vertex thin_levels = 0; !front_.is_final();) {
       thin_levels = front_.waiting <= thin_arcs() ? thin_levels + 1 : 0;
       if (front_.waiting > 2 * thin_arcs() &&
-          starts_pulling(front_.waiting, arrays_.graph.arc_count)) {
+          starts_pulling(front_.waiting / (pulls_badly_ ? 8 : 1), arrays_.graph.arc_count)) {
         pull_levels();
-      } else if (thin_levels > thin_levels_before_running) {
-        run_ahead();
+      } else if (thin_levels > (has_hubs ? thin_levels_among_hubs : thin_levels_before_running)) {
+        run_ahead(has_hubs);
       } else {
         const InStep rule{arrays_.unseen, arrays_.visits, front_.least};
         front_ = advance(arrays_.graph, rounds_, queue_, rule, front_.least);
@@ -92,21 +100,27 @@ class Search {
   __device__ void pull_levels() {
     do {
       rounds_.begin();
-      const Pull pull{arrays_.in_arcs, arrays_.leads,  rounds_.waiting(), rounds_.next(),
-                      arrays_.unseen,  arrays_.visits, front_.least + 1,  !is_filled_};
+      const Pull pull{rounds_,           arrays_.in_arcs,  arrays_.leads,
+                      rounds_.waiting(), rounds_.next(),   arrays_.unseen,
+                      arrays_.visits,    front_.least + 1, !is_filled_};
       front_ = rounds_.meet(pull.run());
+      if (front_.slice_count > 0) front_ = rounds_.meet(pull.finish(front_.slice_count));
+      pulls_badly_ = front_.slice_count > arrays_.graph.arc_count / arcs_per_tolerated_slice;
       rounds_.end();
       is_filled_ = true;
-    } while (keeps_pulling(front_.done, front_.waiting, arrays_.graph.vertex_count));
+    } while (!pulls_badly_ &&
+             keeps_pulling(front_.done, front_.waiting, arrays_.graph.vertex_count));
     front_.waiting = 2 * thin_arcs();  // not known, so the next level pushes
   }
 
-  __device__ void run_ahead() {
+  __device__ void run_ahead(bool has_hubs) {
     fill_unseen();
     cooperative_groups::this_grid().sync();
     while (!front_.is_final() && front_.waiting <= 2 * thin_arcs()) {
+      const Vertex ahead =
+          has_hubs ? min(front_.least / levels_per_level_ahead, levels_ahead) : levels_ahead;
       front_ = advance(arrays_.graph, rounds_, queue_, RunningAhead{arrays_.visits},
-                       front_.least + levels_ahead);
+                       front_.least + ahead);
     }
     if (!front_.is_final()) fall_into_step();
   }
@@ -143,6 +157,7 @@ class Search {
   Rounds<Vertex> rounds_;
   Rounds<Vertex>::Totals front_;
   bool is_filled_ = false;
+  bool pulls_badly_ = false;
 };
 
 __global__ void __launch_bounds__(1024)
@@ -156,67 +171,57 @@ __global__ void __launch_bounds__(1024)
   Search(arrays, memory, source).run();
 }
 
-// A stable sort by target keeps each list in rising order.
-DeviceCsr transposed(Run& run, const Csr& graph) {
-  DeviceArray<std::uint64_t> keys(graph.arc_count);
-  visit_arcs(run, graph, [=, key = keys.data()] __device__(Vertex v, EdgeIndex arc) {
-    key[arc] = std::uint64_t{graph.targets[arc]} << 32 | v;
-  });
-  sort_by_bits(run, keys, 32, 32 + static_cast<int>(std::bit_width(graph.vertex_count)));
-  const std::uint64_t* key = keys.data();
-  return {tabulate<EdgeIndex>(run, graph.vertex_count + std::size_t{1},
-                              [=] __device__(std::uint64_t v) {
-                                return count_below(key, graph.arc_count, v << 32);
-                              }),
-          tabulate<Vertex>(run, graph.arc_count, [=] __device__(EdgeIndex arc) {
-            return static_cast<Vertex>(key[arc]);
-          })};
-}
-
-DeviceArray<Vertex> find_leads(Run& run, const Csr& in_arcs) {
-  const DeviceArray<std::uint64_t> best(in_arcs.vertex_count);
-  run.zero(best);
-  visit_arcs(run, in_arcs, [=, best = best.data()] __device__(Vertex v, EdgeIndex arc) {
-    const Vertex other = in_arcs.targets[arc];
-    const std::uint64_t key = std::uint64_t{in_arcs.degree(other)} << 32 | other;
-    if (key > atomic_read(best + v)) atomic_max(best + v, key);
-  });
-  return tabulate<Vertex>(run, best.size(), [=, best = best.data()] __device__(Vertex v) {
-    return lead_of(static_cast<Vertex>(best[v]), in_arcs.degree(v));
-  });
+DeviceArray<Vertex> find_leads(Run& run, const Csr& graph, const Csr& in_arcs, Vertex candidates,
+                               const DeviceArray<unsigned>& has_hubs) {
+  run.zero(has_hubs);
+  return tabulate<Vertex>(run, graph.vertex_count,
+                          [=, flag = has_hubs.data()] __device__(Vertex v) {
+                            if (graph.degree(v) >= least_hub_degree && *flag == 0)
+                              atomicOr(flag, 1);
+                            return lead_of(in_arcs, v, candidates);
+                          });
 }
 
 // The same for every source. Trials run one at a time, so they can share their memory.
 struct Prepared {
   DeviceCsr turned;
   Csr in_arcs;
+  DeviceArray<unsigned> has_hubs{1};
   DeviceArray<Vertex> leads;
   DeviceArray<unsigned> unseen;
   RoundMemory rounds;
 
-  Prepared(Run& run, const Csr& graph, bool is_directed)
+  Prepared(Run& run, const Csr& graph, bool is_directed, Vertex candidates)
       : turned(is_directed ? transposed(run, graph) : DeviceCsr{}),
         in_arcs(is_directed ? turned.view() : graph),
-        leads(find_leads(run, in_arcs)),
+        leads(find_leads(run, graph, in_arcs, candidates, has_hubs)),
         unseen(bitmap_words(graph.vertex_count)),
-        rounds(graph) {}
+        rounds(graph, Pull::longest_for_lane) {}
 };
 
 class Hybrid {
  public:
   Hybrid(Problem& problem, Run& run)
-      : source_(problem.source(run)),
+      : starts_(problem.starts(run)),
         graph_(upload_graph(run, problem.graph)),
-        prepared_(run.shared<Prepared>(run, graph_, problem.graph.is_directed())) {}
+        prepared_(run.shared<Prepared>(run, graph_, problem.graph.is_directed(),
+                                       lead_candidates(run.reuse() * starts_.size()))) {}
 
   void operator()(Problem& problem, Run& run) const {
-    const Arrays arrays{graph_, prepared_.in_arcs, prepared_.leads.data(), prepared_.unseen.data(),
-                        run.data(problem.visits)};
-    run.launch({.cooperative = true}, search_both_ways, arrays, prepared_.rounds.view(), source_);
+    for (const Start& start : starts_) {
+      const Arrays arrays{graph_,
+                          prepared_.in_arcs,
+                          prepared_.leads.data(),
+                          prepared_.has_hubs.data(),
+                          prepared_.unseen.data(),
+                          run.data(problem.visits) + start.offset};
+      run.launch({.cooperative = true}, search_both_ways, arrays, prepared_.rounds.view(),
+                 start.source);
+    }
   }
 
  private:
-  Vertex source_;
+  std::vector<Start> starts_;
   Csr graph_;
   const Prepared& prepared_;
 };

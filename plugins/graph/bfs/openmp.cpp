@@ -39,7 +39,7 @@ struct Prepared {
   Array<Vertex> leads, queue;
   Array<Word> has_lead, unseen, unseen_before;
 
-  explicit Prepared(const Graph& graph)
+  Prepared(const Graph& graph, Vertex candidates)
       : turned(graph.is_directed() ? graph.transposed() : Graph()),
         in_arcs(graph.is_directed() ? turned : graph),
         leads(graph.vertex_count()),
@@ -47,20 +47,19 @@ struct Prepared {
         has_lead((graph.vertex_count() + 63) / 64, 0),
         unseen(has_lead.size()),
         unseen_before(has_lead.size()) {
+    const Csr lists = view(in_arcs);
 #pragma omp parallel for schedule(dynamic, 1024)  // whole words
     for (Vertex v = 0; v < graph.vertex_count(); ++v) {
-      const auto list = in_arcs.neighbours(v);
-      const auto degree = [&](Vertex other) { return in_arcs.degree(other); };
-      leads[v] = lead_of(list.empty() ? 0 : std::ranges::max(list, {}, degree), list.size());
-      if (!list.empty()) has_lead[v / 64] |= bit_of(v);
+      leads[v] = lead_of(lists, v, candidates);
+      if (leads[v] != none) has_lead[v / 64] |= bit_of(v);
     }
   }
 };
 
 class Search {
  public:
-  Search(const Problem& problem, Prepared& prepared)
-      : graph_(problem.graph), visits_(problem.visits.host), prepared_(prepared) {}
+  Search(const Graph& graph, std::span<Visit> visits, Prepared& prepared)
+      : graph_(graph), visits_(visits), prepared_(prepared) {}
 
   void run(Vertex source) {
 #pragma omp parallel for if (visits_.size() > 1 << 16)
@@ -258,12 +257,20 @@ class Search {
 class OpenMp {
  public:
   OpenMp(Problem& problem, Run& run)
-      : source_(problem.source(run)), prepared_(run.shared<Prepared>(problem.graph)) {}
+      : starts_(problem.starts(run)),
+        prepared_(
+            run.shared<Prepared>(problem.graph, lead_candidates(run.reuse() * starts_.size()))) {}
 
-  void operator()(Problem& problem, Run& /*run*/) const { Search(problem, prepared_).run(source_); }
+  void operator()(Problem& problem, Run& /*run*/) const {
+    const Graph& graph = problem.graph;
+    for (const Start& start : starts_) {
+      Search(graph, problem.visits.host.subspan(start.offset, graph.vertex_count()), prepared_)
+          .run(start.source);
+    }
+  }
 
  private:
-  Vertex source_;
+  std::vector<Start> starts_;
   Prepared& prepared_;
 };
 

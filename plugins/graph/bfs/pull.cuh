@@ -1,5 +1,7 @@
 // One bottom-up level on the GPU. A warp owns some words of the bitmaps, so it needs no global
 // atomics. It tries all their vertices' leads first, and then deals its lanes those that are left.
+// What remains of long lists is cut into slices for the whole grid, since in a web crawl the hubs
+// have neighbouring numbers and would all fall to one warp.
 #pragma once
 
 #include <ksweep/graph/rounds.cuh>
@@ -11,6 +13,9 @@ namespace ksweep::graph::bfs {
 struct Pull {
   using Tally = Rounds<Vertex>::Tally;
 
+  static constexpr Vertex longest_for_lane = 32;
+
+  const Rounds<Vertex>& rounds;
   Csr in_arcs;
   const Vertex* leads;
   const unsigned* frontier;
@@ -37,9 +42,31 @@ struct Pull {
     return tally;
   }
 
+  // After a barrier, for the slices that run() has left.
+  __device__ Tally finish(unsigned slice_count) const {
+    Tally tally;
+    const Team warp(32);
+    for (const unsigned i : warp.grid_tasks(slice_count)) {
+      const BlockQueue::Arcs slice = rounds.slices()[i];
+      const VertexList list{in_arcs.targets + slice.first, slice.length};
+      Vertex parent = none;
+      for (Vertex first = lane(); first < list.size; first += 4 * 32) {
+        parent = min(parent, try_four(list, first, 32));
+      }
+      const unsigned finders = __ballot_sync(all_lanes, parent != none);
+      if (static_cast<int>(lane()) != __ffs(static_cast<int>(finders)) - 1) continue;
+      const Vertex v = slice.source;
+      if ((atomicAnd(&unseen[v / 32], ~bitmap_bit(v)) & bitmap_bit(v)) == 0) continue;
+      visits[v] = {parent, depth};
+      atomicOr(&next[v / 32], bitmap_bit(v));
+      tally.least = depth;
+      ++tally.done;
+    }
+    return tally;
+  }
+
  private:
   static constexpr unsigned all_lanes = ~0U;
-  static constexpr Vertex longest_for_lane = 32;
 
   // A lane's word of vertices after their leads were tried.
   struct Word {
@@ -106,9 +133,7 @@ struct Pull {
     const unsigned total = __shfl_sync(all_lanes, before + __popc(undecided), 31);
     for (unsigned dealt = 0; dealt < total; dealt += 32) {
       const unsigned place = place_of(min(dealt + lane(), total - 1), undecided, before);
-      const bool has_vertex = dealt + lane() < total;
-      const Vertex parent =
-          find_parent(has_vertex ? in_arcs.neighbours(first + place) : VertexList{});
+      const Vertex parent = dealt + lane() < total ? find_parent(first + place) : none;
       if (parent == none) continue;
       visits[first + place] = {parent, depth};
       atomicOr(&found[place / 32], bitmap_bit(place));
@@ -142,31 +167,16 @@ struct Pull {
     return owner * 32 + bit;
   }
 
-  // Each lane tries the start of its own list, and the whole warp the rest of each long one.
-  __device__ Vertex find_parent(VertexList list) const {
+  __device__ Vertex find_parent(Vertex v) const {
+    const VertexList list = in_arcs.neighbours(v);
     Vertex parent = none;
     for (Vertex i = 0; i < min(list.size, longest_for_lane) && parent == none; i += 4) {
       parent = try_four(list, i, 1);
     }
-    for (unsigned lanes = __ballot_sync(all_lanes, parent == none && list.size > longest_for_lane);
-         lanes != 0; lanes &= lanes - 1) {
-      const int owner = __ffs(static_cast<int>(lanes)) - 1;
-      const EdgeIndex first_arc = list.size > 0 ? list.data - in_arcs.targets : 0;
-      const Vertex shared =
-          find_parent_together({in_arcs.targets + __shfl_sync(all_lanes, first_arc, owner),
-                                __shfl_sync(all_lanes, list.size, owner)});
-      if (static_cast<int>(lane()) == owner) parent = shared;
+    if (parent == none && list.size > longest_for_lane) {
+      rounds.add_slices({in_arcs.offsets[v] + longest_for_lane, v, list.size - longest_for_lane});
     }
     return parent;
-  }
-
-  __device__ Vertex find_parent_together(VertexList list) const {
-    for (Vertex i = longest_for_lane; i < list.size; i += 4 * 32) {
-      const Vertex parent = try_four(list, i + lane(), 32);
-      const unsigned finders = __ballot_sync(all_lanes, parent != none);
-      if (finders != 0) return __shfl_sync(all_lanes, parent, __ffs(static_cast<int>(finders)) - 1);
-    }
-    return none;
   }
 
   __device__ Vertex try_four(VertexList list, Vertex first, Vertex step) const {

@@ -26,17 +26,19 @@ __global__ void __launch_bounds__(1024)
 class Simple {
  public:
   Simple(Problem& problem, Run& run)
-      : source_(problem.source(run)),
+      : starts_(problem.starts(run)),
         graph_(upload_graph(run, problem.graph)),
         queue_(run.shared<FrontierQueue>(graph_)) {}
 
   void operator()(Problem& problem, Run& run) const {
-    run.launch({.cooperative = true}, search_top_down, graph_, queue_.view(), source_,
-               problem.visits);
+    for (const Start& start : starts_) {
+      run.launch({.cooperative = true}, search_top_down, graph_, queue_.view(), start.source,
+                 run.data(problem.visits) + start.offset);
+    }
   }
 
  private:
-  Vertex source_;
+  std::vector<Start> starts_;
   Csr graph_;
   const FrontierQueue& queue_;
 };

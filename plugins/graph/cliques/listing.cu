@@ -74,15 +74,17 @@ __device__ std::uint64_t work_of(Vertex columns, unsigned k) {
 // if it would keep one of `blocks` blocks busy for long after the others.
 DeviceArray<Share> make_shares(Run& run, const Csr& earlier, const Vertex* roots, unsigned k,
                                Vertex fewest, Vertex most, std::size_t blocks) {
-  const Offsets work = offsets_from_sizes(run, earlier.vertex_count, [=] __device__(Vertex v) {
-    return work_of(earlier.degree(v), k);
-  });
-  const std::uint64_t share_work = work.total / (blocks * 4) + 1;
+  // Each part fills the whole matrix, which is most of the work up to k = 4.
+  const bool may_split = k > 4;
+  const std::uint64_t work =
+      !may_split ? 0 : sum_over(run, earlier.vertex_count, [=] __device__(Vertex v) {
+        return work_of(earlier.degree(v), k);
+      });
+  const std::uint64_t share_work = work / (blocks * 4) + 1;
   const Offsets offsets = offsets_from_sizes(run, earlier.vertex_count, [=] __device__(Vertex i) {
     const Vertex columns = earlier.degree(roots[i]);
     if (columns < fewest || columns > most) return std::uint64_t{0};
-    // Each part fills the whole matrix, which is most of the work up to k = 4.
-    const std::uint64_t most_parts = k > 4 ? min(columns / 32, 1024U) : 0;
+    const std::uint64_t most_parts = may_split ? min(columns / 32, 1024U) : 0;
     const std::uint64_t more_parts = work_of(columns, k) / share_work;
     return 1 + (more_parts < most_parts ? more_parts : most_parts);
   });
@@ -99,7 +101,8 @@ Listing::Listing(Run& run, const Csr& earlier, unsigned k)
     : kernel_(with_constant_k(k, [](auto constant) { return &list_cliques<constant.value>; })),
       edge_test_(make_edge_test(run, earlier)),
       overflow_(run.shared<Scratch<Word>>()) {
-  const std::size_t largest = matrix_words(largest_degree(run, earlier));
+  const Vertex most_columns = largest_degree(run, earlier);
+  const std::size_t largest = matrix_words(most_columns);
   room_.shared_words = std::min(largest, most_shared_words);
   room_.overflow_words = largest > most_shared_words ? largest : 0;
   launch_.shared_bytes = room_.shared_words * sizeof(Word);
@@ -109,7 +112,9 @@ Listing::Listing(Run& run, const Csr& earlier, unsigned k)
   overflow_.reserve(blocks * room_.overflow_words);
 
   const DeviceArray<Vertex> roots = by_falling_degree(run, earlier);
-  heavy_ = make_shares(run, earlier, roots.data(), k, most_light_columns + 1, ~Vertex{0}, blocks);
+  if (most_columns > most_light_columns) {
+    heavy_ = make_shares(run, earlier, roots.data(), k, most_light_columns + 1, ~Vertex{0}, blocks);
+  }
   light_ = make_shares(run, earlier, roots.data(), k, k - 1, most_light_columns, 1);
 }
 

@@ -1,6 +1,7 @@
 // The library's one use of CUB, which is slow to compile.
 #include "ksweep/graph/device_steps.cuh"
 
+#include <bit>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <utility>
@@ -10,18 +11,43 @@ namespace {
 
 // CUB's calls are made twice: to learn how much workspace they need, and with that workspace.
 template <class Call>
-void with_workspace(Run& run, const char* doing, Call call) {
+void with_workspace(const char* doing, Call call) {
   std::size_t bytes = 0;
   check_cuda(call(nullptr, bytes), doing);
   const DeviceArray<std::byte> workspace(bytes);
   check_cuda(call(workspace.data(), bytes), doing);
-  check_cuda(cudaStreamSynchronize(run.stream()), doing);
+}
+
+// A stable sort by keys that are at most `largest`.
+void sort_pairs(Run& run, DeviceArray<Vertex>& keys, DeviceArray<Vertex>& values, Vertex largest) {
+  if (keys.size() < 2 || largest == 0) return;
+  DeviceArray<Vertex> spare_keys(keys.size());
+  DeviceArray<Vertex> spare_values(keys.size());
+  cub::DoubleBuffer<Vertex> key_buffers(keys.data(), spare_keys.data());
+  cub::DoubleBuffer<Vertex> value_buffers(values.data(), spare_values.data());
+  with_workspace("a sort", [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, key_buffers, value_buffers,
+                                           keys.size(), 0,
+                                           static_cast<int>(std::bit_width(largest)), run.stream());
+  });
+  if (key_buffers.Current() == spare_keys.data()) keys = std::move(spare_keys);
+  if (value_buffers.Current() == spare_values.data()) values = std::move(spare_values);
+}
+
+// Each list keeps the order that its arcs have.
+DeviceCsr group_by_source(Run& run, DeviceArcs arcs, Vertex vertex_count) {
+  sort_pairs(run, arcs.sources, arcs.targets, vertex_count - 1);
+  const Vertex* sources = arcs.sources.data();
+  const EdgeIndex count = arcs.sources.size();
+  return {tabulate<EdgeIndex>(run, vertex_count + std::size_t{1},
+                              [=] __device__(Vertex v) { return count_below(sources, count, v); }),
+          std::move(arcs.targets)};
 }
 
 }  // namespace
 
 void exclusive_sum(Run& run, const DeviceArray<std::uint64_t>& values) {
-  with_workspace(run, "a prefix sum", [&](void* workspace, std::size_t& bytes) {
+  with_workspace("a prefix sum", [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(workspace, bytes, values.data(), values.data(),
                                          values.size(), run.stream());
   });
@@ -31,11 +57,34 @@ void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int
   if (keys.size() < 2 || first_bit == end_bit) return;
   DeviceArray<std::uint64_t> spare(keys.size());
   cub::DoubleBuffer<std::uint64_t> buffers(keys.data(), spare.data());
-  with_workspace(run, "a sort", [&](void* workspace, std::size_t& bytes) {
+  with_workspace("a sort", [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortKeys(workspace, bytes, buffers, keys.size(), first_bit,
                                           end_bit, run.stream());
   });
   if (buffers.Current() == spare.data()) keys = std::move(spare);
+}
+
+DeviceCsr lists_of(Run& run, DeviceArcs arcs, Vertex vertex_count) {
+  sort_pairs(run, arcs.targets, arcs.sources, vertex_count - 1);
+  return group_by_source(run, std::move(arcs), vertex_count);
+}
+
+DeviceCsr transposed(Run& run, const Csr& graph) {
+  DeviceArcs turned{DeviceArray<Vertex>(graph.arc_count), DeviceArray<Vertex>(graph.arc_count)};
+  visit_arcs(run, graph,
+             [=, sources = turned.sources.data(), targets = turned.targets.data()] __device__(
+                 Vertex v, EdgeIndex arc) {
+               sources[arc] = graph.targets[arc];
+               targets[arc] = v;
+             });
+  return group_by_source(run, std::move(turned), graph.vertex_count);
+}
+
+DeviceArray<Vertex> arc_sources(Run& run, const Csr& graph) {
+  DeviceArray<Vertex> sources(graph.arc_count);
+  visit_arcs(run, graph,
+             [source = sources.data()] __device__(Vertex v, EdgeIndex arc) { source[arc] = v; });
+  return sources;
 }
 
 VertexSorter::VertexSorter(Vertex count)
@@ -60,19 +109,21 @@ Vertex largest_degree(Run& run, const Csr& graph) {
   const DeviceArray<Vertex> result(1);
   run.zero(result);
   visit_indices(run, graph.vertex_count, [=, largest = result.data()] __device__(Vertex v) {
-    atomicMax(largest, graph.degree(v));
+    if (graph.degree(v) > *largest) atomicMax(largest, graph.degree(v));
   });
   return read_element(run, result.data());
 }
 
 DeviceArray<Vertex> by_falling_degree(Run& run, const Csr& graph) {
-  auto keys = tabulate<std::uint64_t>(run, graph.vertex_count, [=] __device__(Vertex v) {
-    return std::uint64_t{~graph.degree(v)} << 32 | v;
-  });
-  sort_by_bits(run, keys, 32, 64);
-  return tabulate<Vertex>(run, keys.size(), [sorted = keys.data()] __device__(std::size_t i) {
-    return static_cast<Vertex>(sorted[i]);
-  });
+  DeviceArray<Vertex> keys(graph.vertex_count);
+  DeviceArray<Vertex> vertices(graph.vertex_count);
+  visit_indices(run, graph.vertex_count,
+                [=, key = keys.data(), vertex = vertices.data()] __device__(Vertex v) {
+                  key[v] = graph.vertex_count - graph.degree(v);
+                  vertex[v] = v;
+                });
+  sort_pairs(run, keys, vertices, graph.vertex_count);
+  return vertices;
 }
 
 }  // namespace ksweep::graph

@@ -9,7 +9,7 @@
 namespace ksweep::graph {
 namespace {
 
-using detail::Half;
+enum class Half { earlier, later };
 
 Graph orient_on_cpu(const Graph& graph, Half half) {
   const Vertex count = graph.vertex_count();
@@ -49,35 +49,28 @@ struct OnCpu {
 template <Half half>
 struct OnGpu {
   DeviceCsr lists;
-  OnGpu(Run& run, const Csr& graph) : lists(detail::orient_on_gpu(run, graph, half)) {}
+  OnGpu(Run& run, const Csr& from)
+      : lists(half == Half::earlier ? detail::earlier_on_gpu(run, from)
+                                    : detail::later_on_gpu(run, from)) {}
 };
 #endif
-
-// `input` is the graph on the trial's device.
-template <Half half>
-Csr oriented(Run& run, const Graph& graph, [[maybe_unused]] const Csr& input) {
-#ifdef KSWEEP_CUDA
-  if (run.on_gpu()) return run.shared<OnGpu<half>>(run, input).lists.view();
-#endif
-  return view(run.shared<OnCpu<half>>(graph).lists);
-}
-
-Csr place_input([[maybe_unused]] Run& run, const Graph& graph) {
-#ifdef KSWEEP_CUDA
-  if (run.on_gpu()) return upload_graph(run, graph);
-#endif
-  return view(graph);
-}
 
 }  // namespace
 
 Csr earlier_neighbours(Run& run, const Graph& graph) {
-  return oriented<Half::earlier>(run, graph, place_input(run, graph));
+#ifdef KSWEEP_CUDA
+  if (run.on_gpu())
+    return run.shared<OnGpu<Half::earlier>>(run, upload_graph(run, graph)).lists.view();
+#endif
+  return view(run.shared<OnCpu<Half::earlier>>(graph).lists);
 }
 
 SplitLists split_neighbours(Run& run, const Graph& graph) {
-  const Csr input = place_input(run, graph);
-  return {oriented<Half::earlier>(run, graph, input), oriented<Half::later>(run, graph, input)};
+  const Csr earlier = earlier_neighbours(run, graph);
+#ifdef KSWEEP_CUDA
+  if (run.on_gpu()) return {earlier, run.shared<OnGpu<Half::later>>(run, earlier).lists.view()};
+#endif
+  return {earlier, view(run.shared<OnCpu<Half::later>>(graph).lists)};
 }
 
 }  // namespace ksweep::graph

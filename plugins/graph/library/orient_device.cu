@@ -1,7 +1,5 @@
-// Each edge becomes one 64-bit key, the new numbers of its two ends, and one sort makes the lists.
+// Each edge becomes a pair, the new numbers of its two ends, and sorting makes the lists.
 #include "orient_device.hpp"
-
-#include <bit>
 
 #include "ksweep/graph/device_steps.cuh"
 
@@ -18,39 +16,33 @@ DeviceArray<Vertex> rank_by_degree(Run& run, const Csr& graph) {
   return ranks;
 }
 
-DeviceArray<std::uint64_t> edge_keys(Run& run, const Csr& graph, Half half, int bits) {
+// Each edge once, from its later end to its earlier one.
+DeviceArcs oriented_arcs(Run& run, const Csr& graph) {
   const DeviceArray<Vertex> ranks = rank_by_degree(run, graph);
   const Offsets places = offsets_from_sizes(run, graph.vertex_count, [=] __device__(Vertex v) {
     return graph.neighbours(v).below(v).size;
   });
-  DeviceArray<std::uint64_t> keys(places.total);
+  DeviceArcs arcs{DeviceArray<Vertex>(places.total), DeviceArray<Vertex>(places.total)};
+  const Csr lower{places.starts.data(), nullptr, graph.vertex_count, places.total};
   const Vertex* rank = ranks.data();
-  const std::uint64_t* place = places.starts.data();
-  std::uint64_t* key = keys.data();
-  visit_arcs(run, graph, [=] __device__(Vertex v, EdgeIndex arc) {
-    if (graph.targets[arc] > v) return;
-    const std::uint64_t a = rank[v];
-    const std::uint64_t b = rank[graph.targets[arc]];
-    const bool a_keeps_b = (b < a) == (half == Half::earlier);
-    key[place[v] + arc - graph.offsets[v]] = a_keeps_b ? a << bits | b : b << bits | a;
+  Vertex* sources = arcs.sources.data();
+  Vertex* targets = arcs.targets.data();
+  visit_arcs(run, lower, [=] __device__(Vertex v, EdgeIndex place) {
+    const Vertex other = graph.targets[graph.offsets[v] + (place - lower.offsets[v])];
+    const Vertex a = rank[v];
+    const Vertex b = rank[other];
+    sources[place] = max(a, b);
+    targets[place] = min(a, b);
   });
-  return keys;
+  return arcs;
 }
 
 }  // namespace
 
-DeviceCsr orient_on_gpu(Run& run, const Csr& graph, Half half) {
-  const auto bits = static_cast<int>(std::bit_width(graph.vertex_count));
-  DeviceArray<std::uint64_t> keys = edge_keys(run, graph, half, bits);
-  sort_by_bits(run, keys, 0, 2 * bits);
-  const std::uint64_t* key = keys.data();
-  const EdgeIndex count = keys.size();
-  return {tabulate<EdgeIndex>(
-              run, graph.vertex_count + std::size_t{1},
-              [=] __device__(std::uint64_t v) { return count_below(key, count, v << bits); }),
-          tabulate<Vertex>(run, count, [=] __device__(EdgeIndex arc) {
-            return static_cast<Vertex>(key[arc] & ((std::uint64_t{1} << bits) - 1));
-          })};
+DeviceCsr earlier_on_gpu(Run& run, const Csr& graph) {
+  return lists_of(run, oriented_arcs(run, graph), graph.vertex_count);
 }
+
+DeviceCsr later_on_gpu(Run& run, const Csr& earlier) { return transposed(run, earlier); }
 
 }  // namespace ksweep::graph::detail

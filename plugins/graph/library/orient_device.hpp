@@ -5,10 +5,9 @@
 
 namespace ksweep::graph::detail {
 
-enum class Half { earlier, later };
-
 #ifdef KSWEEP_CUDA
-DeviceCsr orient_on_gpu(Run& run, const Csr& graph, Half half);
+DeviceCsr earlier_on_gpu(Run& run, const Csr& graph);
+DeviceCsr later_on_gpu(Run& run, const Csr& earlier);
 #endif
 
 }  // namespace ksweep::graph::detail

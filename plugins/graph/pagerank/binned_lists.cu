@@ -1,8 +1,6 @@
-// Each arc becomes one 64-bit key, the new numbers of its target and source, and one sort turns the
-// arcs round and makes the lists.
+// Each arc becomes a pair, the new numbers of its target and source, and sorting makes the lists.
 #include "binned_lists.cuh"
 
-#include <bit>
 #include <ksweep/graph/device_steps.cuh>
 
 namespace ksweep::graph::pagerank {
@@ -26,21 +24,14 @@ void renumber(Run& run, const Csr& graph, const Vertex* order, Vertex* places, V
 }
 
 DeviceCsr incoming_lists(Run& run, const Csr& graph, const Vertex* places) {
-  const auto bits = static_cast<int>(std::bit_width(graph.vertex_count));
-  DeviceArray<std::uint64_t> keys(graph.arc_count);
-  visit_arcs(run, graph, [=, key = keys.data()] __device__(Vertex source, EdgeIndex arc) {
-    key[arc] = std::uint64_t{places[graph.targets[arc]]} << bits | places[source];
-  });
-  sort_by_bits(run, keys, 0, 2 * bits);
-  const std::uint64_t* key = keys.data();
-  const auto first_arc = [=] __device__(std::uint64_t v) {
-    return count_below(key, graph.arc_count, v << bits);
-  };
-  const auto source = [=] __device__(EdgeIndex arc) {
-    return static_cast<Vertex>(key[arc] - (key[arc] >> bits << bits));
-  };
-  return {tabulate<EdgeIndex>(run, graph.vertex_count + std::size_t{1}, first_arc),
-          tabulate<Vertex>(run, graph.arc_count, source)};
+  DeviceArcs turned{DeviceArray<Vertex>(graph.arc_count), DeviceArray<Vertex>(graph.arc_count)};
+  visit_arcs(run, graph,
+             [=, sources = turned.sources.data(), targets = turned.targets.data()] __device__(
+                 Vertex v, EdgeIndex arc) {
+               sources[arc] = places[graph.targets[arc]];
+               targets[arc] = places[v];
+             });
+  return lists_of(run, std::move(turned), graph.vertex_count);
 }
 
 // The lists are in order of falling length, so this is where the longer ones end.
@@ -72,7 +63,7 @@ DeviceArray<EdgeIndex> cut_hubs(Run& run, const Csr& lists, const Offsets& cuts)
 }
 
 EdgeIndex sum_of(Run& run, const Vertex* values, Vertex count) {
-  return offsets_from_sizes(run, count, [=] __device__(Vertex v) { return values[v]; }).total;
+  return sum_over(run, count, [=] __device__(Vertex v) { return values[v]; });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // PageRank, the plain way: each vertex pulls the shares of its in-neighbours, in double precision.
 //
 // A team takes a vertex, and its x lanes share the list.
-#include <ksweep/graph/device_graph.hpp>
+#include <ksweep/graph/device_steps.cuh>
 
 #include "power.cuh"
 
@@ -32,11 +32,8 @@ struct PlainLists {
   DeviceCsr turned;  // only of a directed graph
   DeviceArray<double> sums;
 
-  PlainLists(Run& run, const Graph& graph) : sums(graph.vertex_count()) {
-    if (!graph.is_directed()) return;
-    const Graph incoming = graph.transposed();
-    turned = {run.upload(incoming.offset_array()), run.upload(incoming.neighbour_array())};
-  }
+  PlainLists(Run& run, const Csr& graph, bool is_directed)
+      : turned(is_directed ? transposed(run, graph) : DeviceCsr{}), sums(graph.vertex_count) {}
 };
 
 class Simple {
@@ -44,7 +41,7 @@ class Simple {
   Simple(Problem& problem, Run& run)
       : rule_(run, problem.graph), memory_(run.shared<IterationMemory>(rule_.vertex_count)) {
     const Csr graph = upload_graph(run, problem.graph);
-    const auto& lists = run.shared<PlainLists>(run, problem.graph);
+    const auto& lists = run.shared<PlainLists>(run, graph, problem.graph.is_directed());
     arcs_ = {graph, problem.graph.is_directed() ? lists.turned.view() : graph, lists.sums.data()};
   }
 

@@ -92,7 +92,7 @@ struct Prepared {
 class NearFar {
  public:
   NearFar(Problem& problem, Run& run)
-      : source_(problem.source(run)),
+      : starts_(problem.starts(run)),
         graph_(upload_graph(run, problem.graph)),
         prepared_(run.shared<Prepared>(run, problem, graph_)),
         window_(problem, run.real("delta"),
@@ -100,24 +100,27 @@ class NearFar {
                  weights_per_window}) {}
 
   void operator()(Problem& problem, Run& run) const {
-    Weight* distances = run.data(problem.distances);
-    if (problem.weights.fit_32_bits) {
-      launch<std::uint32_t>(run, {prepared_.narrow_weights.data(), prepared_.narrow_labels.data()},
-                            distances);
-    } else {
-      auto* labels = reinterpret_cast<Shortest<Weight>::Label*>(distances);
-      launch<Weight>(run, {prepared_.weights, labels}, distances);
+    for (const Start& start : starts_) {
+      Weight* distances = run.data(problem.distances) + start.offset;
+      if (problem.weights.fit_32_bits) {
+        launch<std::uint32_t>(run,
+                              {prepared_.narrow_weights.data(), prepared_.narrow_labels.data()},
+                              start.source, distances);
+      } else {
+        auto* labels = reinterpret_cast<Shortest<Weight>::Label*>(distances);
+        launch<Weight>(run, {prepared_.weights, labels}, start.source, distances);
+      }
     }
   }
 
  private:
   template <class Length>
-  void launch(Run& run, Shortest<Length> rule, Weight* distances) const {
+  void launch(Run& run, Shortest<Length> rule, Vertex source, Weight* distances) const {
     run.launch({.cooperative = true}, near_far<Shortest<Length>>, graph_, rule,
-               prepared_.rounds.view(), window_, source_, distances);
+               prepared_.rounds.view(), window_, source, distances);
   }
 
-  Vertex source_;
+  std::vector<Start> starts_;
   Csr graph_;
   const Prepared& prepared_;
   Window window_;

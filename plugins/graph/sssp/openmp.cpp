@@ -229,30 +229,33 @@ struct Prepared {
 class OpenMp {
  public:
   OpenMp(Problem& problem, Run& run)
-      : source_(problem.source(run)),
+      : starts_(problem.starts(run)),
         prepared_(run.shared<Prepared>(problem)),
         window_(problem, run.real("delta"), {arcs_per_thread * run.threads(), weights_per_window}) {
   }
 
   void operator()(Problem& problem, Run& /*run*/) const {
+    for (const Start& start : starts_)
+      search_from(problem, start.source, problem.distances.host.subspan(start.offset));
+  }
+
+ private:
+  void search_from(const Problem& problem, Vertex source, std::span<Weight> distances) const {
     const Csr graph = view(problem.graph);
-    const std::span<Weight> distances = problem.distances.host;
     if (!problem.weights.fit_32_bits) {
       const Weight* weights = problem.graph.weight_array().data();
-      return search<Weight>({graph, weights, distances.data(), prepared_.waiting}, window_,
-                            source_);
+      return search<Weight>({graph, weights, distances.data(), prepared_.waiting}, window_, source);
     }
     std::uint32_t* lengths = prepared_.narrow_lengths.data();
     search<std::uint32_t>({graph, prepared_.narrow_weights.data(), lengths, prepared_.waiting},
-                          window_, source_);
+                          window_, source);
 #pragma omp parallel for if (graph.vertex_count > 1 << 16)
     for (Vertex v = 0; v < graph.vertex_count; ++v) {
       distances[v] = lengths[v] == UINT32_MAX ? unreached : lengths[v];
     }
   }
 
- private:
-  Vertex source_;
+  std::vector<Start> starts_;
   Prepared& prepared_;
   Window window_;
 };

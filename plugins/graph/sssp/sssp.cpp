@@ -16,10 +16,10 @@ using ksweep::detail::concatenate;
 
 class Tightness {
  public:
-  Tightness(const Problem& problem, Vertex source)
+  Tightness(const Problem& problem, Start start)
       : problem_(problem),
-        distances_(problem.distances.host),
-        source_(source),
+        distances_(problem.distances.host.subspan(start.offset, problem.graph.vertex_count())),
+        source_(start.source),
         has_support_(distances_.size(), 0) {}
 
   void check() {
@@ -93,6 +93,7 @@ class Tightness {
 
 Kernel<Problem> describe() {
   auto kernel = traversal_kernel<Problem>("sssp", "each vertex's distance along weighted edges");
+  add_sources(kernel);
   kernel.outputs({"reached", "distance_sum", "source_name"});
   kernel.param("delta", 0.0,
                {.help = "the range of distances that one round takes; 0 adapts it as it goes",
@@ -108,9 +109,12 @@ Kernel<Problem> describe() {
 }  // namespace
 
 void Problem::check(Check& check) const {
-  const Vertex start = source(check);
-  Tightness(*this, start).check();
-  Vertex reached = 0;
+  std::string sources;
+  for (const Start& start : starts(check)) {
+    Tightness(*this, start).check();
+    sources += (start.offset == 0 ? "" : ", ") + names.name(start.source);
+  }
+  std::uint64_t reached = 0;
   Weight sum = 0;
   std::uint64_t whole_sum = 0;
   for (const Weight distance : distances.host) {
@@ -126,7 +130,7 @@ void Problem::check(Check& check) const {
   } else {
     check.output("distance_sum", sum);
   }
-  check.output("source_name", names.name(start));
+  check.output("source_name", sources);
   check.passed("tight distances");
 }
 

@@ -18,7 +18,7 @@ struct Problem : TraversalProblem {
   explicit Problem(Setup& setup)
       : TraversalProblem(setup, true),
         weights(summarize_weights(graph)),
-        distances(setup.output<Weight>(graph.vertex_count())) {}
+        distances(setup.output<Weight>(result_count())) {}
   static void check_params(const Context& context) { check_graph(context, true); }
   void check(Check& check) const;
 };

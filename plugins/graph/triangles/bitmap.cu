@@ -172,7 +172,7 @@ __global__ void count_rest(Csr rest, const Vertex* sources, Turn turn, std::uint
 class Bitmap {
  public:
   Bitmap(Problem& problem, Run& run)
-      : graph_(run.shared<SlabbedGraph>(run, split_neighbours(run, problem.graph))),
+      : graph_(run.shared<SlabbedGraph>(run, earlier_neighbours(run, problem.graph), run.reuse())),
         claimed_(graph_.slabs.size()) {}
 
   void operator()(Problem& problem, Run& run) const {
@@ -187,8 +187,8 @@ class Bitmap {
         run.launch(count_pairs, slab.chunks, slab.pairs, slab.pairs.size(), turn, problem.count);
       }
     }
-    if (graph_.slabs.empty() || graph_.rest.targets.size() > 0) {
-      run.launch(count_rest, graph_.rest.view(), graph_.rest_sources, turn, problem.count);
+    if (graph_.slabs.empty() || graph_.rest.arc_count > 0) {
+      run.launch(count_rest, graph_.rest, graph_.rest_sources, turn, problem.count);
     }
     run.add_up(problem.count);
   }

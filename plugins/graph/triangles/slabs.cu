@@ -2,6 +2,7 @@
 #include "slabs.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ksweep/graph/device_steps.cuh"
 
@@ -12,6 +13,8 @@ namespace {
 constexpr unsigned list_alignment = 4;
 // With fewer look-ups for each edge than this, merging the lists costs less than a slab.
 constexpr std::uint64_t fewest_lookups_per_edge = 8;
+// Building a slab takes about as long as merging does for this many look-ups, and for each edge.
+constexpr double lookups_per_build = 8e7, lookups_per_built_edge = 20;
 // A head grows by four chunks, one for each lane of a team, while they replace this many ids.
 constexpr Vertex head_step = 4 * bits_per_chunk;
 constexpr Vertex fewest_ids_per_step = 16;
@@ -44,13 +47,21 @@ Offsets list_offsets(Run& run, const Remaining& lists) {
                             [=] __device__(Vertex v) { return lists.list(v).size; });
 }
 
-bool deserves_slab(Run& run, const Remaining& lists) {
-  const Offsets lookups =
-      offsets_from_sizes(run, lists.earlier.vertex_count, [=] __device__(Vertex v) {
-        const std::uint64_t inside = lists.in_slab(v).size;
-        return inside * lists.list(v).size - inside * (inside + 1) / 2;
-      });
-  return lookups.total > fewest_lookups_per_edge * list_offsets(run, lists).total;
+bool deserves_slab(Run& run, const Remaining& lists, std::uint64_t reuse) {
+  const Vertex count = lists.earlier.vertex_count;
+  const auto edges = static_cast<double>(lists.earlier.arc_count);
+  const double fewest_to_pay =
+      (lookups_per_build + lookups_per_built_edge * edges) / static_cast<double>(reuse);
+  // No list is longer than the root of twice the edges.
+  if (edges * std::sqrt(edges) < fewest_to_pay) return false;
+  const std::uint64_t lookups = sum_over(run, count, [=] __device__(Vertex v) {
+    const std::uint64_t inside = lists.in_slab(v).size;
+    return inside * lists.list(v).size - inside * (inside + 1) / 2;
+  });
+  if (static_cast<double>(lookups) < fewest_to_pay) return false;
+  return lookups > fewest_lookups_per_edge * sum_over(run, count, [=] __device__(Vertex v) {
+                     return lists.list(v).size;
+                   });
 }
 
 Offsets chunk_offsets(Run& run, const Remaining& lists) {
@@ -178,28 +189,32 @@ Slab make_slab(Run& run, const Remaining& lists, const Csr& later, const Offsets
   return slab;
 }
 
-void copy_rest(Run& run, const Remaining& lists, SlabbedGraph& graph) {
+DeviceCsr copy_of(Run& run, const Remaining& lists) {
   Offsets offsets = list_offsets(run, lists);
   const Csr earlier = lists.earlier;
   const std::uint64_t* starts = offsets.starts.data();
-  graph.rest.targets = tabulate_pieces<Vertex>(run, offsets, [=] __device__(Vertex v, Vertex i) {
+  auto targets = tabulate_pieces<Vertex>(run, offsets, [=] __device__(Vertex v, Vertex i) {
     return earlier.targets[earlier.offsets[v + 1] - (starts[v + 1] - starts[v]) + i];
   });
-  graph.rest_sources =
-      tabulate_pieces<Vertex>(run, offsets, [] __device__(Vertex v, Vertex /*i*/) { return v; });
-  graph.rest.offsets = std::move(offsets.starts);
+  return {std::move(offsets.starts), std::move(targets)};
 }
 
 }  // namespace
 
-SlabbedGraph::SlabbedGraph(Run& run, const SplitLists& graph) {
-  Remaining lists{graph.earlier, 0};
-  for (; deserves_slab(run, lists); lists.base += slab_width) {
+SlabbedGraph::SlabbedGraph(Run& run, const Csr& earlier, std::uint64_t reuse) : rest(earlier) {
+  Remaining lists{earlier, 0};
+  DeviceCsr later;
+  for (; deserves_slab(run, lists, reuse); lists.base += slab_width) {
     const Offsets offsets = chunk_offsets(run, lists);
     if (offsets.total > UINT32_MAX) break;  // more than a Segment can address
-    slabs.push_back(make_slab(run, lists, graph.later, offsets));
+    if (slabs.empty()) later = transposed(run, earlier);
+    slabs.push_back(make_slab(run, lists, later.view(), offsets));
   }
-  copy_rest(run, lists, *this);
+  if (!slabs.empty()) {
+    shortened = copy_of(run, lists);
+    rest = shortened.view();
+  }
+  rest_sources = arc_sources(run, rest);
 }
 
 }  // namespace ksweep::graph::triangles

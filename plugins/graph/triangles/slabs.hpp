@@ -2,8 +2,8 @@
 //
 // A slab is a range of 65,535 vertices. It holds the part of every list that falls in the range, in
 // chunks of 16 bytes: a head of bits for as far as the list is dense, and then 16-bit ids. Slabs
-// are cut from the front, where the hubs are, for as long as they are well filled. What remains of
-// the lists keeps its 32-bit ids.
+// are cut from the front, where the hubs are, for as long as they are well filled and the runs
+// will repay them. What remains of the lists keeps its 32-bit ids.
 #pragma once
 
 #include <cstdint>
@@ -55,10 +55,11 @@ struct Slab {
 
 struct SlabbedGraph {
   std::vector<Slab> slabs;
-  DeviceCsr rest;
+  DeviceCsr shortened;  // holds `rest`, unless that is all of the graph
+  Csr rest;
   DeviceArray<Vertex> rest_sources;  // for each arc
 
-  SlabbedGraph(Run& run, const SplitLists& graph);
+  SlabbedGraph(Run& run, const Csr& earlier, std::uint64_t reuse);
 };
 
 }  // namespace ksweep::graph::triangles

@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <new>
+#include <optional>
 #include <vector>
 
 #ifdef _OPENMP
@@ -11,6 +12,7 @@
 #endif
 
 #include "kernel.hpp"
+#include "memory_pool.hpp"
 
 namespace ksweep::detail {
 
@@ -169,6 +171,11 @@ inline ksweep_status call_prepare(const ksweep_variant* variant, void* problem,
     for (unsigned gpu = 0; PreparedPart & part : *trial) {
       Run run(Context(*raw, gpu++), state, part.fits, part.state);
       select_device(run);
+#ifdef KSWEEP_CUDA
+      std::optional<PooledAllocation> pooled;
+      if (run.on_gpu() && static_cast<OpenProblem*>(problem)->spec->pools_memory)
+        pooled.emplace(run, state);
+#endif
       part.body = spec.prepare(state.problem.get(), run);
       check_launches(run);
     }

@@ -38,6 +38,20 @@ inline void check_cuda(cudaError_t result, const char* doing = "a CUDA call") {
   }
 }
 
+namespace detail {
+
+// While this is set, DeviceArrays come from the pool and go back to it in the stream's order.
+struct PoolInUse {
+  cudaMemPool_t pool = nullptr;
+  cudaStream_t stream = nullptr;
+};
+inline PoolInUse& pool_in_use() {
+  thread_local PoolInUse in_use;
+  return in_use;
+}
+
+}  // namespace detail
+
 // Owns `count` elements, not initialised, on the current GPU.
 template <class T>
 class DeviceArray {
@@ -46,11 +60,14 @@ class DeviceArray {
   explicit DeviceArray(std::size_t count) : count_(count) {
     if (count == 0) return;
     void* memory = nullptr;
-    const cudaError_t result =
-        count > SIZE_MAX / sizeof(T) ? cudaErrorMemoryAllocation : cudaMalloc(&memory, bytes());
+    const auto [pool, stream] = detail::pool_in_use();
+    const cudaError_t result = count > SIZE_MAX / sizeof(T) ? cudaErrorMemoryAllocation
+                               : pool != nullptr
+                                   ? cudaMallocFromPoolAsync(&memory, bytes(), pool, stream)
+                                   : cudaMalloc(&memory, bytes());
     if (result == cudaErrorMemoryAllocation) report_shortage();
     check_cuda(result, "allocating GPU memory");
-    memory_.reset(static_cast<T*>(memory));
+    memory_ = {static_cast<T*>(memory), Free{pool}};
   }
 
   T* data() const { return memory_.get(); }
@@ -59,7 +76,17 @@ class DeviceArray {
 
  private:
   struct Free {
-    void operator()(T* memory) const { cudaFree(memory); }
+    cudaMemPool_t pool;
+
+    void operator()(T* memory) const {
+      if (pool != nullptr && pool == detail::pool_in_use().pool) {
+        cudaFreeAsync(memory, detail::pool_in_use().stream);
+        return;
+      }
+      // cudaFree waits by itself only for memory that is of no pool.
+      if (pool != nullptr) cudaDeviceSynchronize();
+      cudaFree(memory);
+    }
   };
 
   [[noreturn]] void report_shortage() const {

@@ -90,6 +90,7 @@ struct KernelSpec {
   std::string name;
   std::string help;
   bool open_params = false;
+  bool pools_memory = false;
   bool speed_capitals = false;
   std::vector<ParamSpec> params;
   std::vector<std::string> outputs;
@@ -181,6 +182,13 @@ class Kernel {
   Kernel& open_params_with_speed_capitals() {
     spec_.speed_capitals = true;
     return open_params();
+  }
+
+  // A DeviceArray that a variant's constructor makes or drops then takes microseconds and does not
+  // wait for the GPU. Until the constructor ends, only run.stream() may use it.
+  Kernel& pooled_memory() {
+    spec_.pools_memory = true;
+    return *this;
   }
 
   Kernel& outputs(std::vector<std::string> names) {

@@ -55,7 +55,8 @@ inline void fill(const Context& context, void* memory, int byte, std::size_t byt
 }
 
 struct ProblemState {
-  std::vector<const ksweep_array*> arrays;  // without the answers
+  std::map<int, std::shared_ptr<void>> pools;  // of memory, by GPU
+  std::vector<const ksweep_array*> arrays;     // without the answers
   std::function<void(Run&)> reference;
   std::vector<std::string> answer_params;
   std::map<std::string, Cached> references;

@@ -43,6 +43,9 @@ class Run : public Context {
   // OpenMP is already set to this many threads.
   int threads() const { return static_cast<int>(raw().threads); }
 
+  // How many runs one preparation is to serve, and so how much it is worth.
+  std::uint64_t reuse() const { return raw().reuse; }
+
   // The array on the trial's device.
   template <class T>
   T* data(const Array<T>& array) const {

@@ -225,6 +225,22 @@ TEST_CASE("a source is named as the file names it, and defaults to the highest d
   check_names("4294967297", "18446744073709551615", "1");
 }
 
+void many_sources(const std::string& device) {
+  const Scratch folder;
+  // No arc leaves 4 or 5, so a search starts in the ring, and reaches it and 4.
+  const Network ring{5, {{0, 1, 2}, {1, 2, 2}, {2, 0, 2}, {0, 3, 1}, {1, 3, 1}, {2, 3, 1}}};
+  const std::vector<Record> trials =
+      run_both(device, {ring.write(folder, "ring.gr")}, "sources = 20");
+  for (const Record& trial : trials) {
+    INFO(trial.at("label"));
+    CHECK(trial.at("reached") == "80");
+    CHECK(trial.at("source_name") == trials[0].at("source_name"));
+    CHECK_THAT(trial.at("source_name"), contains("1") && contains("2") && contains("3"));
+    if (trial.contains("distance_sum")) CHECK(trial.at("distance_sum") == "140");
+  }
+}
+TEST_ON_CPU_AND_GPU("sources makes a run many searches from seeded vertices", many_sources);
+
 void samples(const std::string& device) {
   const auto rows = sample_graphs("components");
   SKIP_UNLESS(!rows.empty(), "KSWEEP_TEST_GRAPHS is not set");

@@ -12,7 +12,8 @@ std::string many_shapes(const std::string& device) {
 }
 
 std::string experiment_of(const std::vector<GraphSweep>& sweeps) {
-  std::string text = "name = 'graphs'\n[measure]\nsamples = 1\nwarmup = 0\n";
+  // With little reuse, small graphs would not reach what the variants prepare for large ones.
+  std::string text = "name = 'graphs'\n[measure]\nsamples = 1\nwarmup = 0\nreuse = 1000000000\n";
   for (const GraphSweep& sweep : sweeps) {
     std::string graphs;
     for (const std::string& graph : sweep.graphs) graphs += fmt::format("'{}', ", graph);

@@ -7,6 +7,7 @@
 #include <ksweep/sdk/run.hpp>
 
 #include "ksweep/graph/balance.cuh"
+#include "ksweep/graph/device_graph.hpp"
 
 namespace ksweep::graph {
 
@@ -14,6 +15,18 @@ namespace ksweep::graph {
 void exclusive_sum(Run& run, const DeviceArray<std::uint64_t>& values);
 // A stable sort by the bits from `first_bit` up to `end_bit`.
 void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int end_bit);
+
+// Arcs as two arrays in step.
+struct DeviceArcs {
+  DeviceArray<Vertex> sources, targets;
+};
+
+// Adjacency lists, each in rising order, from arcs in any order.
+DeviceCsr lists_of(Run& run, DeviceArcs arcs, Vertex vertex_count);
+// The graph with every arc turned round.
+DeviceCsr transposed(Run& run, const Csr& graph);
+// The vertex that each arc leaves.
+DeviceArray<Vertex> arc_sources(Run& run, const Csr& graph);
 
 // A stable sort of vertices by their keys. Unlike the other steps, it allocates only when it is
 // made and never waits, so an async run may use it.
@@ -72,7 +85,23 @@ __global__ void piece_kernel(T* values, Csr pieces, Element element) {
   });
 }
 
+template <class Term>
+__global__ void sum_kernel(std::size_t count, Term term, std::uint64_t* total) {
+  std::uint64_t sum = 0;
+  for (const std::size_t i : grid_stride(count)) sum += term(i);
+  add_to_total(total, sum);
+}
+
 }  // namespace detail
+
+// The sum of the device lambda term(i) for each i below `count`.
+template <class Term>
+std::uint64_t sum_over(Run& run, std::size_t count, Term term) {
+  const DeviceArray<std::uint64_t> total(1);
+  run.zero(total);
+  run.launch({.block = 256}, detail::sum_kernel<Term>, count, term, total);
+  return read_element(run, total.data());
+}
 
 // Calls the device lambda visit(i) for each i below `count`.
 template <class Visit>

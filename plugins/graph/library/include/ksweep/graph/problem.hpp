@@ -25,6 +25,7 @@ struct GraphProblem {
 template <class Problem>
 Kernel<Problem> graph_kernel(std::string name, std::string help) {
   Kernel<Problem> described(std::move(name), std::move(help));
+  described.pooled_memory();
   described.path("graph", {.help = "a graph file, or a generator: kron:20, uniform:20, grid:99x99",
                            .choices = {"kron", "uniform", "grid"}});
   described.param("columns", "",

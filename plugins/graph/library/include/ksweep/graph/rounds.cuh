@@ -31,10 +31,11 @@ class RoundMemory {
     Vertex word_count;
   };
 
-  explicit RoundMemory(const Csr& graph)
+  // Only lists longer than `longest_unsliced` may be cut into slices.
+  explicit RoundMemory(const Csr& graph, Vertex longest_unsliced = BlockQueue::longest_list)
       : bitmaps_(3 * std::size_t{bitmap_words(graph.vertex_count)}),
         totals_(3),
-        slices_(graph.arc_count / slice_length + graph.arc_count / BlockQueue::longest_list) {}
+        slices_(graph.arc_count / slice_length + graph.arc_count / longest_unsliced) {}
   View view() const {
     return {bitmaps_.data(), totals_.data(), slices_.data(),
             static_cast<Vertex>(bitmaps_.size() / 3)};

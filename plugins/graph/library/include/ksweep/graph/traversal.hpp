@@ -4,10 +4,17 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "ksweep/graph/problem.hpp"
 
 namespace ksweep::graph {
+
+// One of a run's searches. Its results start at `offset` in the problem's output.
+struct Start {
+  Vertex source;
+  std::size_t offset;
+};
 
 struct TraversalProblem : GraphProblem {
   TraversalProblem(Setup& setup, bool weighted);
@@ -15,6 +22,14 @@ struct TraversalProblem : GraphProblem {
 
   // The trial's `source`. Ends the trial if the graph has no such vertex.
   Vertex source(const Context& trial) const;
+
+  // That source, or as many random ones as the parameter `sources` says.
+  std::vector<Start> starts(const Context& trial) const;
+  // Of an output with an element for each search and vertex.
+  std::size_t result_count() const {
+    return random_sources_.empty() ? graph.vertex_count()
+                                   : random_sources_.size() * graph.vertex_count();
+  }
 
   // Ends the trial as wrong with the first fault_at(v) that is not empty. It is called in parallel.
   template <class FaultAt>
@@ -30,6 +45,7 @@ struct TraversalProblem : GraphProblem {
 
  private:
   Vertex highest_degree_ = 0;
+  std::vector<Vertex> random_sources_;
 };
 
 // As graph_kernel, with `source` and `directed` declared too.
@@ -41,6 +57,16 @@ Kernel<Problem> traversal_kernel(std::string name, std::string help) {
                   {.help = "a vertex, as the file names it; empty for the one of highest degree",
                    .scope = Scope::answer});
   return described;
+}
+
+// Declares `sources`, for a kernel whose variants and check go through all of starts().
+template <class Problem>
+void add_sources(Kernel<Problem>& described) {
+  described.param("sources", 1,
+                  {.help = "makes a run this many searches, from seeded random vertices",
+                   .min = 1,
+                   .max = 4096,
+                   .optional = true});
 }
 
 }  // namespace ksweep::graph
