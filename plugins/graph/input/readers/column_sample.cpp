@@ -44,7 +44,7 @@ ColumnSample::ColumnSample(const Layout& layout)
   distinct_ = cells_;
   for (Names& names : distinct_) {
     std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
+    names.erase(std::ranges::unique(names).begin(), names.end());
   }
 }
 

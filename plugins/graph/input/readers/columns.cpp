@@ -74,7 +74,7 @@ ColumnPair ends_by_data(const Layout& layout) {
   }
   const bool is_key = !is_paired && sample.is_key(source);
   if (is_key && !rivals.empty() && target + 1 < layout.width &&
-      !(layout.width == 3 && sample.is_path())) {
+      (layout.width != 3 || !sample.is_path())) {
     ask(layout, fmt::format("column {} may number the rows", title_of(layout, source)),
         as_option({target, target + 1}));
   }
@@ -207,7 +207,7 @@ Columns find_columns(const Layout& layout, bool come_first, bool weighted) {
         layout.header.empty() && std::ranges::any_of(layout.first_rows, [&](const SampledRow& row) {
           return row.fields.size() < layout.width || filled_width(row.fields) > layout.width;
         });
-    if (!is_ragged && !(come_first && layout.width == 4)) refuse_other_shapes(layout);
+    if (!is_ragged && (!come_first || layout.width != 4)) refuse_other_shapes(layout);
     const bool is_networkx = layout.width == 3 && kind_of(layout.first_rows, 2) == Kind::attributes;
     const bool is_fixed = is_ragged || ((come_first || is_networkx) && layout.header.empty() &&
                                         kind_of(layout.first_rows, 1) != Kind::other);

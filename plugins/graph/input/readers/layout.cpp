@@ -28,9 +28,11 @@ std::vector<SampledRow> sample(std::string_view text, char separator) {
   std::vector<SampledRow> rows;
   Lines lines(text);
   for (SampledRow row; rows.size() < sampled_rows && lines.next(row.line);) {
-    if (is_comment(row.line) && !(separator != ' ' && !rows.empty() && may_be_hashtag(row.line) &&
-                                  named_ends(rows[0].fields)))
-      continue;
+    const auto is_edge_under_header = [&] {
+      return separator != ' ' && !rows.empty() && may_be_hashtag(row.line) &&
+             named_ends(rows[0].fields);
+    };
+    if (is_comment(row.line) && !is_edge_under_header()) continue;
     if (row.line.size() > longest_line) {
       refuse(row.line, "a line of {} bytes is no edge; give each edge a row, with two columns",
              row.line.size());
@@ -206,7 +208,7 @@ Layout find_layout(std::string_view text, const std::vector<std::string>& named)
     const bool is_sizes = i < 2 && below.size() > 1 && !text.starts_with('%') &&
                           row.size() != width && std::ranges::all_of(row, is_number);
     if (is_sizes) {
-      layout.sizes = {all[0].line.data(), all[i].line.data() + all[i].line.size()};
+      layout.sizes = std::string_view(all[0].line.begin(), all[i].line.end());
     } else if (is_number(row[0]) || recurs(row, below) ||
                (fits && filled_width(row) >= 2 && !is_title)) {
       break;
