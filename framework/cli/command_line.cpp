@@ -76,9 +76,10 @@ Arguments parse(const Command& command, const TextList& words) {
 
 // The bundled files that examples name lie in the installed tree.
 void print_examples(std::FILE* out, std::string examples) {
-  for (const std::string folder : {"experiments/", "examples/"}) {
-    const std::string installed = program_directory().parent_path() / "share/ksweep" / folder;
-    examples = replace_all(examples, " " + folder, " " + shell_word(installed));
+  const std::string shared = shell_word(program_directory().parent_path() / "share/ksweep");
+  for (const char* folder : {"experiments/", "examples/"}) {
+    examples =
+        replace_all(examples, fmt::format(" {}", folder), fmt::format(" {}/{}", shared, folder));
   }
   fmt::print(out, "\nExamples:\n");
   for (const std::string& line : split(examples, '\n')) fmt::print(out, "  {}\n", line);

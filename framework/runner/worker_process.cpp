@@ -53,11 +53,13 @@ pid_t spawn_worker(Invocation invocation) {
 TextList python_worker_command() {
   const std::filesystem::path prefix = program_directory().parent_path();
   const std::string named = setting(python_variable);
+  const char* program =
+      "import sys; sys.path[:] = filter(None, [sys.argv[1], *sys.path]); "
+      "import ksweep.worker; ksweep.worker.work_and_exit(sys.argv[2])";
   return {named.empty() ? "python3" : named,
           "-u",
           "-c",
-          "import sys; sys.path[:] = filter(None, [sys.argv[1], *sys.path]); "
-          "import ksweep.worker; ksweep.worker.work_and_exit(sys.argv[2])",
+          program,
           prefix / "share/ksweep/python",
           prefix / "lib/ksweep/ksweep-worker-python.so"};
 }
