@@ -4,6 +4,7 @@ project(ksweep VERSION 0.1.0 LANGUAGES C CXX)
 option(KSWEEP_TESTS "Build the tests (needs Catch2)" ON)
 option(KSWEEP_WERROR "Treat compiler warnings as errors" OFF)
 option(KSWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KSWEEP_UNITY "Compile the framework's files in batches, in half the time" ON)
 option(KSWEEP_DOWNLOAD_MISSING "Download toml++ if it is not installed" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

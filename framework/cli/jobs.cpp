@@ -31,7 +31,7 @@ void advise(const Submission& submission, const ShardTotals& totals) {
   }
 }
 
-int list(const Arguments& arguments) {
+int list_submissions(const Arguments& arguments) {
   const std::vector<Submission> all = submissions_of(database_path(arguments));
   const std::vector<QueuedJob> queue = has_slurm() ? queued_jobs(all) : std::vector<QueuedJob>{};
   TableWriter table(stdout, chosen_format(arguments),
@@ -135,7 +135,7 @@ int jobs(const Arguments& arguments) {
   if (std::ranges::count(actions, true) > 1) {
     throw UsageError("give only one of --list, --cancel, --resubmit and --merge");
   }
-  if (arguments.has("list")) return list(arguments);
+  if (arguments.has("list")) return list_submissions(arguments);
   const Submission submission = find_submission(
       arguments.operands.empty() ? "" : arguments.operands[0], database_path(arguments));
   if (arguments.has("cancel")) return cancel_and_report(submission);

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ProfilerRequest read_request(const Arguments& arguments) {
+ProfilerRequest read_profiler_request(const Arguments& arguments) {
   ProfilerRequest request{.tool = arguments.one("tool").value_or("ncu"),
                           .keeps_report = arguments.has("output"),
                           .flags = {arguments.operands.begin() + 1, arguments.operands.end()}};
@@ -77,7 +77,7 @@ int store_and_print(const Arguments& arguments, const TrialRecipe& trial,
 
 int profile(const Arguments& arguments) {
   chosen_format(arguments);
-  ProfilerRequest request = read_request(arguments);
+  ProfilerRequest request = read_profiler_request(arguments);
   const fs::path destination = request.keeps_report ? report_destination(arguments, request) : "";
   const auto kept = request.keeps_report ? std::optional(OutputFile(destination)) : std::nullopt;
   const TrialRecipe trial =

@@ -13,7 +13,7 @@
 namespace ksweep {
 namespace {
 
-constexpr std::size_t default_top = 40;
+constexpr std::size_t default_rows = 40;
 
 struct Subject {
   std::string id;
@@ -53,7 +53,8 @@ void list_campaigns(const Connection& database, const Arguments& arguments, Form
   TextList ids = arguments.operands.empty()
                      ? all_campaigns(database)
                      : select_trials(database, arguments.operands[0]).campaign_ids;
-  const std::size_t top = count_option(arguments, "top", format == Format::table ? default_top : 0);
+  const std::size_t top =
+      count_option(arguments, "top", format == Format::table ? default_rows : 0);
   const std::size_t hidden = top != 0 && ids.size() > top ? ids.size() - top : 0;
   Statement row = database.prepare(R"sql(
     SELECT c.campaign_id, c.experiment, c.tags, c.started_at, c.finished_at, c.trials, r.*
@@ -113,7 +114,7 @@ int show(const Arguments& arguments) {
     print_trial(stdout, database, subject.id);
   } else {
     print_campaign(stdout, database, subject.id, subject.trials,
-                   count_option(arguments, "top", default_top));
+                   count_option(arguments, "top", default_rows));
   }
   return exit_ok;
 }

@@ -37,7 +37,7 @@ std::vector<TextList> forwarded_rows(const Arguments& arguments) {
   return rows;
 }
 
-SubmitRequest read_request(const Arguments& arguments) {
+SubmitRequest read_submit_request(const Arguments& arguments) {
   return {.site_file = *arguments.one("site"),
           .experiment_file = arguments.operands[0],
           .overrides = read_overrides(arguments),
@@ -64,7 +64,7 @@ int submit(const Arguments& arguments) {
         fmt::format("name the cluster's profile with --site; there are two to copy in {}",
                     (program_directory().parent_path() / "share/ksweep/cluster").string()));
   }
-  const PreparedSubmission prepared = prepare_submission(read_request(arguments), tell);
+  const PreparedSubmission prepared = prepare_submission(read_submit_request(arguments), tell);
   const Submission& submission = prepared.submission;
   if (arguments.has("dry-run")) {
     fmt::print("{}", submission_script(submission, prepared.layout));

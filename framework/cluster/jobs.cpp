@@ -17,7 +17,7 @@ namespace ksweep {
 namespace {
 
 namespace fs = std::filesystem;
-using Stage = ShardState::Stage;
+using ShardStage = ShardState::Stage;
 using States = std::vector<ShardState>;
 
 // Longer than Slurm's usual wait between SIGTERM and SIGKILL.
@@ -90,9 +90,9 @@ void reopen(const Submission& submission, const ShardState& state, bool retries,
             const Notify& notify) {
   const auto file = [&](const char* kind) { return submission.shard_file(state.shard, kind); };
   for (const char* kind : {"done", "requeues"}) fs::remove(file(kind));
-  if (state.stage != Stage::damaged && !retries) return;
+  if (state.stage != ShardStage::damaged && !retries) return;
   fs::remove(file("progress"));
-  if (state.stage == Stage::damaged) return set_aside(submission, state, notify);
+  if (state.stage == ShardStage::damaged) return set_aside(submission, state, notify);
   retire_failures(open_for_writing(file("db")), submission.id);
 }
 
@@ -123,10 +123,10 @@ ShardTotals add_up(const States& states) {
     totals.planned += state.progress ? state.progress->planned : 0;
     totals.stored += state.progress ? state.progress->stored : 0;
     totals.failed += state.progress ? state.progress->failed : 0;
-    totals.finished += state.stage == Stage::finished ? 1 : 0;
+    totals.finished += state.stage == ShardStage::finished ? 1 : 0;
     if (state.job) totals.queued.push_back(state.shard);
     if (state.is_missing()) totals.missing.push_back(state.shard);
-    if (state.stage == Stage::unreadable) totals.unreadable.push_back(state.shard);
+    if (state.stage == ShardStage::unreadable) totals.unreadable.push_back(state.shard);
   }
   return totals;
 }
@@ -154,7 +154,7 @@ Resubmission resubmit(const Submission& submission, bool retries_failures, const
   const States states = shard_states(submission, jobs);
   std::vector<std::size_t> shards;
   for (const ShardState& state : states) {
-    if (state.stage == Stage::unreadable) {
+    if (state.stage == ShardStage::unreadable) {
       notify(fmt::format("shard {} is left as it is until it can be read: {}", state.shard,
                          state.fault));
       continue;

@@ -20,7 +20,7 @@ namespace ksweep {
 namespace {
 
 namespace fs = std::filesystem;
-using Stage = ShardState::Stage;
+using ShardStage = ShardState::Stage;
 
 // The message's remedy is for --db, and does not suit a shard.
 std::string without_remedy(const std::string& message, const std::string& path) {
@@ -50,23 +50,23 @@ void read_database(const Submission& submission, ShardState& state) {
       found = tally(database, submission.id);
     }
     if (state.progress && found.trials < state.progress->stored) {
-      state.stage = Stage::damaged;
+      state.stage = ShardStage::damaged;
       state.fault = fmt::format("{} is gone, or has lost trials", path);
     }
   } catch (const NewerDatabase&) {
     throw;
   } catch (const DamagedDatabase& error) {
-    state.stage = Stage::damaged;
+    state.stage = ShardStage::damaged;
     state.fault = without_remedy(error.what(), path);
   } catch (const UsageError& error) {
-    state.stage = Stage::unreadable;
+    state.stage = ShardStage::unreadable;
     state.fault = without_remedy(error.what(), path);
   }
-  if (const int error = state.stage == Stage::damaged ? read_error(path) : 0; error != 0) {
-    state.stage = Stage::unreadable;
+  if (const int error = state.stage == ShardStage::damaged ? read_error(path) : 0; error != 0) {
+    state.stage = ShardStage::unreadable;
     state.fault = fmt::format("{}: {}", path, std::strerror(error));
   }
-  if (state.stage == Stage::unreadable) return;
+  if (state.stage == ShardStage::unreadable) return;
   if (!state.progress && found.trials == 0) return;
   if (!state.progress) state.progress.emplace();
   state.progress->stored = found.trials;
@@ -101,9 +101,11 @@ std::string last_words(const std::string& log) {
 }  // namespace
 
 std::string ShardState::name() const {
-  if (stage == Stage::unreadable) return "unreadable";
+  if (stage == ShardStage::unreadable) return "unreadable";
   if (!job)
-    return stage == Stage::finished ? "finished" : stage == Stage::damaged ? "damaged" : "stopped";
+    return stage == ShardStage::finished  ? "finished"
+           : stage == ShardStage::damaged ? "damaged"
+                                          : "stopped";
   return boost::algorithm::to_lower_copy(job->state);
 }
 
@@ -123,9 +125,9 @@ std::vector<ShardState> shard_states(const Submission& submission,
   for (std::size_t shard = 0; ShardState & state : states) {
     state.shard = shard++;
     state.progress = read_progress(submission, state.shard);
-    state.stage = state.job                                                ? Stage::queued
-                  : fs::exists(submission.shard_file(state.shard, "done")) ? Stage::finished
-                                                                           : Stage::stopped;
+    state.stage = state.job                                                ? ShardStage::queued
+                  : fs::exists(submission.shard_file(state.shard, "done")) ? ShardStage::finished
+                                                                           : ShardStage::stopped;
     if (!state.job) read_database(submission, state);
   }
   return states;
@@ -133,7 +135,7 @@ std::vector<ShardState> shard_states(const Submission& submission,
 
 std::string explain(const Submission& submission, const ShardState& state) {
   if (state.job) return state.job->state == "PENDING" ? state.job->place : "";
-  if (state.stage != Stage::stopped) return state.fault;
+  if (state.stage != ShardStage::stopped) return state.fault;
   std::string words = last_words(submission.shard_file(state.shard, "log"));
   if (!words.empty()) return words;
   return submission.shard_logs.empty() ? "it never started" : "see the log that the profile names";

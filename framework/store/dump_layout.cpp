@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view null = "-";
 
 // Only tabs part the cells, so a quote within the text needs no escape.
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string out = "'";
   for (const unsigned char byte : text) {
     if (byte == '\\' || byte == '\n') {
@@ -59,7 +59,7 @@ std::optional<Cell> unescaped(std::string_view text) {
 }  // namespace
 
 std::string encode(const Cell& cell) {
-  if (const auto* text = std::get_if<std::string>(&cell)) return quoted(*text);
+  if (const auto* text = std::get_if<std::string>(&cell)) return in_quotes(*text);
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) return std::to_string(*integer);
   const auto* real = std::get_if<double>(&cell);
   if (real == nullptr) return std::string(null);
