@@ -11,6 +11,7 @@ from typing import Any
 from ksweep import database, shipping
 from ksweep.experiment import Result, run_text, to_toml
 from ksweep.job import Axis, Declared, Function, Job, name_of, takes
+from ksweep.libraries import annotated_library
 from ksweep.program import KsweepError, PathLike
 from ksweep.reach import Reach
 
@@ -82,6 +83,8 @@ def tune(
             raise KsweepError(f"no variant takes {key}; name it as an argument, or take **params")
     devices = [device] if isinstance(device, str) else list(device or [_usual_device()])
     devices = ["gpu" if one == "cuda" else one for one in devices]
+    if "cpu" not in devices and "numpy" in map(annotated_library, functions.values()):
+        devices.append("cpu")
     name = name or _file_name(inputs) or next(iter(functions))
     sweep = {
         "kernel": name,

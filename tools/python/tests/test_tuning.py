@@ -119,6 +119,19 @@ class TuningTest(ScratchTest):
         job = ("run", str(frozen), f"--submission={frozen.parent.parent}", "--db=shard.db")
         self.assertIn("2 trials: 2 ok", self.finish("ksweep", *job))
 
+    def test_a_numpy_variant_is_planned_beside_those_for_a_gpu(self):
+        script = """
+            import numpy as np, ksweep
+            def on_cpu(x: np.ndarray): ...
+            def on_gpu(x, A): ...
+            ksweep.tune([on_cpu, on_gpu], inputs=dict, reference=abs, params={"A": [1, 2]},
+                        device="gpu")
+        """
+        self.write("job.py", script)
+        self.write("site.toml", 'gres = "gpu:1"')
+        printed = self.finish("ksweep", "submit", "job.py", "--site=site.toml", "--dry-run")
+        self.assertIn("3 trials in 1 shard", printed)
+
     def test_a_bad_declaration_names_its_cause(self):
         lock = threading.Lock()
         faults = {

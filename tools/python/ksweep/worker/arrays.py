@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ksweep.libraries import library_of
 from ksweep.program import KsweepError
 from ksweep.worker.dlpack import Loan
-
-_CLASSES = {"numpy": "ndarray", "torch": "Tensor", "cupy": "ndarray"}
 
 # NumPy's letter, and the bytes.
 _ELEMENTS = {
@@ -54,15 +53,6 @@ class Layout:
     @property
     def is_real(self) -> bool:
         return self.kind in "fVc"
-
-
-def library_of(kind: object) -> str | None:
-    """The one whose arrays are of this class."""
-    for library, name in _CLASSES.items():
-        module = sys.modules.get(library)
-        if module and isinstance(kind, type) and issubclass(kind, getattr(module, name)):
-            return library
-    return None
 
 
 def place_of(array: Any) -> Place | None:

@@ -15,6 +15,7 @@ from typing import Any
 
 from ksweep.cuda import CudaKernel
 from ksweep.job import Function, takes
+from ksweep.libraries import library_of
 from ksweep.reach import Reach
 from ksweep.worker import abi, arrays
 from ksweep.worker.arrays import Place
@@ -124,7 +125,7 @@ def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
 def _stop_triton(kernel: Any, *arguments: Any, **keywords: Any) -> None:
     def without_memory(value: Any) -> Any:
         stand_in = sys.modules["triton"].runtime.jit.MockTensor
-        return stand_in(value.dtype) if arrays.library_of(type(value)) == "torch" else value
+        return stand_in(value.dtype) if library_of(type(value)) == "torch" else value
 
     ordered = [without_memory(value) for value in arguments]
     named = {name: without_memory(value) for name, value in keywords.items()}

@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from ksweep.job import Axis, Function, Job, takes
+from ksweep.libraries import annotated_library
 from ksweep.reach import Reach
 from ksweep.worker import abi
 from ksweep.worker.call import Call
 from ksweep.worker.compiling import compile_ahead, launches_kernels, starting_triton
 from ksweep.worker.faults import describe, status_of
-from ksweep.worker.problem import Problem, annotated_library
+from ksweep.worker.problem import Problem
 
 
 class Plugin:

@@ -1,8 +1,6 @@
 """A job's inputs and right answers for one size, in arrays that the host owns."""
 
-import contextlib
 import ctypes
-import inspect
 import numbers
 import random
 import sys
@@ -12,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ksweep.job import Function, Job, bind, name_of, parameters_of
+from ksweep.job import Function, Job, bind, name_of
+from ksweep.libraries import annotated_library
 from ksweep.program import KsweepError
 from ksweep.reach import Reach
 from ksweep.worker import abi, arrays
@@ -40,20 +39,6 @@ class HostArray:
 
     def copy_to(self, place: Place) -> Any:
         return arrays.copy_to(place, self.raw.host, self.layout)
-
-
-def annotated_library(function: Function) -> str | None:
-    """The library that the function asks for, as `x: cupy.ndarray` does."""
-    scope = getattr(inspect.unwrap(function), "__globals__", {})
-    for parameter in parameters_of(function) or []:
-        kind = parameter.annotation
-        if isinstance(kind, str):
-            # A worker has only the globals that the function's body uses.
-            with contextlib.suppress(Exception):
-                kind = eval(kind, {**sys.modules, "np": np, "cp": sys.modules.get("cupy"), **scope})
-        if library := arrays.library_of(kind):
-            return library
-    return None
 
 
 def by_name(answer: Any) -> dict[str, Any]:
