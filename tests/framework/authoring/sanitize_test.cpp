@@ -133,7 +133,7 @@ TEST_CASE("sanitize needs the tool only for GPU trials") {
                      "--sanitize"})
             .status == 0);
   const DeviceInfo gpu{"cuda:0", 0};
-  CHECK_THROWS_WITH(require_sanitizer({.trials = {{.device = &gpu}}}), contains("install it"));
+  CHECK_THROWS_WITH(require_sanitizer({.placements = {{.device = &gpu}}}), contains("install it"));
 }
 
 TEST_CASE("sanitize finds faults that leave the answer right", "[gpu]") {
