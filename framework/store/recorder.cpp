@@ -227,7 +227,7 @@ std::int64_t Recorder::insert_trial(const TrialRecord& trial) {
   attempts_.run({campaign_, trial.slot});
   const std::int64_t attempt = attempts_.integer(0);
   attempts_.bind({});
-  if (attempt > 0) {
+  if (attempt > 0 && !trial.replaces.empty()) {
     database_.prepare("DELETE FROM trial WHERE campaign = ? AND slot = ? AND resume_key = ?")
         .run({campaign_, trial.slot, trial.replaces});
   }
