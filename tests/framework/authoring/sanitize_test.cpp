@@ -46,7 +46,13 @@ echo "$tool $3" >> calls
 "$@" --device cpu
 cat "$tool-$3" > "$log" || echo '========= ERROR SUMMARY: 0 errors' > "$log")sh");
     REQUIRE(ksweep(command).status == 0);
-    query("UPDATE trial SET device = 'cuda:0'");
+    // Only while a run lasts, since resuming looks for the CPU's rows.
+    query(
+        "CREATE TRIGGER begun AFTER INSERT ON invocation BEGIN UPDATE trial SET device = 'cuda:0'; "
+        "END");
+    query(
+        "CREATE TRIGGER ended AFTER UPDATE OF exit_status ON invocation BEGIN UPDATE trial SET "
+        "device = 'cpu'; END");
     by_speed = column("SELECT trial_id FROM results ORDER BY median_ms, trial_id");
     command.insert(command.end(), {"--resume", "--sanitize"});
   }

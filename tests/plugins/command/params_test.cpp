@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Echo, "text of digits and signs reaches a program with its valu
   CHECK(std::set(got.begin(), got.end()) == typed);
 }
 
-TEST_CASE_METHOD(Echo, "--set-literal passes text as it is, and so does a rerun of it") {
+TEST_CASE_METHOD(Echo, "a literal is passed as it is, in a rerun too") {
   REQUIRE(sweep("v = '2^20'", {"--set-literal", "v=2^20"}).status == 0);
   REQUIRE(ksweep({"rerun", value("SELECT trial_id FROM results")}).status == 0);
   CHECK(received() == Arguments{"text<2^20>", "text<2^20>"});
