@@ -41,7 +41,10 @@ std::size_t read_quoted(Text source, Token& token) {
   const char quote = source[0];
   token.kind = quote == '\'' ? Kind::text : quote == '"' ? Kind::double_quoted : Kind::quoted_name;
   for (std::size_t at = 1; at < source.size(); ++at) {
-    if (source[at] == quote && (++at == source.size() || source[at] != quote)) return at;
+    if (source[at] == quote) {
+      ++at;
+      if (at == source.size() || source[at] != quote) return at;
+    }
     token.text += source[at];
   }
   throw ExpressionError(std::string("a closing ") + quote + " is missing");

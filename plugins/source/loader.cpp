@@ -69,7 +69,7 @@ std::unique_ptr<Call> Loader::load(const CheckedJob& checked, Run& run) {
                                       checked.entry, checked.variables, checked.launch, run);
 }
 
-const Job& Loader::reference_for(const Job& own, const Context& trial) {
+Job Loader::reference_for(const Job& own, const Context& trial) {
   if (!own.callee.is_host) return own;
   // This trial has compiled, which the first may not have.
   if (!compiler_.compiles(chosen_reference(own, trial).build)) *reference_ = own;
@@ -77,7 +77,7 @@ const Job& Loader::reference_for(const Job& own, const Context& trial) {
 }
 
 void Loader::run_reference(const Job& own, Run& run) {
-  const Job& job = reference_for(own, run);
+  const Job job = reference_for(own, run);
   if (job.callee.is_host) {
     const std::string& binary = compiler_.get(job.build).binary;
     return run_host_reference(program_, job,

@@ -19,7 +19,7 @@ class Loader {
 
   std::unique_ptr<Call> load(const CheckedJob& checked, Run& run);
   // The job that stands for a trial's reference.
-  const Job& reference_for(const Job& own, const Context& trial);
+  Job reference_for(const Job& own, const Context& trial);
   void run_reference(const Job& own, Run& run);
 
  private:
