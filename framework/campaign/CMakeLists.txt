@@ -1,4 +1,4 @@
 ksweep_add_layer(campaign
-  SOURCES campaign.cpp choice.cpp provenance.cpp
+  SOURCES answers.cpp campaign.cpp choice.cpp provenance.cpp
   USES ksweep_runner
   LIBRARIES Threads::Threads)

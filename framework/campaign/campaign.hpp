@@ -58,7 +58,7 @@ class Campaign {
 
   CampaignStart begin();
   void measure(const ProgressListener& listener);
-  // A check after measuring may have failed stored trials, or have left some without a verdict.
+  // A check after measuring may have failed stored trials, or have left some unchecked or unsaved.
   CampaignSummary finish(std::size_t failed_later = 0, std::size_t unchecked = 0);
 
   // Valid after begin().

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "campaign/answers.hpp"
 #include "campaign/campaign.hpp"
 #include "cli/common.hpp"
 #include "cli/dry_run.hpp"
@@ -61,6 +62,16 @@ Overrides read_overrides(const Arguments& arguments) {
   return overrides;
 }
 
+std::optional<SaveSettings> read_save_settings(const Arguments& arguments) {
+  if (!arguments.has("save")) {
+    if (arguments.has("save-limit")) throw UsageError("--save-limit goes with --save DIR");
+    return std::nullopt;
+  }
+  SaveSettings settings{*arguments.one("save")};
+  settings.limit = count_option(arguments, "save-limit", settings.limit);
+  return settings;
+}
+
 namespace {
 
 constexpr std::size_t default_top = 40;
@@ -114,6 +125,16 @@ void print_results(const Campaign& campaign, const std::string& id, std::size_t 
   std::fflush(stdout);
 }
 
+void tell_saved(const SavedAnswers& answers, const std::string& folder) {
+  std::string line = fmt::format("saved {} in {}", plural(answers.saved, "answer"), folder);
+  if (answers.replaced > 0)
+    line += fmt::format(", {} in place of an earlier one", answers.replaced);
+  if (answers.missing > 0)
+    line += fmt::format("; {} missing, which --resume tries again", answers.missing);
+  if (answers.saved + answers.missing == 0) line += ", since no trial was ok";
+  tell(line);
+}
+
 void advise(const CampaignSummary& summary) {
   if (summary.not_run > 0) {
     tell(fmt::format("{} with {} not run; add --resume to go on",
@@ -132,6 +153,8 @@ std::vector<Option> with_execution_options(std::vector<Option> options) {
   options.insert(options.end(),
                  {{"tag", "NAME=VALUE", "label the campaign", true},
                   {"sanitize", nullptr, "rerun the GPU winners under memcheck and racecheck"},
+                  {"save", "DIR", "write each problem's verified answer there, as .npy or .csv"},
+                  {"save-limit", "N", "with it, list at most this many cliques or matches (1e6)"},
                   {"dry-run", nullptr, "check everything and list the trials, but run none"},
                   {"format", "FORMAT", "of that list: table, csv, json or markdown"},
                   {"arch", "ARCH", "with it, also compile .cu files for a GPU such as sm_90"},
@@ -144,6 +167,7 @@ std::vector<Option> with_execution_options(std::vector<Option> options) {
 int execute(Experiment experiment, const Arguments& arguments) {
   CampaignRequest request = read_request(std::move(experiment), arguments);
   const std::size_t top = count_option(arguments, "top", default_top);
+  const std::optional<SaveSettings> saving = read_save_settings(arguments);
   std::optional<ShardJob> job;
   if (const auto folder = arguments.one("submission"))
     request.job = &job.emplace(*folder, request.shard, tell);
@@ -153,6 +177,7 @@ int execute(Experiment experiment, const Arguments& arguments) {
   if (arguments.has("dry-run"))
     return dry_run(campaign, chosen_format(arguments), arguments.one("arch"));
 
+  if (saving) require_answer_folder(saving->folder);
   const CampaignStart start = campaign.begin();
   if (const auto file = arguments.one("summary")) {
     write_file(*file, to_json(Values{{"campaign_id", start.id},
@@ -165,9 +190,14 @@ int execute(Experiment experiment, const Arguments& arguments) {
       arguments.has("sanitize")
           ? sanitize_winners(campaign.database(), start.id, request.plugin_folders, tell)
           : Sanitized{};
-  const CampaignSummary summary = campaign.finish(sanitized.failed, sanitized.unchecked);
+  const SavedAnswers answers = saving ? save_answers(campaign.database(), start.id, campaign.plan(),
+                                                     campaign.experiment(), *saving, tell)
+                                      : SavedAnswers{};
+  const CampaignSummary summary =
+      campaign.finish(sanitized.failed, sanitized.unchecked + answers.missing);
   try {
     print_results(campaign, start.id, top);
+    if (saving) tell_saved(answers, saving->folder);
     if (!job) advise(summary);  // for a job, `ksweep jobs` gives the advice that fits
     if (sanitized.unchecked > 0) {
       tell(fmt::format("compute-sanitizer gave no verdict on {}",

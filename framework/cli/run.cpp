@@ -31,6 +31,7 @@ ksweep run experiments/pi.toml --device cpu --set n=1e8 --dry-run
 ksweep run examples/matmul.cu --set TILE=16,32
 ksweep run examples/relu.py
 ksweep run --kernel triangles --set graph=kron:18 --block 256,32x8,8x8x4 --tag note=baseline
+ksweep run --kernel pagerank --set graph=friends.csv --save answers
 ksweep run big.toml --shard 0/4 --db shard-0.db --resume
 ksweep run big.toml --strategy adaptive --budget-time 10m --prune 3)",
           .options = with_execution_options({

@@ -43,6 +43,7 @@ SubmitRequest read_submit_request(const Arguments& arguments) {
           .overrides = read_overrides(arguments),
           .database = database_path(arguments),
           .plugin_folders = arguments.all("plugin-dir"),
+          .answer_folder = arguments.one("save"),
           .shards = arguments.has("shards") ? std::optional(count_option(arguments, "shards", 1))
                                             : std::nullopt,
           .run_options = forwarded_rows(arguments),
@@ -64,6 +65,7 @@ int submit(const Arguments& arguments) {
         fmt::format("name the cluster's profile with --site; there are two to copy in {}",
                     (program_directory().parent_path() / "share/ksweep/cluster").string()));
   }
+  const std::optional<SaveSettings> saving = read_save_settings(arguments);
   const PreparedSubmission prepared = prepare_submission(read_submit_request(arguments), tell);
   const Submission& submission = prepared.submission;
   if (arguments.has("dry-run")) {
@@ -71,6 +73,7 @@ int submit(const Arguments& arguments) {
     tell(fmt::format("{} would be submitted; nothing was written", extent_of(prepared)));
     return exit_ok;
   }
+  if (saving) require_answer_folder(saving->folder);
   const TextList arrays = write_and_submit(prepared, tell);
   fmt::print("Campaign {} ({}): {}, as {}\n", submission.id, printable(submission.experiment),
              extent_of(prepared), arrays_named(arrays));

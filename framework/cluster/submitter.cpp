@@ -171,6 +171,7 @@ class Submitter {
     TextList places{fs::current_path(), experiment_.directory,
                     fs::path(submission_.database).parent_path(),
                     fs::weakly_canonical(submission_.database, ignored).parent_path()};
+    if (request_.answer_folder) places.push_back(fs::absolute(*request_.answer_folder));
     TextList plugin_places = request_.plugin_folders;
     if (const auto path = site_.environment.find("KSWEEP_PLUGIN_PATH");
         path != site_.environment.end()) {

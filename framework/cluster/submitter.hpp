@@ -14,6 +14,7 @@ struct SubmitRequest {
   Overrides overrides;
   std::string database;
   TextList plugin_folders;
+  std::optional<std::string> answer_folder;
   std::optional<std::size_t> shards;  // else the profile's
   std::vector<TextList> run_options;  // for the jobs' `ksweep run`, each with its value
   bool is_built_with_cuda = false;

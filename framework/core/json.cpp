@@ -20,7 +20,8 @@ Values values_from_json(std::string_view text) {
   const auto object = nlohmann::json::parse(text, nullptr, false);
   if (!object.is_object()) return values;
   for (const auto& member : object.items()) {
-    if (!member.value().is_null()) values.emplace(member.key(), member.value().get<Value>());
+    if (member.value().is_null() || member.value().is_object()) continue;
+    values.emplace(member.key(), member.value().get<Value>());
   }
   return values;
 }

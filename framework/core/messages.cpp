@@ -50,6 +50,7 @@ KSWEEP_FIELDS(Open, problem, spec)
 KSWEEP_FIELDS(Foresee, problem, trials)
 KSWEEP_FIELDS(Start, problem, trial, spec, prune_limit_ms, first_problem)
 KSWEEP_FIELDS(TakeSamples, trial, count, extra_checking_seconds)
+KSWEEP_FIELDS(SaveAnswer, problem, spec, stem, limit)
 KSWEEP_FIELDS(Release, trial)
 KSWEEP_FIELDS(Close, then_exit)
 }  // namespace request
@@ -59,7 +60,7 @@ KSWEEP_FIELDS(Done, outcome, files_hash, uses)
 KSWEEP_FIELDS(Plugin, plugin)
 KSWEEP_FIELDS(Compiled, outcomes)
 KSWEEP_FIELDS(Measured, outcome, findings, samples, sample_cost_seconds, memory_left,
-              has_spoilt_problem, has_fresh_input)
+              has_spoilt_problem, has_fresh_input, saved_files)
 }  // namespace reply
 
 namespace {

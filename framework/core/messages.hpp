@@ -100,6 +100,13 @@ struct TakeSamples {
   std::size_t count = 0;
   double extra_checking_seconds = 0;
 };
+// Prepares the trial, runs it once, checks the answer and writes it to files.
+struct SaveAnswer {
+  std::size_t problem = 0;
+  TrialSpec spec;
+  std::string stem;         // of the files' paths
+  std::uint64_t limit = 0;  // as the ABI's save_limit
+};
 struct Release {
   std::size_t trial = 0;
 };
@@ -131,6 +138,7 @@ struct Measured {
   double memory_left = 1;  // the share of the first trial's free memory that is still free
   bool has_spoilt_problem = false;
   bool has_fresh_input = false;  // its problem has been built a second time
+  TextList saved_files;          // of SaveAnswer: their names
 };
 
 }  // namespace reply
@@ -139,7 +147,7 @@ using Request =
     std::variant<request::DescribePlugin, request::DescribeMachine, request::CheckParams,
                  request::WakeGpu, request::Open, request::Foresee, request::Start,
                  request::TakeSamples, request::Release, request::Close, request::ChooseScopes,
-                 request::Compile>;
+                 request::Compile, request::SaveAnswer>;
 using Reply =
     std::variant<reply::Done, reply::Plugin, Machine, reply::Measured, reply::Compiled, Activity>;
 

@@ -109,6 +109,22 @@ reply::Measured WorkerClient::take_samples(const Trial& trial, std::size_t count
   return measure(trial, request, allowance).value_or(reply::Measured{});
 }
 
+reply::Measured WorkerClient::save_answer(const Trial& trial, const std::string& stem,
+                                          std::uint64_t limit) {
+  const Problem& problem = *trial.configuration->problem;
+  Outcome ready = open(problem);
+  if (ready.status == Status::ok) ready = wake(trial);
+  if (ready.status != Status::ok) return {std::move(ready)};
+  Allowance allowance = setup_allowance();
+  allowance.limit += experiment_.measure.timeout_seconds;
+  reply::Measured saved =
+      ask(request::SaveAnswer{problem.number, trial_spec(trial, {}), stem, limit}, Need::all,
+          allowance);
+  // The run may have damaged the problem, or the GPU's context.
+  if (saved.outcome.status != Status::ok) replace_worker();
+  return saved;
+}
+
 std::optional<reply::Measured> WorkerClient::measure(const Trial& trial, const Request& request,
                                                      Allowance& allowance) {
   const VariantInfo* variant = trial.configuration->variant;

@@ -35,6 +35,8 @@ class WorkerClient {
   // Gives no samples, and no failure, if the trial has to start again.
   reply::Measured take_samples(const Trial& trial, std::size_t count, double extra_checking_seconds,
                                Allowance& allowance);
+  // Runs the trial once more, and writes its answer to files whose paths start with `stem`.
+  reply::Measured save_answer(const Trial& trial, const std::string& stem, std::uint64_t limit);
   Outcome release(const Trial& trial);
   bool holds(const Trial& trial) const { return held_.contains(&trial); }
 

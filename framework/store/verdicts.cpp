@@ -22,6 +22,21 @@ std::vector<Winner> gpu_winners_without(const Connection& database, const std::s
   return winners;
 }
 
+std::vector<AnsweringTrial> answering_trials(const Connection& database,
+                                             const std::string& campaign_id) {
+  Statement row = database.prepare(
+      R"sql(SELECT t.id, t.resume_key, r.question_id, r.question, r.cost
+        FROM results r JOIN trial t ON t.id = r.trial_id
+        WHERE r.campaign_id = ? AND r.status = 'ok' AND NOT r.superseded
+        ORDER BY r.cost IS NULL, r.cost, r.total_ms, t.id)sql",
+      {campaign_id});
+  std::vector<AnsweringTrial> trials;
+  while (row.step()) {
+    trials.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.real(4)});
+  }
+  return trials;
+}
+
 void add_check(const Connection& database, const std::string& trial_id, const std::string& check) {
   database
       .prepare(

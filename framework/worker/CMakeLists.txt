@@ -1,5 +1,6 @@
 ksweep_add_layer(worker
-  SOURCES call_context.cpp ceiling.cpp check_test.cpp checker.cpp describe.cpp device_waiter.cpp energy.cpp
+  SOURCES answer_files.cpp call_context.cpp ceiling.cpp check_test.cpp checker.cpp describe.cpp
+          device_waiter.cpp energy.cpp saving.cpp
           expectation.cpp fresh_check.cpp fresh_input.cpp host_calls.cpp lifetime.cpp plugin_file.cpp
           preparation.cpp prepared_variant.cpp problem.cpp rank_group.cpp rank_replies.cpp server.cpp trial.cpp
           verdict.cpp

@@ -27,6 +27,7 @@ class CallContext {
   // Marks the problem as fresh input.
   void set_original(Arrays& arrays);
   void prepare_alone() { raw_.prepares_alone = 1; }
+  void set_save_limit(std::uint64_t limit) { raw_.save_limit = limit; }
 
  private:
   ksweep_value to_abi(const std::string& name, const Value& value);

@@ -8,6 +8,7 @@
 
 #include "core/step_failed.hpp"
 #include "worker/abi_reading.hpp"
+#include "worker/answer_files.hpp"
 
 namespace ksweep {
 namespace {
@@ -92,6 +93,9 @@ HostCalls::HostCalls(const Worker& worker) : ranks(worker.ranks), activity_(work
   table_.mirror_input = [](Host host, const ksweep_array* input, void* to) {
     self(host).mirrors.push_back({&guarded(input), static_cast<std::byte*>(to)});
   };
+  table_.write_answer = [](Host host, const char* ending, const void* bytes, std::size_t count) {
+    return self(host).write_answer(text_of(ending), {static_cast<const char*>(bytes), count});
+  };
   table_.mark_unverified = [](Host host, const char* reason) {
     self(host).why_unverified = text_of(reason).substr(0, longest_explanation);
   };
@@ -172,6 +176,17 @@ ksweep_status HostCalls::add_array(const ksweep_array& wanted, ksweep_array** ma
   } catch (const StepFailed& failure) {
     explanation = failure.what();
     return failure.status == Status::out_of_memory ? KSWEEP_OUT_OF_MEMORY : KSWEEP_ERROR;
+  }
+}
+
+ksweep_status HostCalls::write_answer(const std::string& ending, std::string_view bytes) {
+  try {
+    if (answer_files == nullptr) throw StepFailed(Status::error, "only save may write an answer");
+    answer_files->append(ending, bytes);
+    return KSWEEP_OK;
+  } catch (const StepFailed& failure) {
+    explanation = failure.what();
+    return KSWEEP_ERROR;
   }
 }
 

@@ -16,6 +16,8 @@
 
 namespace ksweep {
 
+class AnswerFiles;
+
 // What gives a problem's answers by running.
 struct Reference {
   std::string name;
@@ -49,7 +51,8 @@ class HostCalls {
   void require(ksweep_status status, const char* call);
 
   RankGroup& ranks;
-  Arrays* arrays = nullptr;  // only while a problem is opened
+  Arrays* arrays = nullptr;             // only while a problem is opened
+  AnswerFiles* answer_files = nullptr;  // only while an answer is saved
   Alteration alteration = Alteration::none;
   bool has_real_inputs = false;  // in the problem that this one is fresh input for
   Reference reference;
@@ -81,6 +84,7 @@ class HostCalls {
   static HostCalls& self(const ksweep_host* host) { return *static_cast<HostCalls*>(host->state); }
   void add_launch(const ksweep_launch& launch);
   ksweep_status add_array(const ksweep_array& wanted, ksweep_array** made);
+  ksweep_status write_answer(const std::string& ending, std::string_view bytes);
   void take_input(const ksweep_array& filled);
   void hash_input(const void* bytes, std::size_t count);
   void end_share(unsigned gpu, double share);

@@ -8,6 +8,7 @@
 #include "core/step_failed.hpp"
 #include "device/host.hpp"
 #include "worker/describe.hpp"
+#include "worker/saving.hpp"
 #include "worker/trial.hpp"
 
 namespace ksweep {
@@ -110,6 +111,17 @@ class Server {
           trials_.at(asked.trial).take_samples(asked.count, asked.extra_checking_seconds);
     });
     return conclude(asked.trial, std::move(measured));
+  }
+
+  Reply operator()(const request::SaveAnswer& asked) {
+    reply::Measured saved;
+    const Outcome outcome = attempt([&] {
+      Device& place = device(asked.spec.gpus);
+      const TrialSite site{worker_, asked.spec, place, memories(place, asked.spec.threads)};
+      saved = save_answer(problems_.at(asked.problem), site, asked);
+    });
+    saved.outcome = outcome;
+    return saved;
   }
 
   Reply operator()(const request::Release& asked) {

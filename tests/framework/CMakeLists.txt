@@ -27,6 +27,7 @@ ksweep_add_tests(program_tests
     program/notes_test.cpp
     program/parallel_test.cpp
     program/plugins_test.cpp
+    program/saving_test.cpp
     program/search_test.cpp
     program/verdict_test.cpp
     program/whole_cost_test.cpp

@@ -11,7 +11,7 @@
  *
  * Order of calls
  *   choose_scopes... check_params
- *   open { [foresee] prepare { reset [run] [verify] }... release }... close
+ *   open { [foresee] prepare { reset [run] [verify] [save] }... release }... close
  * Several trials of a problem may be prepared at once, but nothing comes between a reset, its run
  * and its verify, so trials may share their output buffers. A verify with no run must fail. A
  * problem with input arrays is opened again, beside the first, to make fresh input.
@@ -175,7 +175,7 @@ struct ksweep_host {
   /* `type` is KSWEEP_INTEGER (int64_t) or KSWEEP_REAL (double); the result replaces `values`. */
   void (*all_reduce)(const ksweep_host*, void* values, size_t count, uint32_t type, uint32_t op);
 
-  /* prepare: a warning, which becomes the trial's message unless it fails. */
+  /* prepare: a warning, which becomes the trial's message unless it fails. save: a remark. */
   void (*warn)(const ksweep_host*, const char* message);
 
   /* 1 once another rank has failed or made another call. Collectives then do nothing, so return. */
@@ -209,6 +209,10 @@ struct ksweep_host {
   /* prepare: before every run, and untimed, the host copies an input to `to`, which is the trial's
    * own memory on its first device, such as a __constant__ array. */
   void (*mirror_input)(const ksweep_host*, const ksweep_array*, void* to);
+  /* save: appends to the answer's file whose name ends in a dot and `ending`, as "csv" or "x.npy".
+   * The files appear once save has succeeded. Return any failure as it is. */
+  ksweep_status (*write_answer)(const ksweep_host*, const char* ending, const void* bytes,
+                                size_t count);
 };
 
 /* check_params and open get the problem's parameters and no device; a trial's calls get it all.
@@ -234,7 +238,8 @@ struct ksweep_context {
   uint32_t prepares_alone; /* 1 if prepare is being timed, and must reuse no other trial's work */
   /* The parameters with KSWEEP_PARAM_FOLLOWS_INPUT that the experiment left at their defaults. */
   const char* const* unsettled;
-  uint64_t reuse; /* in a trial's calls: how many runs its preparation is to serve */
+  uint64_t reuse;      /* in a trial's calls: how many runs its preparation is to serve */
+  uint64_t save_limit; /* in save: the most things to list, where a run only counts them */
 };
 
 enum {
@@ -347,6 +352,9 @@ struct ksweep_kernel {
   ksweep_status (*compile)(const ksweep_kernel*, const ksweep_context* problem,
                            const ksweep_context* const* trials, const char* architecture,
                            ksweep_status* statuses);
+  /* Optional, for `--save`; without it the host writes each output array as .npy. Follows a verify
+   * that passed, with the outputs on the host, and on rank 0 alone. See write_answer. */
+  ksweep_status (*save)(void* problem, void* trial, const ksweep_context*);
 };
 
 typedef struct ksweep_plugin {

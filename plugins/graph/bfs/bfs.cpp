@@ -4,7 +4,9 @@
 #include "bfs.hpp"
 
 #include <algorithm>
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
+#include <limits>
 
 namespace ksweep::graph::bfs {
 namespace {
@@ -71,6 +73,21 @@ void Problem::check(Check& check) const {
   check.output("depth", deepest);
   check.output("source_name", sources);
   check.passed("valid tree");
+}
+
+void Problem::save(const Save& save) const {
+  AnswerTable table(save, {"vertex", "source", "parent", "depth"});
+  for (const Start& start : starts(save)) {
+    const std::string source = names.name(start.source);
+    for (Vertex v = 0; v < graph.vertex_count(); ++v) {
+      const auto [parent, depth] = visits.host[start.offset + v];
+      if (depth == none) {
+        table.row(names.name(v), source, "", std::numeric_limits<double>::infinity());
+      } else {
+        table.row(names.name(v), source, names.name(parent), depth);
+      }
+    }
+  }
 }
 
 }  // namespace ksweep::graph::bfs

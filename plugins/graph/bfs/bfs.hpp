@@ -21,6 +21,7 @@ struct Problem : TraversalProblem {
       : TraversalProblem(setup, false), visits(setup.output<Visit>(result_count())) {}
   static void check_params(const Context& context) { check_graph(context, false); }
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 void add_hybrid(Kernel<Problem>& kernel);

@@ -1,6 +1,8 @@
 // The `cliques` plugin. Each variant has a file of its own.
 #include "cliques.hpp"
 
+#include <ksweep/graph/answer_table.hpp>
+#include <ksweep/graph/clique_lists.hpp>
 #include <ksweep/plugin.hpp>
 
 namespace ksweep::graph::cliques {
@@ -28,6 +30,21 @@ Kernel<Problem> describe() {
 }
 
 }  // namespace
+
+void Problem::save(const Save& save) const {
+  const std::uint64_t count = answer.host[0].count;
+  AnswerTable(save, {"count"}).row(count);
+  const unsigned k = clique_size(save);
+  std::vector<std::string> cells(k);
+  for (unsigned i = 0; i < k; ++i) cells[i] = "vertex" + std::to_string(i + 1);
+  AnswerTable table(save, cells, "cliques.csv");
+  list_cliques(graph, k, count_to_list(save, count, "cliques"),
+               [&](std::span<const Vertex> clique) {
+                 for (unsigned i = 0; i < k; ++i) cells[i] = names.name(clique[i]);
+                 table.row(cells);
+               });
+}
+
 }  // namespace ksweep::graph::cliques
 
 KSWEEP_PLUGIN(ksweep::graph::cliques::describe());

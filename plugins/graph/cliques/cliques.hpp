@@ -24,6 +24,7 @@ struct Problem : GraphProblem {
 
   explicit Problem(Setup& setup) : GraphProblem(setup), answer(setup.output<Answer>(1)) {}
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 inline unsigned clique_size(const Context& trial) { return static_cast<unsigned>(trial.size("k")); }

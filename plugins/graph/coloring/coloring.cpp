@@ -2,6 +2,7 @@
 #include "coloring.hpp"
 
 #include <algorithm>
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
 #include <vector>
 
@@ -57,6 +58,10 @@ void Problem::check(Check& check) const {
   check.output("colors", count_colors(*this));
   require_proper(*this);
   check.passed("proper colouring");
+}
+
+void Problem::save(const Save& save) const {
+  save_vertex_values(save, names, "color", colors.host);
 }
 
 }  // namespace ksweep::graph::coloring

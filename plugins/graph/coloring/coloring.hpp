@@ -14,6 +14,7 @@ struct Problem : GraphProblem {
   explicit Problem(Setup& setup)
       : GraphProblem(setup), colors(setup.output<Color>(graph.vertex_count())) {}
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 void add_greedy(Kernel<Problem>& kernel);

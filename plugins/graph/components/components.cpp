@@ -2,6 +2,7 @@
 #include "components.hpp"
 
 #include <algorithm>
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
 #include <vector>
 
@@ -80,6 +81,17 @@ void Problem::check(Check& check) const {
   check.output("count", searched.count);
   check.output("largest", searched.largest);
   check.passed("reference");
+}
+
+void Problem::save(const Save& save) const {
+  // Any labels are right, so they are numbered anew: from 0, in the order of their first vertices.
+  std::vector<Vertex> numbers(labels.size(), nobody);
+  AnswerTable table(save, {"vertex", "component"});
+  for (Vertex v = 0, next = 0; v < labels.size(); ++v) {
+    Vertex& number = numbers[labels.host[v]];
+    if (number == nobody) number = next++;
+    table.row(names.name(v), number);
+  }
 }
 
 }  // namespace ksweep::graph::components

@@ -3,6 +3,7 @@
 #include "kcore.hpp"
 
 #include <algorithm>
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
 #include <numeric>
 #include <vector>
@@ -63,6 +64,8 @@ void Problem::check(Check& check) const {
   check.output("degeneracy", degeneracy);
   check.passed("reference");
 }
+
+void Problem::save(const Save& save) const { save_vertex_values(save, names, "core", cores.host); }
 
 }  // namespace ksweep::graph::kcore
 

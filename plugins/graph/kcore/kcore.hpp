@@ -12,6 +12,7 @@ struct Problem : GraphProblem {
   explicit Problem(Setup& setup)
       : GraphProblem(setup), cores(setup.output<Vertex>(graph.vertex_count())) {}
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 void add_peel(Kernel<Problem>& kernel);

@@ -17,6 +17,7 @@ struct Problem : GraphProblem {
 
   explicit Problem(Setup& setup) : GraphProblem(setup), answer(setup.output<Answer>(1)) {}
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 void add_bitset(Kernel<Problem>& kernel);

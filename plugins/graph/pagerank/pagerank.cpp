@@ -2,6 +2,7 @@
 #include "pagerank.hpp"
 
 #include <cmath>
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
 
 namespace ksweep::graph::pagerank {
@@ -45,6 +46,8 @@ Problem::Problem(Setup& setup)
       ranks(setup.output<double>(graph.vertex_count())),
       previous(setup.output<double>(graph.vertex_count())),
       iterations(setup.output<std::uint32_t>(1)) {}
+
+void Problem::save(const Save& save) const { save_vertex_values(save, names, "rank", ranks.host); }
 
 }  // namespace ksweep::graph::pagerank
 

@@ -47,6 +47,7 @@ struct Problem : GraphProblem {
 
   explicit Problem(Setup& setup);
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 void add_binned(Kernel<Problem>& kernel);

@@ -2,6 +2,7 @@
 #include "similarity.hpp"
 
 #include <algorithm>
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
 #include <string>
 
@@ -69,6 +70,16 @@ void Problem::check(Check& check) const {
   }
   check.output("sum", sum);
   check.passed("reference");
+}
+
+void Problem::save(const Save& save) const {
+  AnswerTable table(save, {"source", "target", save.text("measure")});
+  EdgeIndex edge = 0;
+  for (Vertex a = 0; a < graph.vertex_count(); ++a) {
+    for (const Vertex b : graph.neighbours(a)) {
+      if (b > a) table.row(names.name(a), names.name(b), scores.host[edge++]);
+    }
+  }
 }
 
 }  // namespace ksweep::graph::similarity

@@ -14,6 +14,7 @@ struct Problem : GraphProblem {
 
   explicit Problem(Setup& setup);
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 Measure chosen_measure(const Context& context);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
 #include <vector>
 
@@ -132,6 +133,16 @@ void Problem::check(Check& check) const {
   }
   check.output("source_name", sources);
   check.passed("tight distances");
+}
+
+void Problem::save(const Save& save) const {
+  AnswerTable table(save, {"vertex", "source", "distance"});
+  for (const Start& start : starts(save)) {
+    const std::string source = names.name(start.source);
+    for (Vertex v = 0; v < graph.vertex_count(); ++v) {
+      table.row(names.name(v), source, distances.host[start.offset + v]);
+    }
+  }
 }
 
 }  // namespace ksweep::graph::sssp

@@ -21,6 +21,7 @@ struct Problem : TraversalProblem {
         distances(setup.output<Weight>(result_count())) {}
   static void check_params(const Context& context) { check_graph(context, true); }
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 void add_near_far(Kernel<Problem>& kernel);

@@ -1,6 +1,7 @@
 // The `triangles` plugin. Each variant has a file of its own.
 #include "triangles.hpp"
 
+#include <ksweep/graph/answer_table.hpp>
 #include <ksweep/plugin.hpp>
 
 namespace ksweep::graph::triangles {
@@ -18,6 +19,9 @@ Kernel<Problem> describe() {
 }
 
 }  // namespace
+
+void Problem::save(const Save& save) const { AnswerTable(save, {"count"}).row(count.host[0]); }
+
 }  // namespace ksweep::graph::triangles
 
 KSWEEP_PLUGIN(ksweep::graph::triangles::describe());

@@ -13,6 +13,7 @@ struct Problem : GraphProblem {
 
   explicit Problem(Setup& setup) : GraphProblem(setup), count(setup.output<std::uint64_t>(1)) {}
   void check(Check& check) const;
+  void save(const Save& save) const;
 };
 
 // A GPU's or rank's part of the work: every `step`th item from `first` on. Neighbouring items cost

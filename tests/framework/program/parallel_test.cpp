@@ -58,6 +58,16 @@ TEST_CASE("the bundled kernels are right on 2 and 3 ranks") {
   CHECK_THAT(read_file(bench.path("report.html")), contains("Time by ranks"));
 }
 
+TEST_CASE("an answer that ranks share is saved whole") {
+  SKIP_UNLESS(has_mpi(), no_mpi);
+  const Bench bench;
+  const std::string lines = "kernel = 'triangles'\ndevices = 'cpu'\nranks = 2\nthreads = 1\n";
+  CHECK(bench.run(sweep(lines + "params = { graph = 'kron:8' }"), {"--save", "out"}).status == 0);
+  const std::string id = bench.value("SELECT substr(question_id, 1, 12) FROM results");
+  CHECK(read_file(bench.path("out/triangles-graph=kron_8-" + id + ".csv")) ==
+        "count\n" + bench.value("SELECT json_extract(outputs, '$.count') FROM results") + "\n");
+}
+
 TEST_CASE("the slowest rank sets a sample's time, and every rank's time and share are stored") {
   SKIP_UNLESS(has_mpi(), no_mpi);
   const SplitBench bench;

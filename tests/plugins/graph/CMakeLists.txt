@@ -1,6 +1,7 @@
 add_subdirectory(input)
 add_subdirectory(support)
 add_subdirectory(paths)
+add_subdirectory(saving)
 add_subdirectory(mining)
 add_subdirectory(elementwise)
 add_subdirectory(whole)

@@ -62,6 +62,7 @@ def tune(
     measure: Mapping[str, object] | None = None,
     search: Mapping[str, object] | None = None,
     tags: Mapping[str, object] | None = None,
+    save: PathLike | None = None,
     resume: bool = False,
     quiet: bool = False,
     db: PathLike | None = None,
@@ -70,8 +71,8 @@ def tune(
 
     `inputs(rng, **sizes)` returns a dict of arrays, and `reference` the right answer for them. A
     variant returns its answer, or writes it into the outputs that it names. `where` restricts the
-    combinations; `measure` and `search` are an experiment's tables of those names. Failed trials
-    are results, not errors.
+    combinations; `measure` and `search` are an experiment's tables of those names. `save` is a
+    folder for the verified answers. Failed trials are results, not errors.
     """
     functions = _by_name(variants)
     size_axes = {key: Axis(key, values) for key, values in (sizes or {}).items()}
@@ -108,7 +109,9 @@ def tune(
     )
     if Declared.is_awaited:
         raise Declared(job)
-    return _run(job, database.flags({"tag": tags, "resume": resume, "quiet": quiet}), db)
+    return _run(
+        job, database.flags({"tag": tags, "save": save, "resume": resume, "quiet": quiet}), db
+    )
 
 
 def _run(job: Job, options: list[str], db: PathLike | None) -> Tuned:

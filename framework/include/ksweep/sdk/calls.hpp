@@ -227,6 +227,16 @@ inline ksweep_status call_verify(void* problem, void* /*trial*/, const ksweep_co
   });
 }
 
+inline ksweep_status call_save(void* problem, void* /*trial*/, const ksweep_context* raw) {
+  return guarded(raw, [&] {
+    auto& opened = *static_cast<OpenProblem*>(problem);
+    Save save(*raw);
+    select_device(save);
+    opened.spec->save(opened.state.problem.get(), save);
+    return KSWEEP_OK;
+  });
+}
+
 inline void call_release(const ksweep_variant* /*variant*/, void* trial) {
   delete static_cast<PreparedTrial*>(trial);
 }

@@ -121,6 +121,7 @@ class Descriptor {
         .cost = spec.cost.empty() ? nullptr : spec.cost.c_str(),
         .choose_scopes = spec.choose_scopes ? call_choose_scopes : nullptr,
         .compile = spec.compile ? call_compile : nullptr,
+        .save = spec.save ? call_save : nullptr,
     });
   }
 

@@ -12,6 +12,7 @@
 
 #include "check.hpp"
 #include "run.hpp"
+#include "save.hpp"
 #include "setup.hpp"
 
 namespace ksweep {
@@ -100,6 +101,7 @@ struct KernelSpec {
   std::function<void(const Context&)> check_params;
   std::function<std::shared_ptr<void>(Setup&)> open;
   std::function<void(void* problem, Check&)> check;
+  std::function<void(void* problem, Save&)> save;
   std::function<void(void* problem, const Context&)> reset;
   std::function<void(void* problem, const std::vector<Context>&)> foresee;
   std::function<TrialCheck(const Context&, const std::vector<Context>&, const std::string&)>
@@ -113,6 +115,7 @@ struct KernelSpec {
 // One with memory of its own has `void reset(const Context&)`, which poisons it before each run,
 // and one that compiles code has `void foresee(const std::vector<Context>& coming_trials)`.
 // For --arch, that one may have `static TrialCheck compile(problem, trials, architecture)` too.
+// `void save(Save&)` writes the answer in a form of its own.
 // With open parameters, `static void choose_scopes(const Context&, Scopes&)` may correct theirs.
 template <class Problem>
 class Kernel {
@@ -125,6 +128,9 @@ class Kernel {
       spec_.check = [](void* problem, Check& check) {
         static_cast<Problem*>(problem)->check(check);
       };
+    }
+    if constexpr (requires(Problem& problem, Save& save) { problem.save(save); }) {
+      spec_.save = [](void* problem, Save& save) { static_cast<Problem*>(problem)->save(save); };
     }
     if constexpr (requires { &Problem::choose_scopes; })
       spec_.choose_scopes = &Problem::choose_scopes;

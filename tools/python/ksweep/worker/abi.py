@@ -17,13 +17,17 @@ from ctypes import (
 )
 from typing import Any, ClassVar
 
-MAJOR, MINOR = 1, 2
+MAJOR, MINOR = 1, 3
 OK, ERROR, OUT_OF_MEMORY, SKIPPED, WRONG = range(5)
 INTEGER, REAL, BOOLEAN, TEXT = range(1, 5)
 ROLE_INPUT, ROLE_OUTPUT, ROLE_ANSWER = 0, 1, 3
 ARRAY_HAS_TOLERANCE, ARRAY_ANY_ORDER = 1 << 1, 1 << 2
 SCOPE_PROBLEM, SCOPE_SPEED = 0, 2
 VARIANT_GPU, VARIANT_FIXED_BLOCK, VARIANT_FIXED_GRID, VARIANT_SERIAL = 1, 1 << 3, 1 << 4, 1 << 5
+
+
+class ExplainedError(Exception):
+    """A call to the host has failed, and the host knows why."""
 
 
 def text(value: str) -> bytes:
@@ -93,6 +97,8 @@ class Host(Sized):
         ("input_filled", CFUNCTYPE(None, c_void_p, POINTER(Array))),
         ("set_reference", c_void_p),
         ("mark_unverified", CFUNCTYPE(None, c_void_p, c_char_p)),
+        ("note_to_mirror_input", c_void_p * 3),
+        ("write_answer", CFUNCTYPE(c_int32, c_void_p, c_char_p, c_char_p, c_size_t)),
     )
 
 
@@ -147,6 +153,7 @@ CheckParams = CFUNCTYPE(c_int32, c_void_p, POINTER(Context))
 Open = CFUNCTYPE(c_int32, c_void_p, POINTER(Context), POINTER(c_void_p))
 Close = CFUNCTYPE(None, c_void_p)
 Foresee = CFUNCTYPE(None, c_void_p, POINTER(POINTER(Context)))
+Save = CFUNCTYPE(c_int32, c_void_p, c_void_p, POINTER(Context))
 Hook = CFUNCTYPE(c_int32, c_void_p, c_void_p, POINTER(Context))
 Loader = CFUNCTYPE(c_void_p, c_char_p)
 
@@ -178,6 +185,8 @@ class Kernel(Sized):
         ("verify", c_void_p),
         ("close", Close),
         ("foresee", Foresee),
+        ("cost_to_compile", c_void_p * 3),
+        ("save", Save),
     )
 
 

@@ -19,6 +19,7 @@ from ksweep.worker.call import Call
 from ksweep.worker.compiling import compile_ahead, launches_kernels, starting_triton
 from ksweep.worker.faults import describe, status_of
 from ksweep.worker.problem import Problem
+from ksweep.worker.saving import save_outputs
 
 
 class Plugin:
@@ -48,6 +49,7 @@ class Plugin:
             open=abi.Open(_guarded(self._open, 1)),
             close=abi.Close(self._close),
             foresee=abi.Foresee(self._foresee) if self._compiling else abi.Foresee(),
+            save=abi.Save(_guarded(self._save, 2)),
         )
         plugin = abi.sized(
             abi.Plugin,
@@ -94,6 +96,9 @@ class Plugin:
         contexts = [trial.contents for trial in itertools.takewhile(bool, trials)]
         compile_ahead(self._problems[handle], self._compiling, contexts)
 
+    def _save(self, handle: int, _trial: int, context: abi.Context) -> None:
+        save_outputs(self._problems[handle], context)
+
     def _before_run(self, variant: int, handle: int, context: abi.Context) -> None:
         self._call = Call(self._problems[handle], self._names[variant], context)
         gc.disable()
@@ -125,6 +130,8 @@ def _guarded(step: Callable[..., None], context_at: int) -> Callable[..., int]:
         context = arguments[context_at].contents
         try:
             step(*arguments[:context_at], context, *arguments[context_at + 1 :])
+        except abi.ExplainedError:
+            return abi.ERROR
         except BaseException as error:
             return _fail(context, error)
         return abi.OK
