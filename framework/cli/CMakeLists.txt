@@ -12,7 +12,7 @@ ksweep_add_layer(cli
     execution.cpp
     export.cpp
     filters.cpp
-    history.cpp
+    hints.cpp history.cpp
     job_advice.cpp
     jobs.cpp
     list.cpp
@@ -26,7 +26,7 @@ ksweep_add_layer(cli
     run.cpp
     show.cpp
     submit.cpp
-    tag.cpp
+    tag.cpp terminal.cpp
   USES ksweep_campaign ksweep_cluster ksweep_inspect ksweep_report
   LIBRARIES Boost::program_options)
 

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "cli/common.hpp"
+#include "cli/hints.hpp"
 #include "core/errors.hpp"
 #include "runner/worker_process.hpp"
 #include "support/replace.hpp"
@@ -59,10 +60,13 @@ Arguments parse(const Command& command, const TextList& words) {
     }
   } catch (const po::unknown_option& error) {
     TextList known;
-    for (const Option& option : options) known.push_back("--" + long_name(option));
-    const std::string name = split(error.get_option_name(), '=').front();
-    throw UsageError(
-        fmt::format("{} has no option '{}'; {}", command.name, name, suggest(name, known)));
+    for (const Option& option : options) known.push_back(long_name(option));
+    const std::string word = error.get_option_name();
+    const auto place = std::ranges::find(words, word);
+    const std::string next = words.end() - place > 1 ? place[1] : "";
+    throw UsageError(fmt::format("{} has no option '{}'; {}", command.name,
+                                 split(word, '=').front(),
+                                 hint_for_option(command, known, word, next)));
   } catch (const po::error& error) {
     throw UsageError(fmt::format("{}; see `ksweep {} --help`", error.what(), command.name));
   }
@@ -125,7 +129,7 @@ TextList::iterator find_command_name(TextList& words) {
 int dispatch(const std::vector<Command>& commands, const TextList& words) {
   TextList rest = words;
   if (!rest.empty() && rest.front() == "help") rest.front() = "--help";
-  if (!rest.empty() && rest.front() == "--version") {
+  if (!rest.empty() && (rest.front() == "--version" || rest.front() == "version")) {
     fmt::print("ksweep {}\n", version_and_build());
     return exit_ok;
   }
@@ -139,7 +143,9 @@ int dispatch(const std::vector<Command>& commands, const TextList& words) {
   if (command == commands.end()) {
     TextList known;
     for (const Command& other : commands) known.emplace_back(other.name);
-    throw UsageError(fmt::format("unknown command '{}'; {}", *name, suggest(*name, known)));
+    const std::string hint = near_miss(*name, known).empty() ? hint_for_misplaced(*name, {}) : "";
+    throw UsageError(fmt::format("unknown command '{}'; {}", *name,
+                                 hint.empty() ? suggest(*name, known) : hint));
   }
   rest.erase(name);
   Arguments arguments = parse(*command, rest);

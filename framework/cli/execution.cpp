@@ -110,8 +110,8 @@ void announce(const CampaignRequest& request, const CampaignStart& start) {
   tell(line);
 }
 
-void measure(Campaign& campaign, bool is_quiet) {
-  ProgressDisplay display(is_quiet, campaign.experiment().search.seconds);
+void measure(Campaign& campaign, Terminal& terminal, bool is_quiet) {
+  ProgressDisplay display(terminal, is_quiet, campaign.experiment().search.seconds);
   campaign.measure({std::bind_front(&ProgressDisplay::show_stored, &display),
                     std::bind_front(&ProgressDisplay::show_progress, &display)});
 }
@@ -172,6 +172,7 @@ int execute(Experiment experiment, const Arguments& arguments) {
   if (const auto folder = arguments.one("submission"))
     request.job = &job.emplace(*folder, request.shard, tell);
   watch_job_with(is_slurm_job_ending);
+  Terminal terminal(!arguments.has("quiet"));
   Campaign campaign(request, tell);
   if (arguments.has("sanitize")) require_sanitizer(campaign.plan());
   if (arguments.has("dry-run"))
@@ -185,7 +186,7 @@ int execute(Experiment experiment, const Arguments& arguments) {
                           "\n");
   }
   if (!arguments.has("quiet")) announce(request, start);
-  measure(campaign, arguments.has("quiet"));
+  measure(campaign, terminal, arguments.has("quiet"));
   const Sanitized sanitized =
       arguments.has("sanitize")
           ? sanitize_winners(campaign.database(), start.id, request.plugin_folders, tell)

@@ -91,6 +91,26 @@ void add_rows(TableWriter& table, const std::vector<Offer>& offers) {
   }
 }
 
+void print_param_rows(const std::vector<std::vector<Offer>>& kernels, Format format) {
+  TableWriter table(stdout, format, {"kernel", "parameter", "choices", "default", "about"});
+  for (const std::vector<Offer>& offers : kernels) {
+    std::set<std::string> shown;
+    for (const Offer& offer : offers) {
+      for (const ParamInfo& param : offer.kernel->params) {
+        if (!shown.insert(param.name).second) continue;
+        TextList choices =
+            param.type == ParamType::boolean ? TextList{"true", "false"} : param.choices;
+        if (param.type == ParamType::path) {
+          for (std::string& generator : choices) generator += ':';
+        }
+        table.add({offer.kernel->name, param.name, join(choices, " "),
+                   param.required || param.is_optional ? "" : to_text(param.fallback), param.help});
+      }
+    }
+  }
+  table.finish();
+}
+
 int list(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   const Catalog catalog = load_catalog(arguments);
@@ -107,6 +127,10 @@ int list(const Arguments& arguments) {
     throw UsageError(error.what());
   }
   if (kernels.empty()) tell("no plugin was found; name a folder with --plugin-dir");
+  if (arguments.has("params")) {
+    print_param_rows(kernels, format);
+    return exit_ok;
+  }
   if (format == Format::table) {
     std::ranges::for_each(kernels, print_kernel);
     return exit_ok;
@@ -122,14 +146,15 @@ int list(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {.name = "list",
-          .operands = "[KERNEL...]",
-          .summary = "Show the kernels, with their variants, parameters and defaults.",
-          .examples =
-              "ksweep list\nksweep list pi\nksweep list --plugin-dir my_kernel/build --format json",
-          .options = {format_option},
-          .most_operands = SIZE_MAX,
-          .run = list};
+  return {
+      .name = "list",
+      .operands = "[KERNEL...]",
+      .summary = "Show the kernels, with their variants, parameters and defaults.",
+      .examples =
+          "ksweep list\nksweep list pi\nksweep list --plugin-dir my_kernel/build --format json",
+      .options = {{"params", nullptr, "show only the parameters, a row for each"}, format_option},
+      .most_operands = SIZE_MAX,
+      .run = list};
 }
 
 }  // namespace ksweep

@@ -36,6 +36,7 @@ int run_program(const TextList& words) {
     throw StoreError(std::string("cannot write to standard output: ") + std::strerror(errno));
   } catch (const UsageError& error) {
     tell(error.what());
+    std::fputs(error.example, stderr);
     return exit_usage;
   } catch (const std::exception& error) {
     tell(error.what());

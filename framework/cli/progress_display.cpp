@@ -1,12 +1,9 @@
 #include "cli/progress_display.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <utility>
 
 #include "core/numbers.hpp"
@@ -21,18 +18,6 @@ constexpr std::size_t bar_cells = 20;
 // In a log, a long silence looks like a hang.
 constexpr double longest_silence_seconds = 30;
 
-bool is_capable_terminal() {
-  const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
-
 std::string verdict_on(const TrialRecord& record) {
   std::string verdict(name_of(record.outcome.status));
   std::vector<double> times(record.samples.size());
@@ -43,46 +28,43 @@ std::string verdict_on(const TrialRecord& record) {
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay(bool is_quiet, double budget_seconds)
-    : is_quiet_(is_quiet),
-      has_bar_(!is_quiet && is_capable_terminal()),
-      budget_seconds_(budget_seconds) {}
+ProgressDisplay::ProgressDisplay(Terminal& terminal, bool is_quiet, double budget_seconds)
+    : terminal_(terminal), is_quiet_(is_quiet), budget_seconds_(budget_seconds) {}
 
-ProgressDisplay::~ProgressDisplay() { erase_bar(); }
+ProgressDisplay::~ProgressDisplay() { terminal_.erase_bar(); }
 
 void ProgressDisplay::show_stored(const Trial& trial, const TrialRecord& record,
                                   const Progress& progress) {
-  if ((is_quiet_ || has_bar_) && !is_failure(record.outcome.status)) return;
-  erase_bar();
+  if ((is_quiet_ || terminal_.has_bar()) && !is_failure(record.outcome.status)) return;
   // One fault of a problem or its reference fails all its trials, and is told once.
   std::string verdict = verdict_on(record);
   if (is_failure(record.outcome.status) && std::exchange(last_failure_, verdict) == verdict) {
     verdict = std::string(name_of(record.outcome.status)) + ", as above";
   }
-  put(printable(fmt::format("[{}/{}] {}: {}", progress.stored, progress.total, describe(trial),
-                            verdict)) +
-      "\n");
+  terminal_.print(printable(fmt::format("[{}/{}] {}: {}", progress.stored, progress.total,
+                                        describe(trial), verdict)) +
+                  "\n");
   since_line_ = {};
 }
 
 void ProgressDisplay::show_progress(const Progress& progress) {
   if (std::exchange(waiting_for_, progress.waiting_for) != progress.waiting_for) {
-    erase_bar();
-    put("ksweep: waiting for " + progress.waiting_for + "\n");
+    terminal_.print("ksweep: waiting for " + progress.waiting_for + "\n");
   }
   const std::string left = time_left(progress);
   if (is_quiet_ || progress.working_on == nullptr) return;
   const std::string activity = printable(describe(*progress.working_on));
-  if (has_bar_) {
+  if (terminal_.has_bar()) {
     const auto filled = static_cast<std::size_t>(
         bar_cells * std::min(progress.advanced / static_cast<double>(progress.total), 1.0));
     const std::string line = fmt::format(
         "[{}{}] {}/{}{}  {}  {}", std::string(filled, '#'), std::string(bar_cells - filled, '.'),
         progress.stored, progress.total,
         progress.failed > 0 ? fmt::format(", {} failed", progress.failed) : "", left, activity);
-    put("\r" + line.substr(0, terminal_width() - 1) + "\x1b[K");
+    terminal_.draw_bar(line);
   } else if (since_line_.seconds() > longest_silence_seconds) {
-    put(fmt::format("[{}/{}] {}; now {}\n", progress.stored, progress.total, left, activity));
+    terminal_.print(
+        fmt::format("[{}/{}] {}; now {}\n", progress.stored, progress.total, left, activity));
     since_line_ = {};
   }
 }
@@ -97,10 +79,6 @@ std::string ProgressDisplay::time_left(const Progress& progress) {
   }
   if (expected_end_ <= now) return format_duration(std::ceil(now)) + " so far";
   return format_duration(std::ceil(expected_end_ - now)) + " left";
-}
-
-void ProgressDisplay::erase_bar() const {
-  if (has_bar_) put("\r\x1b[K");
 }
 
 }  // namespace ksweep

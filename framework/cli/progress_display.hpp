@@ -1,6 +1,7 @@
 // Progress on standard error: a bar on a terminal, and a line a trial elsewhere.
 #pragma once
 
+#include "cli/terminal.hpp"
 #include "core/stopwatch.hpp"
 #include "runner/supervisor.hpp"
 
@@ -9,7 +10,7 @@ namespace ksweep {
 class ProgressDisplay {
  public:
   // A quiet display shows only failures. `budget_seconds` is 0 if there is none.
-  ProgressDisplay(bool is_quiet, double budget_seconds);
+  ProgressDisplay(Terminal& terminal, bool is_quiet, double budget_seconds);
   ~ProgressDisplay();
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
@@ -19,10 +20,9 @@ class ProgressDisplay {
 
  private:
   std::string time_left(const Progress& progress);
-  void erase_bar() const;
 
+  Terminal& terminal_;
   bool is_quiet_;
-  bool has_bar_;
   double budget_seconds_;
   Stopwatch since_start_;
   std::string last_failure_;

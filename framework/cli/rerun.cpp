@@ -6,6 +6,7 @@
 #include "cli/execution.hpp"
 #include "core/json.hpp"
 #include "plan/expectations.hpp"
+#include "runner/discovery.hpp"
 #include "store/database.hpp"
 #include "store/lookup.hpp"
 #include "support/text.hpp"
@@ -55,19 +56,38 @@ Experiment experiment_of(const TrialRecipe& trial) {
   return experiment;
 }
 
+// Whether its variant is found without the file that it came from.
+bool is_offered(const TrialRecipe& trial, const TextList& plugin_folders) {
+  if (is_script(trial.plugin_path)) return std::ranges::any_of(plugin_folders, is_script);
+  const Values recipe = values_from_json(trial.recipe_json);
+  TextList warnings;
+  for (const PluginInfo& plugin : PluginInspector().find_plugins(plugin_folders, warnings)) {
+    for (const KernelInfo& kernel : plugin.kernels) {
+      if (kernel.name == to_text(recipe.at("kernel")) &&
+          std::ranges::count(kernel.variants, to_text(recipe.at("variant")), &VariantInfo::name) >
+              0) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 int rerun(const Arguments& arguments) {
   const TrialRecipe trial =
       recipe_of(open_for_reading(database_path(arguments)), arguments.operands[0]);
   Arguments tagged = arguments;
   tagged.options["tag"].push_back("rerun_of=" + trial.id);
   if (arguments.has("into")) tagged.options["db"] = arguments.all("into");
-  if (is_script(trial.plugin_path) &&
-      std::ranges::none_of(arguments.all("plugin-dir"), is_script)) {
-    if (!std::filesystem::exists(trial.plugin_path)) {
-      throw UsageError(
-          fmt::format("the trial's functions were in {}, which is gone; name a file that tunes "
-                      "them with --plugin-dir",
-                      trial.plugin_path));
+  if (!is_offered(trial, arguments.all("plugin-dir"))) {
+    if (std::error_code ignored; !std::filesystem::exists(trial.plugin_path, ignored)) {
+      throw UsageError(is_script(trial.plugin_path)
+                           ? fmt::format("the trial's functions were in {}, which is gone; name a "
+                                         "file that tunes them with --plugin-dir",
+                                         trial.plugin_path)
+                           : fmt::format("no plugin here offers the trial's variant, and {} is "
+                                         "gone; name its new folder with --plugin-dir",
+                                         trial.plugin_path));
     }
     tagged.options["plugin-dir"].push_back(trial.plugin_path);
   }

@@ -1,13 +1,29 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "cli/execution.hpp"
+#include "cli/hints.hpp"
 #include "plan/experiment_file.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
 namespace {
 
+void refuse_what_is_no_file(const std::string& word, const Arguments& arguments) {
+  std::error_code ignored;
+  if (std::filesystem::exists(word, ignored) && !std::filesystem::is_directory(word, ignored))
+    return;
+  const std::string hint = word == "-" ? "" : hint_for_misplaced(word, arguments.all("plugin-dir"));
+  if (!hint.empty()) throw UsageError(fmt::format("'{}' is no experiment file; {}", word, hint));
+}
+
 int run(const Arguments& arguments) {
+  for (const std::string& operand : arguments.operands) refuse_what_is_no_file(operand, arguments);
+  if (arguments.operands.size() > 1) {
+    throw UsageError(fmt::format("'{}' is one argument too many; usage: ksweep run [FILE]",
+                                 arguments.operands.back()));
+  }
   if (!arguments.operands.empty())
     return execute(read_experiment(arguments.operands[0]), arguments);
   if (!arguments.has("kernel")) {
@@ -66,7 +82,7 @@ ksweep run big.toml --strategy adaptive --budget-time 10m --prune 3)",
                "runs of an experiment with this name and the same tags form one campaign"},
               {"submission", "FOLDER", "run as a job of this `ksweep submit`; its scripts pass it"},
           }),
-          .most_operands = 1,
+          .most_operands = SIZE_MAX,  // so that run() can say what a further one was meant to be
           .run = run};
 }
 

@@ -88,7 +88,9 @@ struct Experiment {
                               : error.line == whole_file || is_script(path)
                                   ? path + ": "
                                   : path + ":" + std::to_string(error.line) + ": ";
-    return UsageError(place + error.what());
+    UsageError located(place + error.what());
+    located.example = error.example;
+    return located;
   }
 };
 

@@ -43,12 +43,13 @@ std::string experiment_in_comment(const std::string& source) {
     if (opens_experiment(trim(lines[i]), "//")) return line_comments_after(lines, i);
     if (opens_experiment(trim(lines[i]), "/*")) return block_comment_after(lines, i);
   }
-  throw InputError(whole_file, R"(the file declares no experiment; add a comment such as
-  /* ksweep
+  throw InputError(whole_file, "the file declares no experiment; add a comment such as this one",
+                   R"(  /* ksweep
   [sweep]
   block = [128, 256]
   params = { n = 1e6, size = "n", arguments = ["out float y[n]", "float x[n] = random", "int n"] }
-  */)");
+  */
+)");
 }
 
 void default_to_kernel_file(Sweep& sweep, const std::string& path) {

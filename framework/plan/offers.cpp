@@ -5,10 +5,13 @@
 
 #include <set>
 
+#include "plan/kernel_file.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
 namespace {
+
+constexpr const char* plugin_hint = "For a plugin of your own, name its folder with --plugin-dir";
 
 const VariantInfo* default_variant(bool gpu, const std::vector<Offer>& all) {
   const VariantInfo* first = nullptr;
@@ -28,11 +31,13 @@ const VariantInfo* default_variant(bool gpu, const std::vector<Offer>& all) {
     has_cuda = has_cuda || !offer.plugin->toolkit.empty();
   }
   known.emplace_back("default");
-  throw InputError(name.line, fmt::format("{} has no variant '{}'; {}{}", all.front().kernel->name,
-                                          name.text(), suggest(name.text(), known),
-                                          has_cuda ? ""
-                                                   : ". Its plugin was built without CUDA, and so "
-                                                     "without any GPU variants"));
+  throw InputError(name.line,
+                   fmt::format("{} has no variant '{}'; {}. {}{}", all.front().kernel->name,
+                               name.text(), suggest(name.text(), known),
+                               has_cuda ? ""
+                                        : "Its plugin was built without CUDA, and so "
+                                          "without any GPU variants. ",
+                               plugin_hint));
 }
 
 }  // namespace
@@ -54,11 +59,17 @@ std::vector<Offer> offers_of(const Written& kernel, const Catalog& catalog) {
                                               "variants, build its plugin with CUDA",
                                               name));
   }
+  if (is_kernel_file(name) || is_script(name) || name.ends_with(".toml")) {
+    throw InputError(kernel.line,
+                     fmt::format("'{}' names a file and no kernel; use `ksweep run {}`", name,
+                                 shell_word(name)));
+  }
   throw InputError(kernel.line,
                    fmt::format("unknown kernel '{}'; {}", name,
                                known.empty() ? "no plugin was found, so name a folder with "
                                                "--plugin-dir"
-                                             : suggest(name, {known.begin(), known.end()})));
+                                             : suggest(name, {known.begin(), known.end()}) + ". " +
+                                                   plugin_hint));
 }
 
 bool selects(const std::string& pattern, const Offer& offer, const std::vector<Offer>& all) {

@@ -70,15 +70,20 @@ std::string explain_missing(const std::string& name, const fs::path& file, const
     return fmt::format("'{}' is neither a file nor a generator; {}", name,
                        suggest(name.substr(0, colon), param.choices));
   }
+  for (const std::string& generator : param.choices) {
+    if (!name.starts_with(generator) || name.find_first_of("./") != std::string::npos) continue;
+    return fmt::format("'{}' is neither a file nor a generator, which is written as {}:SIZE", name,
+                       generator);
+  }
   TextList siblings;
   std::error_code unreadable;
   for (fs::directory_iterator entry(file.parent_path(), unreadable), end;
        entry != end && siblings.size() < 1000; entry.increment(unreadable)) {
     if (entry->path().extension() == file.extension()) siblings.push_back(entry->path().filename());
   }
-  const std::string hint = suggest(file.filename().string(), siblings);
+  const std::string meant = near_miss(file.filename().string(), siblings);
   return fmt::format("there is no file '{}' (looked for {}){}", name, file.string(),
-                     siblings.empty() ? "" : "; " + hint.substr(0, hint.find(" (known")));
+                     meant.empty() ? "" : "; did you mean '" + meant + "'?");
 }
 
 }  // namespace

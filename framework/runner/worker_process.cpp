@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <csignal>
 #include <cstdlib>
@@ -41,9 +42,11 @@ bool let_launcher_tidy_up(pid_t pid, int& status) {
   return is_reaped;
 }
 
-// The worker's output joins the messages, not the results.
+// It joins the messages, not the results.
+std::atomic<int> worker_output = STDERR_FILENO;
+
 pid_t spawn_worker(Invocation invocation) {
-  invocation.output = STDERR_FILENO;
+  invocation.output = invocation.errors = worker_output;
   invocation.leads_group = true;
   invocation.settings.emplace_back(no_locks_setting);
   return spawn(invocation);
@@ -126,6 +129,8 @@ std::filesystem::path program_directory() {
   static const auto directory = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   return directory;
 }
+
+void send_worker_output_to(int descriptor) { worker_output = descriptor; }
 
 WorkerProcess::WorkerProcess(WorkerKind kind) : kind_(kind) {
   const bool is_python = kind == WorkerKind::python;

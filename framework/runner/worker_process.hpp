@@ -28,6 +28,9 @@ struct Allowance {
 // Where ksweep and its worker are installed.
 std::filesystem::path program_directory();
 
+// For the workers that start from now on. It is standard error at first.
+void send_worker_output_to(int descriptor);
+
 // One in Python serves libraries too, but is slower to start.
 enum class WorkerKind { native, python };
 

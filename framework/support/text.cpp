@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstdlib>
 #include <ctime>
 #include <numeric>
@@ -74,16 +75,29 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
+std::string near_miss(std::string_view name, const TextList& known) {
+  name = name.substr(0, 100);
+  const std::size_t most_slips = (name.size() + 3) / 4;
+  std::string nearest;
+  double least = INFINITY;
+  for (const std::string& other : known) {
+    const std::size_t slips = edit_distance(name, other);
+    const bool is_slip = slips <= most_slips && slips < std::max(name.size(), other.size());
+    double distance = is_slip ? static_cast<double>(slips) : INFINITY;
+    // A name that was cut short is likelier than any with two slips.
+    if (name.size() > 2 && other.starts_with(name)) distance = std::min(distance, 1.5);
+    if (distance < least) nearest = other;
+    least = std::min(least, distance);
+  }
+  return nearest;
+}
+
 std::string suggest(std::string_view name, const TextList& known) {
   if (known.empty()) return "there are none";
-  name = name.substr(0, 100);
-  // A name that was cut short is likelier than any with two slips.
-  const auto nearest = std::ranges::min_element(known, {}, [&](const std::string& other) {
-    const auto slips = static_cast<double>(edit_distance(name, other));
-    return name.size() > 2 && other.starts_with(name) ? std::min(slips, 1.5) : slips;
-  });
-  if (known.size() == 1) return fmt::format("did you mean '{}'?", *nearest);
-  return fmt::format("did you mean '{}'? (known: {})", *nearest, join(known, ", "));
+  const std::string nearest = near_miss(name, known);
+  if (nearest.empty()) return "known: " + join(known, ", ");
+  if (known.size() == 1) return fmt::format("did you mean '{}'?", nearest);
+  return fmt::format("did you mean '{}'? (known: {})", nearest, join(known, ", "));
 }
 
 std::string printable(std::string_view text) {

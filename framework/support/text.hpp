@@ -15,7 +15,9 @@ TextList split(std::string_view text, char separator);
 TextList split_words(std::string_view text, std::string_view separators = " \t\r\n");
 std::string_view trim(std::string_view text);
 
-// The end of a message about an unknown name: "did you mean 'x'? (known: x, y)".
+// The known name of which this one is a slip or the start; empty if there is none.
+std::string near_miss(std::string_view name, const TextList& known);
+// The end of a message about an unknown name: "did you mean 'x'? (known: x, y)", or "known: x, y".
 std::string suggest(std::string_view name, const TextList& known);
 
 // Safe for a terminal: control characters are written as escapes.

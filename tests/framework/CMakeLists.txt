@@ -29,10 +29,12 @@ ksweep_add_tests(program_tests
     program/plugins_test.cpp
     program/saving_test.cpp
     program/search_test.cpp
+    program/terminal_test.cpp
     program/verdict_test.cpp
     program/whole_cost_test.cpp
   DEPENDS ksweep fixture_plugins pi_plugin vector_add_plugin spin_plugin outer_product_plugin
           triangles_plugin bfs_plugin command_plugin)
+configure_file(${PROJECT_SOURCE_DIR}/tools/completion.bash ${PROJECT_BINARY_DIR}/tests COPYONLY)
 foreach(fixture format_1.sql format_2.sql)
   configure_file(fixtures/${fixture} ${PROJECT_BINARY_DIR}/tests/${fixture} COPYONLY)
 endforeach()
