@@ -17,6 +17,7 @@
 #include "store/verdicts.hpp"
 #include "support/atomic_file.hpp"
 #include "support/files.hpp"
+#include "support/hash.hpp"
 
 namespace ksweep {
 namespace {
@@ -52,6 +53,16 @@ std::string stem_of(const Answer& answer) {
   constexpr std::size_t longest_label = 120;
   const Configuration& configuration = *answer.trial->configuration;
   std::string label = configuration.kernel_name;
+  std::string id = answer.row.question_id;
+  // Two source files with the same arguments pose one question, and may yet do different jobs.
+  for (const auto& [name, value] : configuration.problem->params) {
+    const ParamInfo* param = configuration.problem->kernel->param(name);
+    if (param == nullptr || !param->is_code || param->type != ParamType::path) continue;
+    std::error_code ignored;
+    const std::filesystem::path file = std::filesystem::weakly_canonical(to_text(value), ignored);
+    label += '-' + file.filename().string();
+    id = hash_of({id, file.string()});
+  }
   for (const auto& [name, value] : values_from_json(answer.row.question_json)) {
     const std::string text = std::filesystem::path(to_text(value)).filename();
     if (!text.empty() && text.size() <= longest_value) label += fmt::format("-{}={}", name, text);
@@ -61,7 +72,7 @@ std::string stem_of(const Answer& answer) {
     const bool is_sign = &c != label.data() && (c == '-' || c == '=' || c == '.');
     if (!is_sign && std::isalnum(static_cast<unsigned char>(c)) == 0) c = '_';
   }
-  return label + '-' + answer.row.question_id.substr(0, 12);
+  return label + '-' + id.substr(0, 12);
 }
 
 class AnswerSaver {

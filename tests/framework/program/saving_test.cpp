@@ -89,6 +89,18 @@ TEST_CASE_METHOD(Saving, "another seed gets other files, and a repeat says what 
   CHECK(read_file(first) == bytes);
 }
 
+TEST_CASE_METHOD(Saving, "source files do not share an answer, and bfloat16 is saved as float") {
+  for (const char* file : {"a/k.cu", "b/k.cu"}) {
+    run(sweep("kernel = 'coded'\nparams = { file = '" + write(file, file) + "' }"),
+        {"--plugin-dir", fixture_folder("noting"), "--save", "out"});
+  }
+  REQUIRE(files(".npy").size() == 2);
+  CHECK_THAT(files(".npy")[0], contains("/coded-k.cu-") && contains(".y.npy"));
+  const std::string bytes = read_file(files(".npy")[0]);
+  CHECK_THAT(bytes, contains("'<f4'"));
+  CHECK(bytes.substr(128) == std::string("\0\0\xC0\x3F", 4));
+}
+
 TEST_CASE_METHOD(Saving, "a folder that cannot be made is refused before anything runs") {
   write("file", "mine");
   const Finished finished = run(probe("variants = 'right'"), {"--save", "file"});
