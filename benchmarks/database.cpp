@@ -1,5 +1,5 @@
 // Fills a database with 100,000 trials and 10 million samples, then times the real program on it.
-// docs/history.md has the method and the figures.
+// docs/development.md has the method and the figures.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/resource.h>

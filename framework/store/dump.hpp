@@ -1,4 +1,4 @@
-// A database as text, to keep in a repository or to publish. docs/history.md describes the layout.
+// A database as text, to keep in a repository or to publish. docs/development.md has the layout.
 #pragma once
 
 #include <cstdio>

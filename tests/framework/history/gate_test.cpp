@@ -104,7 +104,7 @@ TEST_CASE("show and compare say which shards and trials are missing") {
 
 TEST_CASE("the manual's CI job keeps a baseline, and stops a slower or a broken program") {
   const Session session;
-  const std::string manual = read_file(build_directory() / "tests/history.md");
+  const std::string manual = read_file(build_directory() / "tests/regressions-in-ci.md");
   const std::size_t start = manual.find("#!/bin/sh");
   REQUIRE(start != std::string::npos);
   session.write("job", manual.substr(start, manual.find("```", start) - start));
