@@ -1,5 +1,5 @@
 // How far the medians of separate runs of the same code lie apart. Every spread is a standard
-// deviation of logarithms, so 0.01 is about 1%. docs/history.md explains the model.
+// deviation of logarithms, so 0.01 is about 1%. docs/development.md has the model.
 #pragma once
 
 #include <vector>

@@ -4,4 +4,4 @@ ksweep_add_tests(manual_tests
           source_plugin)
 target_compile_definitions(manual_tests PRIVATE
   "KSWEEP_CMAKE=\"${CMAKE_COMMAND}\"" "KSWEEP_SOURCE=\"${PROJECT_SOURCE_DIR}\""
-  "KSWEEP_HAVE_CUDA=$<BOOL:${KSWEEP_HAVE_CUDA}>")
+  "KSWEEP_HAVE_CUDA=$<BOOL:${KSWEEP_HAVE_CUDA}>" "KSWEEP_SANITIZED=$<BOOL:${KSWEEP_SANITIZE}>")

@@ -64,6 +64,7 @@ struct Reader : Session {
 };
 
 TEST_CASE_METHOD(Reader, "the walk-through for tuning a kernel") {
+  SKIP_UNLESS(KSWEEP_SANITIZED == 0, "the new plugin would be built without the sanitizers");
   const std::string printed = follow("tune-a-kernel.md");
   if (KSWEEP_HAVE_CUDA != 0) CHECK_THAT(printed, contains("ITEMS=4"));
   if (has_gpu()) CHECK_THAT(printed, contains("-DITEMS="));
