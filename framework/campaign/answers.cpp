@@ -27,6 +27,12 @@ struct Answer {
   AnsweringTrial row;
 };
 
+// Such a trial is usually another program's, and leaves no arrays.
+bool is_ranked_under_other_kernel(const Answer& answer) {
+  const Configuration& configuration = *answer.trial->configuration;
+  return configuration.kernel_name != configuration.problem->kernel->name;
+}
+
 // In the order of their problems, so that each is built once.
 std::vector<Answer> best_answers(const Connection& database, const std::string& campaign_id,
                                  const Plan& plan, const Experiment& experiment) {
@@ -35,12 +41,15 @@ std::vector<Answer> best_answers(const Connection& database, const std::string& 
     planned[resume_key(*trial, experiment.measure)] = trial;
   }
   std::vector<Answer> answers;
-  std::unordered_set<std::string> questions;
   for (AnsweringTrial& row : answering_trials(database, campaign_id)) {
     const auto found = planned.find(row.resume_key);
-    if (found == planned.end() || !questions.insert(row.question_id).second) continue;
-    answers.push_back({found->second, std::move(row)});
+    if (found != planned.end()) answers.push_back({found->second, std::move(row)});
   }
+  std::ranges::stable_sort(answers, {}, is_ranked_under_other_kernel);
+  std::unordered_set<std::string> questions;
+  std::erase_if(answers, [&](const Answer& answer) {
+    return !questions.insert(answer.row.question_id).second;
+  });
   std::ranges::stable_sort(answers, {}, [](const Answer& answer) {
     return std::pair(answer.trial->configuration->problem->number, answer.trial->ranks);
   });
@@ -144,7 +153,8 @@ class AnswerSaver {
     const Value files = fact("files");
     const auto* names = std::get_if<TextList>(&files);
     return fact("campaign_id") == Value(campaign_id_) &&
-           fact("code_hash") == Value(code_hash(*answer.trial->configuration->problem)) &&
+           (fact("code_hash") == Value(code_hash(*answer.trial->configuration->problem)) ||
+            is_ranked_under_other_kernel(answer)) &&
            fact("limit") == Value(static_cast<std::int64_t>(limit_)) &&
            as_number(fact("cost")).value_or(0) <= answer.row.cost && names != nullptr &&
            std::ranges::all_of(*names, [&](const std::string& name) {

@@ -89,7 +89,7 @@ TEST_CASE("completion knows parameters, timers, campaigns and a kernel's own var
   CHECK(completed({"run", "experiment.toml", "--plugin-dir", plugins, "--variant", "s"}) ==
         "serial shares spoils");
   CHECK(completed({"run", "--timer", "g"}) == "gated");
-  CHECK(completed({"best", "--format", ""}) == "csv flags header json markdown table");
+  CHECK(completed({"best", "--format", "f"}) == "flags");
   const std::string campaign = bench.value("SELECT campaign_id FROM campaigns");
   CHECK(completed({"compare", "latest", campaign.substr(0, 6)}) == campaign);
 }

@@ -3,4 +3,4 @@ list(TRANSFORM kernels APPEND _plugin)
 ksweep_add_tests(graph_saving_tests
   SOURCES saving_test.cpp
   LIBRARIES ksweep_graph_test_support
-  DEPENDS ksweep ${kernels})
+  DEPENDS ksweep command_plugin ${kernels})

@@ -143,6 +143,19 @@ TEST_CASE_METHOD(Saving, "a list stops at its limit, and says so") {
   CHECK(rows("cliques-", ".cliques.csv").size() == 7);
 }
 
+TEST_CASE_METHOD(Saving, "a table is saved although another program has won") {
+  const std::string graph = write("g.el", "1 2\n");
+  save({{"kcore", "cpu", {graph}},
+        {"command",
+         "cpu",
+         {graph},
+         R"(command = ['echo', '1e-12 1'], time = '^(\S+)', answers = ['degeneracy= (1)'])",
+         "as = { kernel = 'kcore', variant = 'other' }\nexpect = { degeneracy = 1 }"}});
+  REQUIRE(column("SELECT count(DISTINCT question_id) || min(status) || max(status) FROM results") ==
+          TextList{"1okok"});
+  CHECK(saved("kcore-") == "vertex,core\n1,1\n2,1\n");
+}
+
 TEST_CASE_METHOD(Saving, "graphs of one name, and sources of one graph, get files of their own") {
   save({{"bfs",
          "cpu",
