@@ -17,6 +17,8 @@ dependencies:
   - zlib
   - libarchive
   - catch2
+  # For charts as PDF and PNG.
+  - librsvg
   # Add openmpi for ranks, cuda-cupti-dev for the cupti timer, and libcublas-dev for that variant.
   # Leave these out for a build without CUDA.
   - cuda-version 12.8

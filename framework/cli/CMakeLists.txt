@@ -1,6 +1,7 @@
 ksweep_add_layer(cli
   SOURCES
     best.cpp
+    campaign_choice.cpp
     command_line.cpp
     common.cpp
     compare.cpp

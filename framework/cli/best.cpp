@@ -15,7 +15,7 @@ namespace ksweep {
 namespace {
 
 int best(const Arguments& arguments) {
-  const TextList formats{"table", "csv", "json", "markdown", "flags", "header"};
+  const TextList formats{"table", "csv", "json", "markdown", "latex", "flags", "header"};
   const std::string format = arguments.one("format").value_or("table");
   if (std::ranges::count(formats, format) == 0)
     throw UsageError(fmt::format("unknown format '{}'; {}", format, suggest(format, formats)));
@@ -51,20 +51,21 @@ int best(const Arguments& arguments) {
 }  // namespace
 
 Command best_command() {
-  return {.name = "best",
-          .operands = "[CAMPAIGNS]",
-          .summary =
-              "Give the best setting for each kernel, problem and model of device.\nIt looks at "
-              "all campaigns, or at those of a tag, an experiment or what `compare` takes.",
-          .examples = R"(ksweep best
+  return {
+      .name = "best",
+      .operands = "[CAMPAIGNS]",
+      .summary =
+          "Give the best setting for each kernel, problem and model of device.\nIt looks at "
+          "all campaigns, or at those of a tag, an experiment or what `compare` takes.",
+      .examples = R"(ksweep best
 ksweep best --kernel pi --device H200 --format json
 nvcc $(ksweep best latest --set n=4096 --format flags) matmul.cu
 ksweep best --format header --output tuned.hpp)",
-          .options = with_filter_options(
-              {{"format", "FORMAT", "table (the default), csv, json, markdown, flags or header"},
-               {"output,o", "FILE", "write this file, whole or not at all"}}),
-          .most_operands = 1,
-          .run = best};
+      .options = with_filter_options(
+          {{"format", "FORMAT", "table (the default), csv, json, markdown, latex, flags or header"},
+           {"output,o", "FILE", "write this file, whole or not at all"}}),
+      .most_operands = 1,
+      .run = best};
 }
 
 }  // namespace ksweep

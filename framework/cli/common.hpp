@@ -20,7 +20,8 @@ std::string database_path(const Arguments& arguments);
 // Tells what is wrong with any plugin.
 Catalog load_catalog(const Arguments& arguments);
 
-constexpr Option format_option{"format", "FORMAT", "table (the default), csv, json or markdown"};
+constexpr Option format_option{"format", "FORMAT",
+                               "table (the default), csv, json, markdown or latex"};
 Format chosen_format(const Arguments& arguments);
 
 // The value of an option that takes a whole number of at least 0.

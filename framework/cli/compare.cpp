@@ -7,7 +7,7 @@
 #include "core/errors.hpp"
 #include "report/comparison_text.hpp"
 #include "report/gate.hpp"
-#include "report/trial_cells.hpp"
+#include "report/screen.hpp"
 #include "store/database.hpp"
 #include "store/tally.hpp"
 #include "support/text.hpp"
@@ -60,7 +60,10 @@ int compare_selections(const Arguments& arguments) {
                              describe(database, before), describe(database, after))};
   add_gaps(lines, database, before, "OLD");
   add_gaps(lines, database, after, "NEW");
-  if (is_for_people(format)) {
+  if (format == Format::table) {
+    fmt::print("\n");
+    for (const std::string& line : lines) print_wrapped(stdout, line);
+  } else if (format == Format::markdown) {
     fmt::print("\n{}\n", join(lines, "\n"));
   } else {
     std::ranges::for_each(lines, tell);

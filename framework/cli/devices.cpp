@@ -13,6 +13,7 @@ int show_devices(const Arguments& arguments) {
       stdout, format,
       {"device", "name", "architecture", "processors", "memory_gib", "driver", "uuid"});
   table.hide_empty_columns();
+  table.fit({.optional = {"driver"}, .note = "uuid"});
   const auto add = [&](const DeviceInfo& device) {
     table.add({device.label, device.model, device.architecture, std::int64_t{device.processors},
                std::round(static_cast<double>(device.memory_bytes) / 0x1p30 * 10) / 10,

@@ -15,6 +15,7 @@ void print_plan(Campaign& campaign, Format format, const std::function<void(cons
       stdout, format,
       {"kernel", "variant", "device", "block", "grid", "threads", "params", "skipped", "ranks"});
   table.hide_empty_columns();
+  table.fit({.shared = {"kernel", "variant", "device"}, .note = "skipped"});
   const std::size_t count = campaign.preview([&](const Point& point) {
     also(point);
     table.add({point.space->kernel_name(), point.space->variant_name(), point.device->label,

@@ -37,6 +37,7 @@ int list_submissions(const Arguments& arguments) {
   TableWriter table(stdout, chosen_format(arguments),
                     {"campaign_id", "experiment", "submitted_at", "shards", "queued", "finished",
                      "missing", "stored", "failed", "merged"});
+  table.fit({.optional = {"experiment", "stored", "shards", "submitted_at"}});
   for (const Submission& submission : all) {
     const ShardTotals totals = add_up(shard_states(submission, jobs_of(submission, queue)));
     table.add({submission.id, submission.experiment, submission.submitted_at,
@@ -54,6 +55,7 @@ int show_progress(const Submission& submission, Format format) {
   TableWriter table(stdout, format,
                     {"shard", "state", "stored", "planned", "failed", "job", "node", "note"});
   table.hide_empty_columns();
+  table.fit({.note = "note"});
   for (const ShardState& state : states) {
     const ShardProgress progress = state.progress.value_or(ShardProgress{});
     const bool is_placed = state.job && state.job->state != "PENDING";

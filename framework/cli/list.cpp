@@ -36,6 +36,7 @@ void print_variants(const std::vector<Offer>& offers) {
   TableWriter table(stdout, Format::table, {"variant", "device", "block", "splits over", "about"});
   table.indent(2);
   table.hide_empty_columns();
+  table.fit({.note = "about"});
   for (const Offer& offer : offers) {
     const VariantInfo& variant = *offer.variant;
     table.add({variant.name + (selects("default", offer, offers) ? " (default)" : ""),
@@ -52,6 +53,7 @@ void print_params(const std::vector<Offer>& offers) {
   TableWriter table(stdout, Format::table, {"parameter", "default", "values", "for", "about"});
   table.indent(2);
   table.hide_empty_columns();
+  table.fit({.note = "about"});
   std::set<std::string> shown;
   for (const Offer& offer : offers) {
     for (const ParamInfo& param : offer.kernel->params) {

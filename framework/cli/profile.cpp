@@ -68,6 +68,7 @@ int store_and_print(const Arguments& arguments, const TrialRecipe& trial,
   store_profile(open_for_writing(database_path(arguments)), profile);
   TableWriter table(stdout, chosen_format(arguments),
                     {"launch", "metric", "value", "unit", "function"});
+  table.fit({.shared = {"function"}});
   for (const Counter& counter : profile.counters) {
     table.add({counter.launch, counter.metric, counter.value, counter.unit, counter.function});
   }

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include "cli/campaign_choice.hpp"
 #include "cli/common.hpp"
 #include "core/errors.hpp"
 #include "core/json.hpp"
 #include "report/details.hpp"
 #include "report/export.hpp"
+#include "report/ranking_columns.hpp"
+#include "report/ranking_text.hpp"
 #include "report/trial_cells.hpp"
 #include "store/database.hpp"
 #include "store/tally.hpp"
@@ -14,20 +17,24 @@ namespace ksweep {
 namespace {
 
 constexpr std::size_t default_rows = 40;
+constexpr std::size_t to_the_minute = std::string_view("2026-03-08T12:00").size();
 
 struct Subject {
-  std::string id;
-  bool is_trial = false;
+  TextList campaign_ids;
   Condition trials;
+  std::string trial_id;  // empty unless it is one trial
 };
 
 Subject trial_subject(const Connection& database, const std::string& prefix) {
   const std::string id = find_trial(database, prefix);
-  return {id, true, {"trial_id = ?", {id}}};
+  return {database.texts("SELECT campaign_id FROM results WHERE trial_id = ?", {id}),
+          {"trial_id = ?", {id}},
+          id};
 }
 
 // A tag such as "1" wins over the trials whose ids happen to start with it.
-Subject find_subject(const Connection& database, const std::string& text) {
+Subject find_subject(const Connection& database, const Arguments& arguments) {
+  const std::string text = arguments.operands.empty() ? "latest" : arguments.operands[0];
   const bool may_be_trial = is_trial(database, text);
   Selection selection;
   try {
@@ -41,12 +48,10 @@ Subject find_subject(const Connection& database, const std::string& text) {
     throw UsageError(fmt::format(
         "both a trial and the campaign {} start with '{}'; give more digits", id, text));
   }
-  if (selection.campaign_ids.size() > 1) {
-    tell(fmt::format("this is the latest of {} that match; --list shows them all",
-                     plural(selection.campaign_ids.size(), "campaign")));
-  }
-  selection.trials.add({"campaign_id = ? AND NOT superseded", {id}});
-  return {id, false, selection.trials};
+  const TextList ids = chosen_campaigns(selection, arguments);
+  selection.trials.add({"campaign_id IN (SELECT value FROM json_each(?)) AND NOT superseded",
+                        {to_json(Value(ids))}});
+  return {ids, selection.trials};
 }
 
 void list_campaigns(const Connection& database, const Arguments& arguments, Format format) {
@@ -69,10 +74,15 @@ void list_campaigns(const Connection& database, const Arguments& arguments, Form
   columns.emplace_back("incomplete");
   TableWriter table(stdout, format, columns);
   table.hide_empty_columns();
+  table.fit({.optional = {"started_at", "commits", "trials", "devices", "finished_at"},
+             .note = "incomplete"});
   for (std::size_t i = hidden; i < ids.size(); ++i) {
     row.run({ids[i], std::string(dirty_suffix)});
     Row cells = row.row();
-    if (format == Format::table) cells[2] = to_text(values_from_json(row.text(2)));
+    if (is_for_people(format)) {
+      cells[2] = to_text(values_from_json(row.text(2)));
+      for (const int moment : {3, 4}) cells[moment] = row.text(moment).substr(0, to_the_minute);
+    }
     cells.push_back(or_null(gaps_in(database, ids[i])));
     table.add(cells);
   }
@@ -89,10 +99,34 @@ void print_experiment(const Connection& database, const Subject& subject) {
                   subject.trials.sql),
       subject.trials.values);
   if (texts.empty() || texts.front().empty()) {
-    throw UsageError(fmt::format(
-        "no experiment file is stored for {0}; `ksweep show {0}` gives its command", subject.id));
+    throw UsageError(
+        fmt::format("no experiment file is stored for {0}; `ksweep show {0}` gives its command",
+                    subject.trial_id.empty() ? subject.campaign_ids.back() : subject.trial_id));
   }
   fmt::print("{}", texts.front());
+}
+
+void tell_gaps(const Connection& database, const Subject& subject) {
+  for (const std::string& id : subject.campaign_ids) {
+    const std::string gaps = subject.trial_id.empty() ? gaps_in(database, id) : "";
+    if (!gaps.empty()) tell(fmt::format("campaign {} is incomplete: {}", id, gaps));
+  }
+}
+
+void print_standings(const Connection& database, const Subject& subject, const Arguments& arguments,
+                     Format format) {
+  const std::size_t top = count_option(arguments, "top", default_rows);
+  const TextList columns = split_words(arguments.one("columns").value_or(""), ",");
+  require_columns(columns);
+  const Standings standings = read_standings(database, subject.campaign_ids, subject.trials,
+                                             arguments.one("baseline").value_or(""));
+  if (format != Format::table) {
+    print_captioned_rankings(stdout, standings, format, top, columns);
+    return tell_gaps(database, subject);
+  }
+  for (const std::string& id : subject.campaign_ids)
+    print_campaign(stdout, database, id, count_statuses(standings.rankings, id));
+  print_rankings(stdout, standings.rankings, top, columns);
 }
 
 int show(const Arguments& arguments) {
@@ -102,19 +136,20 @@ int show(const Arguments& arguments) {
     list_campaigns(database, arguments, format);
     return exit_ok;
   }
-  const Subject subject =
-      find_subject(database, arguments.operands.empty() ? "latest" : arguments.operands[0]);
+  const Subject subject = find_subject(database, arguments);
   if (arguments.has("experiment")) {
     print_experiment(database, subject);
-  } else if (format != Format::table) {
+  } else if (!is_for_people(format)) {
+    if (arguments.has("columns") || arguments.has("baseline")) {
+      throw UsageError(
+          "--columns and --baseline shape a ranking; use --format table, markdown or latex");
+    }
     export_rows(stdout, format, database, {.trials = subject.trials, .with_provenance = true});
-    const std::string gaps = subject.is_trial ? "" : gaps_in(database, subject.id);
-    if (!gaps.empty()) tell("the campaign is incomplete: " + gaps);
-  } else if (subject.is_trial) {
-    print_trial(stdout, database, subject.id);
+    tell_gaps(database, subject);
+  } else if (format == Format::table && !subject.trial_id.empty()) {
+    print_trial(stdout, database, subject.trial_id);
   } else {
-    print_campaign(stdout, database, subject.id, subject.trials,
-                   count_option(arguments, "top", default_rows));
+    print_standings(database, subject, arguments, format);
   }
   return exit_ok;
 }
@@ -127,14 +162,20 @@ Command show_command() {
       .operands = "[CAMPAIGN | TRIAL]",
       .summary =
           "Show a campaign or a trial with its provenance, or list the campaigns.\nGive the start "
-          "of an id, or a tag or anything else that `compare` takes; the default is latest.",
+          "of an id, or a tag or anything else that `compare` takes; the default is latest.\nA+B "
+          "ranks two campaigns together.",
       .examples = R"(ksweep show
 ksweep show --list
 ksweep show 3fa85f64
+ksweep show before+after --format markdown
+ksweep show --format latex --baseline gms --columns variant,block,time,speed-up
 ksweep show note=baseline --experiment > baseline.toml)",
       .options = {{"list,l", nullptr, "list the campaigns, or those that match"},
                   {"experiment", nullptr, "print the experiment file as it was then"},
                   {"top", "N", "rows for each problem, or of the list (40; 0 for all)"},
+                  all_campaigns_option,
+                  baseline_option,
+                  {"columns", "NAMES", "the ranking's columns, as in variant,block,time,speed-up"},
                   format_option},
       .most_operands = 1,
       .run = show};

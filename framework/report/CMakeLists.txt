@@ -1,6 +1,8 @@
 ksweep_add_layer(report
   SOURCES
+    baseline.cpp
     basis.cpp
+    captions.cpp
     change.cpp
     comparison.cpp
     comparison_text.cpp
@@ -8,13 +10,19 @@ ksweep_add_layer(report
     details.cpp
     export.cpp
     gate.cpp
+    markup_text.cpp
     matching.cpp
     noise.cpp
+    number_text.cpp
     ranking.cpp
+    ranking_columns.cpp
     ranking_text.cpp
+    screen.cpp
     series.cpp
     series_text.cpp
+    standings.cpp
     table.cpp
+    table_layout.cpp
     total.cpp
     winners.cpp
     winners_header.cpp

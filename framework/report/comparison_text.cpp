@@ -5,8 +5,11 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 
+#include "core/json.hpp"
 #include "core/numbers.hpp"
+#include "report/ranking.hpp"
 #include "report/series.hpp"
 #include "report/total.hpp"
 #include "report/trial_cells.hpp"
@@ -39,14 +42,53 @@ std::string prepare_text(const Result& trial) {
 
 std::string ratio_text(double ratio) { return ratio > 0 ? fmt::format("{:.3f}", ratio) : ""; }
 
-Row row_for_people(const Comparison& comparison) {
+// Names only the parameters that a variant was run with several values of. The others, such as an
+// external program's command and patterns, would bury the rest.
+class SettingNames {
+ public:
+  explicit SettingNames(const std::vector<Comparison>& comparisons) {
+    for (const Comparison& comparison : comparisons) {
+      for (const auto* side : {&comparison.match.before, &comparison.match.after}) {
+        if (side->empty()) continue;
+        const Result& trial = side->back();
+        for (const auto& [name, value] : tuned_in(trial)) values_[key(trial, name)].insert(value);
+      }
+    }
+  }
+
+  std::string operator()(Result trial) const {
+    Values params = tuned_in(trial);
+    std::erase_if(
+        params, [&](const auto& param) { return values_.at(key(trial, param.first)).size() < 2; });
+    trial.params_json = "{}";
+    return std::string(trim(params_text(params) + " " + describe_setting(trial)));
+  }
+
+ private:
+  static Values tuned_in(const Result& trial) {
+    return values_from_json(speed_params(trial.params_json, trial.question_json));
+  }
+  static TextList key(const Result& trial, const std::string& name) {
+    return {trial.kernel, trial.variant, trial.question_id, name};
+  }
+
+  std::map<TextList, std::set<Value>> values_;
+};
+
+std::string problem_text(const Result& trial) {
+  Values params = values_from_json(trial.question_json);
+  std::erase_if(params, [](const auto& param) { return to_text(param.second).empty(); });
+  return std::string(trim(trial.kernel + " " + params_text(params)));
+}
+
+Row row_for_people(const Comparison& comparison, const SettingNames& setting) {
   const auto& [match, change, ratio_with_transfers, notes] = comparison;
   const auto time = [](double ms) { return ms > 0 ? format_time(ms) : ""; };
   const bool has_repeats = match.before.size() > 1 || match.after.size() > 1;
-  return {match.example().kernel,
-          from_to(match, &Result::variant),
-          from_to(match, describe_setting),
+  return {problem_text(match.example()),
           from_to(match, &Result::device_name),
+          from_to(match, &Result::variant),
+          from_to(match, setting),
           has_repeats ? fmt::format("{}:{}", match.before.size(), match.after.size()) : "",
           time(change.old_ms),
           time(change.new_ms),
@@ -75,24 +117,33 @@ Row row_for_programs(const Comparison& comparison) {
   return row;
 }
 
+void print_comparisons_for_people(std::FILE* out, const std::vector<Comparison>& comparisons,
+                                  Format format) {
+  const TextList columns{"problem", "device",  "variant", "setting",  "runs",
+                         "old",     "new",     "new/old", "interval", "with transfers",
+                         "run",     "prepare", "verdict", "note"};
+  TableWriter table(out, format, columns);
+  table.align_right({"old", "new", "new/old", "with transfers"});
+  table.hide_empty_columns();
+  table.indent(2);
+  table.fit({.above = {"problem", "device"},
+             .optional = {"interval", "runs", "run", "prepare"},
+             .note = "note"});
+  const SettingNames setting(comparisons);
+  for (const Comparison& comparison : comparisons) table.add(row_for_people(comparison, setting));
+  table.finish();
+}
+
 }  // namespace
 
 void print_comparisons(std::FILE* out, const std::vector<Comparison>& comparisons, Format format) {
-  const bool for_people = is_for_people(format);
+  if (is_for_people(format)) return print_comparisons_for_people(out, comparisons, format);
   TableWriter table(
       out, format,
-      for_people
-          ? TextList{"kernel", "variant", "setting", "device", "runs", "old", "new", "new/old",
-                     "interval", "with transfers", "run", "prepare", "verdict", "note"}
-          : after_setting_columns({"verdict", "ratio", "ratio_low", "ratio_high", "old_ms",
-                                   "new_ms", "old_runs", "new_runs", "old_trial", "new_trial",
-                                   "note", "ratio_with_transfers", "old_prepare_ms",
-                                   "new_prepare_ms"}));
-  table.align_right({"old", "new", "new/old", "with transfers"});
-  table.hide_empty_columns();
-  for (const Comparison& comparison : comparisons) {
-    table.add(for_people ? row_for_people(comparison) : row_for_programs(comparison));
-  }
+      after_setting_columns({"verdict", "ratio", "ratio_low", "ratio_high", "old_ms", "new_ms",
+                             "old_runs", "new_runs", "old_trial", "new_trial", "note",
+                             "ratio_with_transfers", "old_prepare_ms", "new_prepare_ms"}));
+  for (const Comparison& comparison : comparisons) table.add(row_for_programs(comparison));
   table.finish();
 }
 

@@ -7,7 +7,8 @@
 
 #include "core/json.hpp"
 #include "core/numbers.hpp"
-#include "report/ranking_text.hpp"
+#include "report/ranking_columns.hpp"
+#include "report/screen.hpp"
 #include "report/table.hpp"
 #include "report/total.hpp"
 #include "store/tally.hpp"
@@ -38,7 +39,12 @@ std::string readable(const std::string& name, const std::string& text) {
 }
 
 void print_fact(std::FILE* out, const std::string& name, const std::string& value) {
-  if (!value.empty()) fmt::print(out, "  {:<13}{}\n", name, printable(value));
+  if (value.empty()) return;
+  constexpr std::size_t indent = 15;
+  // A command stays whole, to be copied.
+  const std::size_t room = name == "command" ? SIZE_MAX : screen_width(out) - indent;
+  fmt::print(out, "  {:<13}{}\n", name,
+             join(wrap(printable(value), room, LongWords::kept), "\n" + std::string(indent, ' ')));
 }
 
 // A line for each different value of each column, since shards and resumed runs may differ.
@@ -81,6 +87,7 @@ void print_table(std::FILE* out, const char* title, Statement rows) {
   TableWriter table(out, Format::table, rows.column_names());
   table.hide_empty_columns();
   table.indent(2);
+  table.fit();
   table.add(rows.row());
   table.add(rows);
   table.finish();
@@ -100,9 +107,10 @@ void print_notes(std::FILE* out, const Values& notes) {
 void print_times(std::FILE* out, const Result& trial) {
   if (trial.samples == 0) return;
   const Summary& time = trial.run;
-  const auto print_estimate = [&](const char* name, double ms, double low_ms, double high_ms) {
+  const auto print_estimate = [&](const char* name, double ms, double low_ms, double high_ms,
+                                  const char* span = "from") {
     print_fact(out, name,
-               fmt::format("{} (95% interval {} to {})", format_time(ms), format_time(low_ms),
+               fmt::format("{} ({} {} to {})", format_time(ms), span, format_time(low_ms),
                            format_time(high_ms)));
   };
   print_fact(out, "cost", cost_text(trial));
@@ -111,7 +119,8 @@ void print_times(std::FILE* out, const Result& trial) {
     print_estimate("prepare", charged.ms, charged.low_ms, charged.high_ms);
     print_fact(out, "reuse", std::to_string(trial.reuse));
   }
-  print_estimate("median", time.median, time.ci_low, time.ci_high);
+  print_estimate("median", time.median, time.ci_low, time.ci_high,
+                 has_interval(trial) ? "95% interval" : "range");
   print_fact(out, "sampling", precision_note(trial));
   if (trial.transfer_ms > 0) print_fact(out, "transfers", format_time(trial.transfer_ms));
   print_fact(out, "fastest", format_time(time.min));
@@ -128,25 +137,17 @@ void print_times(std::FILE* out, const Result& trial) {
 }  // namespace
 
 void print_campaign(std::FILE* out, const Connection& database, const std::string& id,
-                    const Condition& trials, std::size_t top) {
-  const double precision = [&] {
-    Statement row = database.prepare(
-        "SELECT json_extract(measure, '$.precision') FROM provenance WHERE campaign_id = ?", {id});
-    return row.step() ? row.real(0) : 0;
-  }();
-  const std::vector<Ranking> rankings =
-      rank(read_results(database, trials.sql, trials.values), precision);
+                    const std::string& results) {
   fmt::print(out, "Campaign {}\n", id);
   print_facts(out, database.prepare(R"sql(SELECT experiment, tags, started_at AS started,
       coalesce(finished_at, 'no: it is running, or was killed') AS finished, nullif(shards, 1) AS shards,
       nullif((SELECT sum(superseded) FROM results r WHERE r.campaign_id = c.campaign_id), 0) AS superseded
     FROM campaigns c WHERE campaign_id = ?)sql",
                                     {id}));
-  print_fact(out, "results", count_statuses(rankings));
+  print_fact(out, "results", results);
   print_fact(out, "incomplete", gaps_in(database, id));
   print_provenance(out, database, "campaign_id", id);
   fmt::print(out, "\n");
-  print_rankings(out, rankings, top);
 }
 
 void print_trial(std::FILE* out, const Connection& database, const std::string& id) {

@@ -8,9 +8,9 @@
 
 namespace ksweep {
 
-// Its provenance, and the rankings of `trials`, which are among its own. `top` is print_rankings'.
+// All but its rankings. `results` counts its trials.
 void print_campaign(std::FILE* out, const Connection& database, const std::string& id,
-                    const Condition& trials, std::size_t top);
+                    const std::string& results);
 
 void print_trial(std::FILE* out, const Connection& database, const std::string& id);
 

@@ -7,16 +7,21 @@
 #include <set>
 
 #include "core/json.hpp"
+#include "report/baseline.hpp"
+#include "report/screen.hpp"
 #include "report/total.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
 namespace {
 
+constexpr std::size_t longest_param = 40;
+
 // A long list, such as a bare kernel's arguments, would bury the sizes.
 std::string title_of(const std::string& kernel, Values question) {
   std::erase_if(question, [](const auto& param) {
-    return std::holds_alternative<TextList>(param.second) && to_text(param.second).size() > 40;
+    return std::holds_alternative<TextList>(param.second) &&
+           to_text(param.second).size() > longest_param;
   });
   return kernel + (question.empty() ? "" : " ") + to_text(question);
 }
@@ -39,7 +44,7 @@ void label_differing_params(std::vector<Ranked>& rows) {
     std::erase_if(params[i], [&](const auto& param) {
       return !differing.contains({rows[i].result.variant, param.first});
     });
-    rows[i].params = to_text(params[i]);
+    rows[i].params = std::move(params[i]);
   }
 }
 
@@ -50,23 +55,9 @@ void assign_places(Ranking& ranking, double precision) {
   }
   if (placed.empty()) return;
   const Result& best = placed.front()->result;
-  const Result& slowest = std::ranges::max(placed, {}, [](const Ranked* row) {
-                            return row->result.total.median;
-                          })->result;
-  const bool shows_transfers = std::ranges::any_of(
-      placed, [&](const Ranked* row) { return spans_cpu_and_gpu(row->result, best); });
   for (std::size_t place = 1; Ranked * row : placed) {
-    const Summary& own = row->result.total;
     row->place = place++;
-    if (own.median > 0) {
-      row->speedup = slowest.total.median / own.median;
-      if (shows_transfers) {
-        row->speedup_with_transfers = with_transfers(slowest) / with_transfers(row->result);
-      }
-    }
-    const bool is_near =
-        own.ci_low <= best.total.ci_high || own.median <= best.total.median * (1 + precision);
-    if (is_near && row->result.cost == best.cost && ranking.leaders + 1 == row->place) {
+    if (is_tied_with(row->result, best, precision) && ranking.leaders + 1 == row->place) {
       ranking.leaders = row->place;
     }
   }
@@ -106,9 +97,45 @@ std::map<std::string, std::vector<Ranked>> set_apart(std::vector<Result> results
   return groups;
 }
 
+// A variant that ran one problem in two campaigns competes with itself, all through its kernel.
+void label_campaigns(std::vector<Ranking>& rankings, const CampaignNames& names) {
+  std::set<std::pair<std::string, CompetitorId>> repeated;
+  for (const Ranking& ranking : rankings) {
+    std::map<CompetitorId, std::string> first_campaigns;
+    for (const Ranked& row : ranking.rows) {
+      const std::string& campaign = row.result.campaign_id;
+      if (first_campaigns.try_emplace(competitor_id(row), campaign).first->second != campaign)
+        repeated.emplace(row.result.kernel, competitor_id(row));
+    }
+  }
+  for (Ranking& ranking : rankings) {
+    for (Ranked& row : ranking.rows) {
+      if (repeated.contains({row.result.kernel, competitor_id(row)}))
+        row.campaign = names.at(row.result.campaign_id);
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<Ranking> rank(std::vector<Result> results, double precision) {
+CompetitorId competitor_id(const Ranked& trial) {
+  return {trial.result.variant, trial.result.device, trial.result.device_name, trial.campaign};
+}
+
+bool is_tied_with(const Result& trial, const Result& best, double precision) {
+  return trial.cost == best.cost && (trial.total.ci_low <= best.total.ci_high ||
+                                     trial.total.median <= best.total.median * (1 + precision));
+}
+
+std::string params_text(const Values& params) {
+  TextList pairs;
+  for (const auto& [name, value] : params)
+    pairs.push_back(name + "=" + abridged(to_text(value), longest_param));
+  return join(pairs, " ");
+}
+
+std::vector<Ranking> rank(std::vector<Result> results, double precision,
+                          const CampaignNames& names) {
   std::map<std::string, std::vector<Result>> by_id;
   for (Result& result : results) by_id[result.question_id].push_back(std::move(result));
   // By value, so that sizes rise whatever the order in which trials ended.
@@ -131,6 +158,8 @@ std::vector<Ranking> rank(std::vector<Result> results, double precision) {
       rankings.push_back(std::move(ranking));
     }
   }
+  if (names.size() > 1) label_campaigns(rankings, names);
+  std::ranges::for_each(rankings, set_usual_baseline);
   return rankings;
 }
 

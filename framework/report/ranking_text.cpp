@@ -4,142 +4,120 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
-#include "core/numbers.hpp"
-#include "report/table.hpp"
+#include "report/markup_text.hpp"
+#include "report/ranking_columns.hpp"
+#include "report/screen.hpp"
 #include "report/total.hpp"
-#include "support/text.hpp"
 
 namespace ksweep {
 namespace {
 
-constexpr std::size_t shown_id_digits = 8;
-constexpr std::size_t longest_shown_message = 200;
+constexpr std::size_t longest_latex_note = 24;
 
-std::string note_on(const Result& result) {
-  const Outcome& outcome = result.outcome;
-  TextList notes;
-  if (outcome.status != Status::ok) notes.emplace_back(name_of(outcome.status));
-  if (result.is_disturbed) notes.emplace_back("disturbed");
-  if (const std::string note = precision_note(result); !note.empty()) notes.push_back(note);
-  if (result.throttled_samples > 0) {
-    notes.push_back(plural(result.throttled_samples, "throttled sample"));
-  }
-  if (!outcome.message.empty()) {
-    std::size_t end = std::min(outcome.message.size(), longest_shown_message);
-    while ((outcome.message[end] & 0xC0) == 0x80) ++end;
-    notes.push_back(outcome.message.substr(0, end) + (end < outcome.message.size() ? "..." : ""));
-  }
-  return join(notes, ": ");
+void write_ranking(TableWriter& writer, const RankingTable& table) {
+  writer.align_right(table.numeric);
+  for (const TextList& row : table.rows) writer.add(Row(row.begin(), row.end()));
+  writer.finish();
 }
 
-std::string speedup_text(double speedup) {
-  if (speedup <= 0) return "";
-  return fmt::format("{:.{}f}x", speedup, speedup < 0.1 ? 4 : speedup < 100 ? 2 : 0);
-}
-
-Row row_of(const Ranked& ranked, const Ranking& ranking, bool shows_parts) {
-  const Result& result = ranked.result;
-  const Summary& time = result.total;
-  const bool is_tied = ranking.leaders > 1 && ranked.place <= ranking.leaders;
-  const auto text_if = [](bool shown, const std::string& text) { return Cell(shown ? text : ""); };
-  const auto percent = [&](double ms) { return time.median > 0 ? 100 * ms / time.median : 0; };
-  return {text_if(ranked.place != 0, is_tied ? "=1" : std::to_string(ranked.place)),
-          result.variant,
-          result.device,
-          to_text(result.block),
-          result.grid_asked,
-          text_if(result.threads != 0, std::to_string(result.threads)),
-          text_if(result.ranks > 1, std::to_string(result.ranks)),
-          ranked.params,
-          cost_text(result),
-          text_if(result.samples > 0, format_time(time.median)),
-          text_if(result.samples > 1,
-                  fmt::format("-{:.1f}% +{:.1f}%", percent(time.median - time.ci_low),
-                              percent(time.ci_high - time.median))),
-          text_if(shows_parts && is_timed(result), format_time(result.run.median)),
-          preparation_text(result),
-          text_if(result.throughput > 0, format_rate(result.throughput, result.throughput_unit)),
-          ceiling_text(result),
-          text_if(result.energy_j > 0, format_energy(result.energy_j)),
-          speedup_text(ranked.speedup),
-          speedup_text(ranked.speedup_with_transfers),
-          text_if(result.samples > 0, std::to_string(result.samples)),
-          text_if(result.samples > 0, result.timer),
-          result.trial_id.substr(0, shown_id_digits),
-          note_on(result)};
-}
-
-void print_ranking(std::FILE* out, const Ranking& ranking, std::size_t top) {
-  fmt::print(out, "{}\n", printable(ranking.title));
-  const auto has_any = [&](bool (*holds)(const Result&)) {
-    return std::ranges::any_of(ranking.rows, holds, &Ranked::result);
-  };
-  const bool shows_parts = has_any(is_charged);
-  const char* time = shows_parts ? "total" : "median";
-  TableWriter table(out, Format::table,
-                    {"#",       "variant",    "device",     "block",  "grid",     "threads",
-                     "ranks",   "params",     "cost",       time,     "interval", "run",
-                     "prepare", "throughput", "of ceiling", "energy", "speed-up", "with transfers",
-                     "samples", "timer",      "trial",      "note"});
-  table.align_right({"#", "threads", "ranks", "cost", time, "interval", "run", "prepare",
-                     "throughput", "of ceiling", "energy", "speed-up", "with transfers",
-                     "samples"});
-  table.hide_empty_columns();
-  table.indent(2);
-  std::array<std::size_t, 3> seen{};  // timed, skipped and failed
-  std::size_t hidden = 0;
-  for (const Ranked& ranked : ranking.rows) {
-    const Result& result = ranked.result;
-    const std::size_t kind = result.samples > 0 ? 0 : is_failure(result.outcome.status) ? 2 : 1;
-    if (top == 0 || ++seen.at(kind) <= top) {
-      table.add(row_of(ranked, ranking, shows_parts));
-    } else {
-      ++hidden;
-    }
+void print_ranking(std::FILE* out, const Ranking& ranking, std::size_t top,
+                   const TextList& columns) {
+  const RankingTable table = tabulate(ranking, top, columns);
+  print_wrapped(out, ranking.title);
+  if (const std::string answer = answer_text(ranking); !answer.empty())
+    print_wrapped(out, "Answer: " + answer, 2);
+  TableWriter writer(out, Format::table, table.headings);
+  writer.indent(2);
+  TableFit usual{.shared = {"variant", "device", "block", "grid", "threads"},
+                 .optional = {"trial", "energy", "interval", "range", "throughput", "occupancy",
+                              "registers", "run", "prepare", "of ceiling", "samples", "timer"},
+                 .note = "note",
+                 .quotes_first_row = true};
+  // With at most one GPU, a row's block or threads show its device.
+  std::set<std::string> gpus;
+  for (const Ranked& row : ranking.rows) {
+    if (is_on_gpu(row.result)) gpus.insert(row.result.device);
   }
-  table.finish();
-  if (hidden > 0) fmt::print(out, "  ... and {} more; --top 0 shows all\n", hidden);
-  if (ranking.leaders > 1)
-    fmt::print(out, "  The first {} are tied within noise.\n", ranking.leaders);
-  if (has_any([](const Result& result) { return result.cost != 0; })) {
-    fmt::print(out, "  The least cost ranks first, whatever its time.\n");
-  }
-  if (has_any([](const Result& result) { return result.is_disturbed; })) {
-    fmt::print(out, "  A disturbed trial shared its device with other work, and has no place.\n");
-  }
+  if (gpus.size() < 2) usual.optional.insert(usual.optional.begin(), "device");
+  writer.fit(columns.empty() ? usual : TableFit{.note = "note"});
+  write_ranking(writer, table);
+  if (table.hidden > 0) fmt::print(out, "  ... and {} more; --top 0 shows all\n", table.hidden);
+  for (const std::string& remark : table.remarks) print_wrapped(out, remark, 2);
   fmt::print(out, "\n");
+}
+
+// What a page has room for. The caption names the devices.
+TextList columns_for_paper(Format format) {
+  if (format == Format::latex) {
+    return {"#",    "variant", "campaign", "block",    "grid",      "threads",   "ranks", "params",
+            "cost", "time",    "interval", "speed-up", "transfers", "occupancy", "note"};
+  }
+  return {"#",          "variant", "campaign", "device",    "block",     "grid",      "threads",
+          "ranks",      "params",  "cost",     "time",      "interval",  "run",       "prepare",
+          "throughput", "energy",  "speed-up", "transfers", "occupancy", "registers", "note"};
+}
+
+TextList sentences_on(const Ranking& ranking, const RankingTable& table) {
+  std::set<std::string> devices;
+  for (const Ranked& row : ranking.rows) devices.insert(row.result.device_name);
+  TextList sentences{"Run on " + join({devices.begin(), devices.end()}, " and ") + "."};
+  if (const std::string answer = answer_text(ranking); !answer.empty())
+    sentences.push_back("Answer: " + answer + ".");
+  sentences.insert(sentences.end(), table.remarks.begin(), table.remarks.end());
+  if (table.hidden > 0) sentences.push_back(plural(table.hidden, "more trial") + " not shown.");
+  return sentences;
+}
+
+// A cell of a tabular does not wrap, so a message would run off the page.
+void shorten_notes(RankingTable& table) {
+  const std::size_t column = std::ranges::find(table.headings, "note") - table.headings.begin();
+  if (column == table.headings.size()) return;
+  for (TextList& row : table.rows)
+    row[column] = abridged(row[column].substr(0, row[column].find(": ")), longest_latex_note);
 }
 
 }  // namespace
 
-std::string cost_text(const Result& result) {
-  return result.cost != 0 ? fmt::format("{}", result.cost) : "";
+void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::size_t top,
+                    const TextList& columns) {
+  for (const Ranking& ranking : rankings) print_ranking(out, ranking, top, columns);
 }
 
-std::string preparation_text(const Result& result) {
-  if (!is_charged(result)) return "";
-  return format_time(prepare_ms(result)) +
-         (result.reuse > 1 ? fmt::format(" / {}", result.reuse) : "");
+void print_captioned_rankings(std::FILE* out, const Standings& standings, Format format,
+                              std::size_t top, const TextList& columns) {
+  for (const Ranking& ranking : standings.rankings) {
+    RankingTable table =
+        tabulate(ranking, top, columns.empty() ? columns_for_paper(format) : columns);
+    if (table.headings.empty()) continue;
+    const std::string title = standings.captions.problem(ranking);
+    const std::string about = join(sentences_on(ranking, table), " ");
+    if (format == Format::latex) {
+      shorten_notes(table);
+      fmt::print(out,
+                 "\\begin{{table}}[htbp]\n\\centering\n\\caption{{{}. {}}}\n\\smallskip\n"
+                 "\\footnotesize\n\\setlength{{\\tabcolsep}}{{3pt}}\n",
+                 latex_text(title), latex_text(about));
+    } else {
+      fmt::print(out, "### {}\n\n", markdown_text(title));
+    }
+    TableWriter writer(out, format, table.headings);
+    write_ranking(writer, table);
+    fmt::print(out, "{}\n\n",
+               format == Format::latex ? "\\end{table}" : "\n" + markdown_text(about));
+  }
 }
 
-std::string ceiling_text(const Result& result) {
-  if (result.ceiling.empty()) return "";
-  const double percent = 100 * result.ceiling_share;
-  return fmt::format("{:.{}f}% {}", percent, percent < 10 ? 1 : 0, result.ceiling);
-}
-
-void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::size_t top) {
-  for (const Ranking& ranking : rankings) print_ranking(out, ranking, top);
-}
-
-std::string count_statuses(const std::vector<Ranking>& rankings) {
+std::string count_statuses(const std::vector<Ranking>& rankings, const std::string& campaign_id) {
   std::array<std::size_t, status_names.size()> counts{};
   std::size_t total = 0;
   for (const Ranking& ranking : rankings) {
-    total += ranking.rows.size();
-    for (const Ranked& row : ranking.rows)
+    for (const Ranked& row : ranking.rows) {
+      if (!campaign_id.empty() && row.result.campaign_id != campaign_id) continue;
+      ++total;
       ++counts.at(static_cast<std::size_t>(row.result.outcome.status));
+    }
   }
   TextList parts;
   for (std::size_t i = 0; i < counts.size(); ++i) {

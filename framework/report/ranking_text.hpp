@@ -1,22 +1,24 @@
-// The table that closes a campaign.
+// Rankings as tables: at a terminal, as when a campaign closes, or for a paper.
 #pragma once
 
 #include <cstdio>
 #include <vector>
 
-#include "report/ranking.hpp"
+#include "report/standings.hpp"
+#include "report/table.hpp"
 
 namespace ksweep {
 
-// Shows each ranking's first `top` timed trials, and as many untimed ones; all if `top` is 0.
-void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::size_t top);
+// `top` and `columns` are as tabulate takes them.
+void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::size_t top,
+                    const TextList& columns = {});
 
-// "12 trials: 10 ok, 2 wrong".
-std::string count_statuses(const std::vector<Ranking>& rankings);
+// As Markdown or LaTeX, each with a caption that lets it stand alone.
+void print_captioned_rankings(std::FILE* out, const Standings& standings, Format format,
+                              std::size_t top, const TextList& columns);
 
-// Each is empty if the trial has none: "12", "3.000 ms / 100" for a reuse of 100, and "93% memory".
-std::string cost_text(const Result& result);
-std::string preparation_text(const Result& result);
-std::string ceiling_text(const Result& result);
+// "12 trials: 10 ok, 2 wrong", of one campaign or of all.
+std::string count_statuses(const std::vector<Ranking>& rankings,
+                           const std::string& campaign_id = "");
 
 }  // namespace ksweep

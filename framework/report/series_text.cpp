@@ -7,7 +7,8 @@
 
 #include "core/json.hpp"
 #include "core/numbers.hpp"
-#include "report/ranking_text.hpp"
+#include "report/ranking_columns.hpp"
+#include "report/screen.hpp"
 #include "report/total.hpp"
 #include "report/trial_cells.hpp"
 #include "support/text.hpp"
@@ -93,7 +94,7 @@ Row row_for_programs(const HistoryPoint& point, const std::string& note) {
 }
 
 void print_for_people(std::FILE* out, const Series& series) {
-  fmt::print(out, "{}\n", printable(series.title));
+  print_wrapped(out, series.title);
   const bool shows_parts = std::ranges::any_of(series.points, is_charged, &HistoryPoint::result);
   const char* time = shows_parts ? "total" : "median";
   TableWriter table(out, Format::table,
@@ -102,6 +103,8 @@ void print_for_people(std::FILE* out, const Series& series) {
   table.align_right({time, "run", "prepare", "change"});
   table.hide_empty_columns();
   table.indent(2);
+  table.fit(
+      {.optional = {"commit", "campaign", "tags", "run", "prepare", "trial"}, .note = "note"});
   for (std::size_t i = 0; i < series.points.size(); ++i) {
     table.add(row_for_people(series.points[i], note_on(series, i), shows_parts));
   }

@@ -4,15 +4,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "core/json.hpp"
-#include "support/text.hpp"
+#include "report/markup_text.hpp"
+#include "report/screen.hpp"
 
 namespace ksweep {
 namespace {
 
 constexpr std::size_t most_held_bytes = 16 << 20;
+constexpr std::size_t note_indent = 4;
 
 // People get the 15 digits that the sqlite3 shell shows; programs get every digit.
 std::string plain(const Cell& cell, bool exact) {
@@ -43,21 +46,9 @@ std::string json_value(const Cell& cell) {
   return std::holds_alternative<std::monostate>(cell) ? "null" : plain(cell, true);
 }
 
-std::string markdown_field(const Cell& cell) {
-  std::string escaped;
-  const std::string text = printable(plain(cell, false));
-  const auto is_word = [&](std::size_t i) {
-    return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i])) != 0;
-  };
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool is_markup =
-        text[i] == '_' ? !is_word(i - 1) || !is_word(i + 1)
-                       : std::string_view("\\|`*[]<>&~$").find(text[i]) != std::string::npos;
-    if (is_markup) escaped += '\\';
-    escaped += text[i];
-  }
-  return escaped;
-}
+std::string markdown_field(const Cell& cell) { return markdown_text(plain(cell, false)); }
+
+std::string latex_field(const Cell& cell) { return latex_text(plain(cell, false)); }
 
 template <class Cells, class Field>
 TextList fields(const Cells& cells, Field field) {
@@ -66,14 +57,10 @@ TextList fields(const Cells& cells, Field field) {
   return texts;
 }
 
-std::size_t width_of(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
 }  // namespace
 
 Format parse_format(const std::string& name) {
-  const TextList names{"table", "csv", "json", "markdown"};
+  const TextList names{"table", "csv", "json", "markdown", "latex"};
   const auto found = std::ranges::find(names, name);
   if (found == names.end())
     throw UsageError(fmt::format("unknown format '{}'; {}", name, suggest(name, names)));
@@ -81,16 +68,11 @@ Format parse_format(const std::string& name) {
 }
 
 TableWriter::TableWriter(std::FILE* out, Format format, TextList columns)
-    : out_(out), format_(format), columns_(std::move(columns)) {
-  if (format == Format::csv) write_line(join(fields(columns_, csv_field), ","));
-  if (format == Format::markdown) {
-    write_line("| " + join(fields(columns_, markdown_field), " | ") + " |");
-    write_line("| " + join(TextList(columns_.size(), "---"), " | ") + " |");
-  }
+    : out_(out), format_(format), text_{std::move(columns)} {
   if (format == Format::json) {
     // A join may repeat a column's name, and an object would keep only one of the values.
     std::set<std::string> taken;
-    for (std::string& name : columns_) {
+    for (std::string& name : text_.headings) {
       const std::string base = name;
       for (int copy = 1; !taken.insert(name).second; ++copy)
         name = fmt::format("{}:{}", base, copy);
@@ -99,27 +81,46 @@ TableWriter::TableWriter(std::FILE* out, Format format, TextList columns)
   }
 }
 
+void TableWriter::write_headings() {
+  const TextList& names = text_.headings;
+  if (format_ == Format::csv) write_line(join(fields(names, csv_field), ","));
+  if (format_ == Format::markdown) {
+    write_line("| " + join(fields(names, markdown_field), " | ") + " |");
+    write_line("| " + join(TextList(names.size(), "---"), " | ") + " |");
+  }
+  if (format_ == Format::latex) {
+    std::string alignment;
+    for (const std::string& name : names)
+      alignment += text_.right_aligned.contains(name) ? 'r' : 'l';
+    write_line(fmt::format("\\begin{{tabular}}{{{}}}\n\\hline\n{} \\\\\n\\hline", alignment,
+                           join(fields(names, latex_field), " & ")));
+  }
+}
+
 void TableWriter::add(const Row& row) {
+  for (std::size_t i = 0; i < row.size() && (format_ == Format::table || rows_written_ == 0); ++i) {
+    if (std::holds_alternative<double>(row[i]) || std::holds_alternative<std::int64_t>(row[i]))
+      text_.right_aligned.insert(text_.headings[i]);
+  }
+  if (rows_written_ == 0) write_headings();
+  if (format_ == Format::latex) write_line(join(fields(row, latex_field), " & ") + R"( \\)");
   if (format_ == Format::csv) write_line(join(fields(row, csv_field), ","));
   if (format_ == Format::markdown)
     write_line("| " + join(fields(row, markdown_field), " | ") + " |");
   if (format_ == Format::json) {
     std::string object = rows_written_ == 0 ? "[{" : ",\n{";
     for (std::size_t i = 0; i < row.size(); ++i) {
-      object.append(i == 0 ? "" : ",").append(columns_[i]).append(json_value(row[i]));
+      object.append(i == 0 ? "" : ",").append(text_.headings[i]).append(json_value(row[i]));
     }
     std::fputs((object + "}").c_str(), out_);
   }
   if (format_ == Format::table) {
-    held_.push_back(fields(row, [](const Cell& cell) { return printable(plain(cell, false)); }));
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (std::holds_alternative<double>(row[i]) || std::holds_alternative<std::int64_t>(row[i])) {
-        right_aligned_.insert(columns_[i]);
-      }
-      held_bytes_ += sizeof(std::string) + held_.back()[i].size();
-    }
+    text_.rows.push_back(
+        fields(row, [](const Cell& cell) { return printable(plain(cell, false)); }));
+    for (const std::string& cell : text_.rows.back())
+      held_bytes_ += sizeof(std::string) + cell.size();
     // Only the last row can show that a column is empty.
-    if (held_bytes_ > most_held_bytes && !hides_empty_columns_) write_aligned();
+    if (held_bytes_ > most_held_bytes && !hides_empty_columns_ && !fit_) write_aligned();
   }
   ++rows_written_;
 }
@@ -129,6 +130,8 @@ void TableWriter::add(Statement& rows) {
 }
 
 void TableWriter::finish() {
+  if (rows_written_ == 0) write_headings();
+  if (format_ == Format::latex) write_line("\\hline\n\\end{tabular}");
   if (format_ == Format::json) write_line(rows_written_ == 0 ? "[]" : "]");
   if (format_ == Format::table) write_aligned();
 }
@@ -140,28 +143,34 @@ void TableWriter::write_line(const std::string& line) {
 
 void TableWriter::write_aligned() {
   const bool is_first_batch = widths_.empty();
-  widths_.resize(columns_.size());
-  for (const TextList& row : held_) {
+  widths_.resize(text_.headings.size());
+  for (const TextList& row : text_.rows) {
     for (std::size_t i = 0; i < row.size(); ++i)
       widths_[i] = std::max(widths_[i], width_of(row[i]));
   }
-  TextList heading;
+  TextList headings;
   for (std::size_t i = 0; i < widths_.size(); ++i) {
-    heading.push_back(printable(columns_[i]));
+    headings.push_back(printable(text_.headings[i]));
     if (widths_[i] != 0 || !hides_empty_columns_)
-      widths_[i] = std::max(widths_[i], width_of(heading[i]));
+      widths_[i] = std::max(widths_[i], width_of(headings[i]));
   }
-  if (is_first_batch) held_.insert(held_.begin(), heading);
-  for (const TextList& row : held_) {
-    std::string line(indent_, ' ');
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (widths_[i] == 0) continue;
-      const std::string padding(widths_[i] - width_of(row[i]), ' ');
-      line += (right_aligned_.contains(columns_[i]) ? padding + row[i] : row[i] + padding) + "  ";
-    }
-    write_line(line.substr(0, line.find_last_not_of(' ') + 1));
+  const std::size_t room = screen_width(out_) - indent_;
+  const TableLayout layout = fit_ ? fit_table(text_, widths_, *fit_, room) : TableLayout{widths_};
+  const auto write_lines = [&](const TextList& lines, std::size_t indent) {
+    for (const std::string& line : lines) write_line(std::string(indent_ + indent, ' ') + line);
+  };
+  if (is_first_batch) write_lines(lines_of_row(headings, text_, layout), 0);
+  for (TextList last; const TextList& row : text_.rows) {
+    TextList above;
+    for (const std::size_t column : layout.above) above.push_back(row[column]);
+    std::erase(above, "");
+    if (std::exchange(last, above) != above) print_wrapped(out_, join(above, ", "));
+    write_lines(lines_of_row(row, text_, layout), 0);
+    if (layout.note < row.size() && !row[layout.note].empty())
+      write_lines(wrap(row[layout.note], room - note_indent), note_indent);
   }
-  held_.clear();
+  for (const std::string& remark : layout.remarks) print_wrapped(out_, remark, indent_);
+  text_.rows.clear();
   held_bytes_ = 0;
 }
 

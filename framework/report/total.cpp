@@ -5,7 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/noise.hpp"
+
 namespace ksweep {
+
+double ratio_of(double slower, double faster) {
+  return std::exp(std::min(log_time(slower) - log_time(faster), 100.0));
+}
 
 std::pair<double, double> rank_key(const Result& trial) {
   return {trial.cost != 0 ? trial.cost : INFINITY, trial.total.median};

@@ -15,6 +15,12 @@ inline bool can_win(const Result& trial) {
   return trial.outcome.status == Status::ok && !trial.is_disturbed;
 }
 
+// Fewer samples give only their range, which holds the true median less than 95% of the time.
+inline bool has_interval(const Result& trial) { return trial.samples >= 6; }
+
+// `slower / faster`, and finite even if a program reported no time at all.
+double ratio_of(double slower, double faster);
+
 // Its cost, where none is the worst, and then its total. Less is better, as in the view `best`.
 std::pair<double, double> rank_key(const Result& trial);
 

@@ -7,7 +7,7 @@
 namespace ksweep {
 
 constexpr bool is_for_people(Format format) {
-  return format == Format::table || format == Format::markdown;
+  return format != Format::csv && format != Format::json;
 }
 
 inline Cell or_null(const std::string& text) { return text.empty() ? Cell() : Cell(text); }

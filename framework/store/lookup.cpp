@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/errors.hpp"
@@ -32,6 +33,18 @@ std::string commit_named(const std::string& name) {
   if (name.empty() || name.starts_with('-') || name.starts_with('^')) return "";
   const Captured git = capture({"git", "rev-parse", "--verify", "--quiet", name + "^{commit}"});
   return git.status == 0 ? std::string(trim(git.output)) : "";
+}
+
+// The campaigns that are left of each side of any `+`.
+std::vector<TextList> sides_of(const Selection& selection) {
+  if (selection.choices.empty()) return {selection.campaign_ids};
+  const std::set<std::string> left(selection.campaign_ids.begin(), selection.campaign_ids.end());
+  std::set<TextList> sides;
+  for (TextList side : selection.choices) {
+    std::erase_if(side, [&](const std::string& id) { return !left.contains(id); });
+    if (!side.empty()) sides.insert(std::move(side));
+  }
+  return {sides.begin(), sides.end()};
 }
 
 // Each function narrows a selection, and gives one with no campaigns if nothing fits.
@@ -67,6 +80,7 @@ class Selector {
     TextList ids;
     Condition any{"0"};
     bool names_device = false;
+    std::vector<TextList> sides;
     for (const std::string& choice : choices) {
       Selection part = narrow(among, choice);
       ids.insert(ids.end(), part.campaign_ids.begin(), part.campaign_ids.end());
@@ -74,8 +88,9 @@ class Selector {
       any.sql += " OR " + part.trials.sql;
       any.values.insert(any.values.end(), part.trials.values.begin(), part.trials.values.end());
       names_device = names_device || part.names_device;
+      std::ranges::move(sides_of(part), std::back_inserter(sides));
     }
-    return {keep(among, ids).campaign_ids, any, names_device};
+    return {keep(among, ids).campaign_ids, any, names_device, sides};
   }
 
   Selection by_term(const Selection& among, const std::string& text) const {
@@ -228,6 +243,14 @@ Selection select_trials(const Connection& database, const std::string& selector)
   Selection selection = reader.narrow({all_campaigns(database)}, selector);
   selection.trials.add(in_campaigns(selection.campaign_ids));
   return selection;
+}
+
+TextList latest_of_each(const Selection& selection) {
+  std::set<std::string> latest;
+  for (const TextList& side : sides_of(selection)) latest.insert(side.back());
+  TextList ids = selection.campaign_ids;
+  std::erase_if(ids, [&](const std::string& id) { return !latest.contains(id); });
+  return ids;
 }
 
 std::string find_campaign(const Connection& database, const std::string& selector) {

@@ -24,7 +24,11 @@ struct Selection {
   TextList campaign_ids;  // oldest first, and never empty
   Condition trials;       // which of their trials; superseded ones are among them
   bool names_device = false;
+  std::vector<TextList> choices;  // the campaigns of each side of any `+`, before later narrowing
 };
+
+// The latest campaign of each side of any `+`, oldest first.
+TextList latest_of_each(const Selection& selection);
 
 // After a commit's name, it stands for the runs with uncommitted edits, as in `git describe`.
 constexpr std::string_view dirty_suffix = "-dirty";

@@ -15,7 +15,8 @@ Statement prepare_results(const Connection& database, const std::string& clauses
        WHERE p.trial_id = results.trial_id AND json_extract(p.measure, '$.samples') = 'auto'),
       throughput, throughput_unit, series_id, started_at, block_asked, ranks, cache, host,
       device_uuid, driver, toolkit, plugin_hash, git_commit, uncommitted, tags, seed,
-      ceiling, ceiling_share, energy_j, code_hash, notes
+      ceiling, ceiling_share, energy_j, code_hash, notes,
+      outputs, registers, shared_bytes, occupancy
     FROM results WHERE )sql" +
                           clauses);
 }
@@ -76,7 +77,11 @@ std::vector<Result> read_results(Statement& row) {
                        .ceiling_share = real(),
                        .energy_j = real(),
                        .code_hash = text(),
-                       .notes_json = text()});
+                       .notes_json = text(),
+                       .outputs_json = text(),
+                       .registers = count(),
+                       .shared_bytes = count(),
+                       .occupancy = real()});
   }
   return results;
 }

@@ -59,6 +59,10 @@ struct Result {
   double energy_j = 0;
   std::string code_hash;
   std::string notes_json;
+  std::string outputs_json;
+  unsigned registers = 0;
+  unsigned shared_bytes = 0;
+  double occupancy = 0;
 };
 
 // A query of `results` that ends in WHERE and `clauses`, and the rows that it has left.

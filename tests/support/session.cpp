@@ -31,7 +31,8 @@ std::string shown(const char* value) { return value != nullptr ? value : "NULL";
 Finished Session::ksweep(const Arguments& arguments) const { return start(arguments)->wait(); }
 
 std::unique_ptr<Process> Session::start(const Arguments& arguments) const {
-  Arguments command{"KSWEEP_DB=" + database(),
+  // So wide that no message is wrapped.
+  Arguments command{"COLUMNS=1000", "KSWEEP_DB=" + database(),
                     "KSWEEP_PLUGIN_PATH=", "KSWEEP_LOCK_DIR=" + root().string(),
                     "XDG_CACHE_HOME=" + path("cache")};
   command.insert(command.end(), environment.begin(), environment.end());

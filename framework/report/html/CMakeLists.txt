@@ -5,11 +5,17 @@ target_sources(ksweep_report PRIVATE
   chart_scaling.cpp
   chart_speedup.cpp
   chart_timings.cpp
+  chart_tuning.cpp
+  factors.cpp
   markup.cpp
   page.cpp
   plot_heat_map.cpp
   plot_lines.cpp
   plot_rows.cpp
+  render.cpp
   scale.cpp
+  sections.cpp
+  settings.cpp
   study.cpp
-  tables.cpp)
+  tables.cpp
+  trials_table.cpp)

@@ -11,7 +11,7 @@
 namespace ksweep::html {
 namespace {
 
-constexpr double text_room = chart_width - 2 * margin;
+constexpr std::size_t most_paragraph_lines = 5;
 constexpr double bold_widening = 1.1;
 constexpr double usual_font_size = 14;
 constexpr std::size_t longest_tip = 300;
@@ -41,27 +41,42 @@ Style style_number(std::size_t index) {
 }
 
 Canvas::Canvas(Caption caption, const std::vector<Key>& legend) : caption_(std::move(caption)) {
-  const double fitting_size = text_room / bold_widening / text_width(caption_.title, 1);
-  text({margin, 32}, caption_.title,
-       {.size = std::clamp(std::floor(fitting_size), 17.0, 22.0), .is_bold = true});
-  text({margin, 59}, caption_.subtitle, {.size = 15, .color = muted});
-  top_ = 82;
+  const std::string& title = caption_.look.title;
+  top_ = margin() / 2 + 4;
+  if (!title.empty()) {
+    const double fitting_size = inner_width() / bold_widening / text_width(title, 1);
+    const double size = is_narrow() ? 16 : std::clamp(std::floor(fitting_size), 17.0, 22.0);
+    top_ = paragraph(top_, title, {.size = size, .is_bold = true});
+    top_ =
+        paragraph(top_ + 2, caption_.subtitle, {.size = is_narrow() ? 13. : 15., .color = muted}) +
+        12;
+  }
   if (!legend.empty()) draw_legend(legend);
 }
 
+double Canvas::paragraph(double top, const std::string& words, const Font& font) {
+  const double room = inner_width() / (font.is_bold ? bold_widening : 1);
+  const double line_height = std::round(1.35 * font.size);
+  for (const std::string& line : break_lines(words, font.size, room, most_paragraph_lines)) {
+    text({margin(), top + line_height / 2}, line, font);
+    top += line_height;
+  }
+  return top;
+}
+
 void Canvas::draw_legend(const std::vector<Key>& legend) {
-  constexpr double longest_name = 280;
+  constexpr double longest_name = 270;
   constexpr double line_height = 22;
-  double x = margin;
+  double x = margin();
   for (const Key& key : legend) {
-    const double width = std::min(text_width(key.name, usual_font_size), longest_name);
-    if (x + 18 + width > chart_width - margin) {
-      x = margin;
+    const double name_width = std::min(text_width(key.name, usual_font_size), longest_name);
+    if (x + 18 + name_width > width() - margin()) {
+      x = margin();
       top_ += line_height;
     }
     marker({x + 6, top_ + 6}, key.style);
     text({x + 18, top_ + 6}, key.name, {.room = longest_name});
-    x += width + 42;
+    x += name_width + (is_narrow() ? 32 : 42);
   }
   top_ += line_height + 6;
 }
@@ -104,28 +119,26 @@ void Canvas::text(Point at, std::string_view text, const Font& font) {
   if (font.anchor == Anchor::end) body_ += R"( text-anchor="end")";
   if (font.is_bold) body_ += R"( font-weight="bold")";
   if (font.runs_upwards) body_ += fmt::format(" transform=\"rotate(-90 {})\"", pixels(at));
-  const double room = font.is_bold ? font.room / bold_widening : font.room;
+  const double room = std::min(font.room, inner_width()) / (font.is_bold ? bold_widening : 1);
   body_ += ">" + escape(fit(text, font.size, room)) + "</text>";
 }
 
 void Canvas::begin_tip(std::string_view tip) {
-  body_ += "<g><title>" + escape(shorten(tip, longest_tip)) + "</title>";
+  if (caption_.look.has_tips)
+    body_ += "<g><title>" + escape(shorten(tip, longest_tip)) + "</title>";
 }
 
 Chart Canvas::finish(double bottom) {
-  for (const std::string& note : caption_.notes) {
-    if (note.empty()) continue;
-    bottom += 17;
-    text({margin, bottom}, note, {.size = 12, .color = muted});
-  }
-  return {caption_.title,
-          fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" )"
-                      R"(viewBox="0 0 {0} {1}" role="img" aria-label="{2}" fill="{3}" )"
-                      R"(font-family="Arial, Helvetica, 'Liberation Sans', sans-serif" )"
-                      R"(font-size="{4}"><rect width="{0}" height="{1}" fill="#fff"/>{5}</svg>)",
-                      pixels(chart_width), pixels(std::ceil(bottom + 20)),
-                      escape(shorten(caption_.title + ". " + caption_.subtitle, longest_tip)), ink,
-                      pixels(usual_font_size), body_)};
+  bottom += 8;
+  for (const std::string& note : caption_.notes)
+    bottom = paragraph(bottom, note, {.size = is_narrow() ? 11. : 12., .color = muted});
+  return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" )"
+                     R"(viewBox="0 0 {0} {1}" role="img" aria-label="{2}" fill="{3}" )"
+                     R"(font-family="Arial, Helvetica, 'Liberation Sans', sans-serif" )"
+                     R"(font-size="{4}"><rect width="{0}" height="{1}" fill="#fff"/>{5}</svg>)",
+                     pixels(width()), pixels(std::ceil(bottom + 12)),
+                     escape(shorten(dotted({caption_.look.title, caption_.subtitle}), longest_tip)),
+                     ink, pixels(usual_font_size), body_);
 }
 
 }  // namespace ksweep::html

@@ -2,6 +2,7 @@
 // page and as a file for a slide program.
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,8 +11,7 @@
 
 namespace ksweep::html {
 
-constexpr double chart_width = 960;
-constexpr double margin = 24;
+constexpr double usual_width = 960;
 
 using Color = std::string_view;
 constexpr Color ink = "#1b2430";
@@ -51,7 +51,7 @@ struct Font {
   double size = 14;
   Color color = ink;
   Anchor anchor = Anchor::start;
-  double room = chart_width - 2 * margin;  // longer text is shortened
+  double room = INFINITY;  // longer text is shortened, as is any that is wider than the chart
   bool is_bold = false;
   bool runs_upwards = false;
 };
@@ -61,21 +61,34 @@ struct Key {
   Style style;
 };
 
+// What is chosen for a chart from outside.
+struct Look {
+  std::string title;  // without one, it has no subtitle either
+  double width = usual_width;
+  bool has_tips = true;
+};
+
 struct Caption {
-  std::string title;
+  Look look;
   std::string subtitle;
   TextList notes;  // in small print at the foot
 };
 
-struct Chart {
-  std::string title;
-  std::string svg;
-};
+using Chart = std::string;  // an svg element
 
 class Canvas {
  public:
   Canvas(Caption caption, const std::vector<Key>& legend);
 
+  double width() const { return caption_.look.width; }
+  // As on a phone or in a paper's column, where labels cannot stand beside what they name.
+  bool is_narrow() const { return width() < 760; }
+  double margin() const { return is_narrow() ? 12 : 24; }
+  double inner_width() const { return width() - 2 * margin(); }
+  // The nearest place to `x` for the middle of a label, at which none of it is cut off.
+  double kept_inside(double x, double label_width) const {
+    return std::fmax(label_width / 2 + 2, std::fmin(x, width() - label_width / 2 - 2));
+  }
   // Where the room under the title and the legend begins.
   double top() const { return top_; }
 
@@ -87,11 +100,17 @@ class Canvas {
   void text(Point at, std::string_view text, const Font& font);
   // A browser shows `tip` when the pointer rests on what is drawn between these two calls.
   void begin_tip(std::string_view tip);
-  void end_tip() { body_ += "</g>\n"; }
+  void end_tip() { body_ += caption_.look.has_tips ? "</g>\n" : "\n"; }
 
+  // Before the others.
+  void add_note(std::string note) {
+    caption_.notes.insert(caption_.notes.begin(), std::move(note));
+  }
   Chart finish(double bottom);
 
  private:
+  // Draws it over as many lines as it needs, from `top` down, and returns where it ends.
+  double paragraph(double top, const std::string& words, const Font& font);
   void draw_legend(const std::vector<Key>& legend);
 
   Caption caption_;

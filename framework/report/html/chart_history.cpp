@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
@@ -55,26 +56,29 @@ Scale axis_of(const Series& series, bool is_one_day) {
   return scale;
 }
 
-Chart draw_history(const Study& study, const Question& question, const Entry& entry) {
+Chart draw_history(const Study& study, const Entry& entry, const Look& look) {
   const Series series = series_of(study.database, entry.result(), most_runs);
   const std::string first_day = series.points.front().result.started_at.substr(0, 10);
   const bool is_one_day = series.points.back().result.started_at.starts_with(first_day);
   Line line{{"", entry.key.style}};
+  std::deque<Ranked> trials;
+  std::vector<Entry> drawn;
   for (double x = 0; const HistoryPoint& point : series.points) {
-    const Ranked trial{point.result};
+    const Ranked& trial = trials.emplace_back(Ranked{point.result});
     Estimate time = time_of({&trial, entry.key});
     time.tip = dotted({point.result.started_at, commit_of(point.result), tip_of(point.result)});
     time.doubts.uncommitted = point.result.is_uncommitted;
     if (is_timed(point.result)) {
       line.points.push_back({x, time, label_at(point)});
+      drawn.push_back({&trial, entry.key});
     }
     ++x;
   }
   const std::size_t untimed = series.points.size() - line.points.size();
   return plot_lines(
-      {"History: " + question.ranking->title + ", " + entry.key.name,
+      {look,
        finding_in(series),
-       {dotted({setting_of(*entry.trial), interval_note,
+       {dotted({setting_of(*entry.trial), whisker_note(drawn),
                 untimed > 0 ? plural(untimed, "run") + " gave no time" : ""}),
         source_of(study, {entry})}},
       {.lines = {line},
@@ -101,9 +105,10 @@ Drafts history_charts(const Study& study) {
         if (is_timed(point.result)) campaigns.insert(point.result.campaign_id);
       }
       if (campaigns.size() < 2) continue;
-      drafts.push_back({question.kernel,
-                        std::ranges::any_of(series.points, is_change) ? 0 : seen.size(),
-                        [=, &study, &question] { return draw_history(study, question, entry); }});
+      drafts.push_back(
+          {question.kernel, std::ranges::any_of(series.points, is_change) ? 0 : seen.size(),
+           titled("History", question.subject, entry.key.name),
+           [=, &study](const Look& look) { return draw_history(study, entry, look); }});
     }
   }
   return drafts;

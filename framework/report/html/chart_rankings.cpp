@@ -6,6 +6,7 @@
 #include "core/numbers.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
+#include "report/html/settings.hpp"
 #include "support/text.hpp"
 
 namespace ksweep::html {
@@ -18,11 +19,6 @@ std::string absent_from(const Question& question) {
   for (const Competitor& competitor : question.competitors)
     absent.erase(competitor.best().result.variant);
   return absent.empty() ? "" : "Failed or skipped: " + join({absent.begin(), absent.end()}, ", ");
-}
-
-std::string why_no_winner(const Result& best) {
-  return best.is_disturbed ? "Other work disturbed every trial, so there is no winner"
-                           : "No trial was verified, so there is no winner";
 }
 
 std::string verdict_on(const Question& question, const std::vector<Entry>& entries) {
@@ -53,7 +49,7 @@ std::string verdict_on(const Question& question, const std::vector<Entry>& entri
       aside);
 }
 
-Chart draw_winners(const Study& study, const Question& question) {
+Chart draw_winners(const Study& study, const Question& question, const Look& look) {
   std::vector<Entry> entries = leaders_of(question);
   const std::string verdict = verdict_on(question, entries);
   const bool has_rivals = question.competitors.size() > 1;
@@ -69,43 +65,27 @@ Chart draw_winners(const Study& study, const Question& question) {
     }
   }
   return plot_estimates(
-      {"Ranking: " + question.ranking->title,
+      {look,
        verdict,
-       {dotted({has_rivals ? "Each variant at its best setting" : "", cut, interval_note}),
+       {dotted({has_rivals ? "Each variant at its best setting" : "", cut, whisker_note(entries)}),
         absent_from(question), source_of(study, entries)}},
       rows, Unit::milliseconds, time_title(entries));
 }
 
 // The best trial of each block shape, those with a time first.
 struct BlockSweep {
-  const Question* question;
   std::vector<Entry> shapes;
   std::size_t timed = 0;
   bool has_other_axes = false;
 
-  std::string subject() const { return question->ranking->title + ", " + shapes[0].key.name; }
   std::string note() const { return has_other_axes ? "Each shape at its best setting" : ""; }
-  std::string verdict(double precision) const;
+  std::string verdict(double precision) const {
+    return verdict_on_settings(shapes, "block " + to_text(shapes[0].result().block), precision);
+  }
 };
 
-std::string BlockSweep::verdict(double precision) const {
-  const Result& best = shapes.front().result();
-  if (!can_win(best)) return why_no_winner(best);
-  double slowest = 0;
-  for (const Entry& entry : shapes) slowest = std::max(slowest, entry.result().total.median);
-  std::vector<Result> results;
-  results.reserve(shapes.size());
-  for (const Entry& entry : shapes) results.push_back(entry.result());
-  const std::size_t tied = rank(std::move(results), precision).front().leaders - 1;
-  return fmt::format("Fastest{}: block {} at {}{}; the slowest takes {} as long",
-                     best.cost != 0 ? " at the least cost" : "", to_text(best.block),
-                     time_text(best.total.median),
-                     tied > 0 ? ", with " + plural(tied, "other") + " within noise" : "",
-                     ratio_text(ratio_of(slowest, best.total.median)));
-}
-
-BlockSweep sweep_of(const Question& question, const Competitor& competitor) {
-  BlockSweep sweep{&question};
+BlockSweep sweep_of(const Competitor& competitor) {
+  BlockSweep sweep;
   std::set<std::string> seen;
   for (const Ranked* trial : competitor.trials) {
     if (!trial->result.block.is_set()) continue;
@@ -119,29 +99,26 @@ BlockSweep sweep_of(const Question& question, const Competitor& competitor) {
   return sweep;
 }
 
-Chart draw_heat_map(const Study& study, const BlockSweep& sweep) {
+Chart draw_heat_map(const Study& study, const BlockSweep& sweep, const Look& look) {
   std::vector<HeatCell> cells;
-  bool has_failed = false;
-  bool has_skipped = false;
   for (const Entry& entry : sweep.shapes) {
-    const Result& result = entry.result();
-    const bool failed = is_failure(result.outcome.status);
-    const bool skipped = !failed && !is_timed(result);
-    has_failed = has_failed || failed;
-    has_skipped = has_skipped || skipped;
-    cells.push_back({result.block.x, result.block.y, result.block.z, result.total.median,
-                     failed ? "×" : (skipped ? "–" : ""), doubts_of(result),
-                     cells.empty() && can_win(result), time_of(entry).tip});
+    HeatCell& cell = cells.emplace_back(heat_cell_of(entry, cells.empty()));
+    const Shape& block = entry.result().block;
+    std::tie(cell.x, cell.y, cell.z) = std::tie(block.x, block.y, block.z);
   }
-  return plot_heat_map(
-      {"Time by block shape: " + sweep.subject(),
-       sweep.verdict(study.precision),
-       {dotted({sweep.note(), has_failed ? "× failed" : "", has_skipped ? "– skipped" : ""}),
-        source_of(study, {sweep.shapes.front()})}},
-      cells, time_title(sweep.shapes));
+  return plot_heat_map({look,
+                        sweep.verdict(study.precision),
+                        {dotted({sweep.note(), heat_signs_of(sweep.shapes)}),
+                         source_of(study, {sweep.shapes.front()})}},
+                       {cells, {"block x"}, {"block y"}, time_title(sweep.shapes), "occupancy"});
 }
 
-Chart draw_block_bars(const Study& study, const BlockSweep& sweep) {
+// Not as a bare ratio, which would pass for a speed-up.
+std::string lag_text(double ratio) {
+  return ratio < 2 ? fmt::format("{:+.0f}%", 100 * (ratio - 1)) : ratio_text(ratio) + " as long";
+}
+
+Chart draw_block_bars(const Study& study, const BlockSweep& sweep, const Look& look) {
   std::vector<Entry> entries(sweep.shapes.begin(), sweep.shapes.begin() + sweep.timed);
   const std::string cut = keep_first(entries, study.top, "shapes");
   std::vector<EstimateRow> rows;
@@ -151,24 +128,31 @@ Chart draw_block_bars(const Study& study, const BlockSweep& sweep) {
     label.name = to_text(result.block);
     label.detail =
         dotted({cost_of(result), result.grid_asked.empty() ? "" : "grid " + result.grid_asked,
-                entry.trial->params});
-    label.remark = ratio_text(ratio_of(result.total.median, entries[0].result().total.median));
+                params_text(entry.trial->params)});
+    if (!rows.empty())
+      label.value +=
+          ", " + lag_text(ratio_of(result.total.median, entries[0].result().total.median));
+    label.remark = resources_of(result);
     rows.push_back({label, {time_of(entry)}});
   }
-  return plot_estimates({"Block shapes ranked: " + sweep.subject(),
-                         sweep.verdict(study.precision),
-                         {dotted({sweep.note(), cut, interval_note}), source_of(study, entries)}},
-                        rows, Unit::milliseconds, time_title(entries));
+  return plot_estimates(
+      {look,
+       sweep.verdict(study.precision),
+       {dotted({sweep.note(), cut, whisker_note(entries)}), source_of(study, entries)}},
+      rows, Unit::milliseconds, time_title(entries));
 }
 
-Drafts block_drafts(const Study& study, Chart (*draw)(const Study&, const BlockSweep&),
+Drafts block_drafts(const Study& study, const char* kind,
+                    Chart (*draw)(const Study&, const BlockSweep&, const Look&),
                     const std::function<bool(const BlockSweep&)>& is_worth_it) {
   Drafts drafts;
   for (const Question& question : study.questions) {
     for (std::size_t place = 0; place < question.competitors.size(); ++place) {
-      const BlockSweep sweep = sweep_of(question, question.competitors[place]);
+      const BlockSweep sweep = sweep_of(question.competitors[place]);
       if (sweep.timed < 2 || !is_worth_it(sweep)) continue;
-      drafts.push_back({question.kernel, place, [=, &study] { return draw(study, sweep); }});
+      drafts.push_back({question.kernel, place,
+                        titled(kind, question.subject, sweep.shapes[0].key.name),
+                        [=, &study](const Look& look) { return draw(study, sweep, look); }});
     }
   }
   return drafts;
@@ -180,14 +164,15 @@ Drafts winner_charts(const Study& study) {
   Drafts drafts;
   for (const Question& question : study.questions) {
     if (leaders_of(question).size() < 2) continue;
-    drafts.push_back({question.kernel, 0, [&] { return draw_winners(study, question); }});
+    drafts.push_back({question.kernel, 0, titled("Ranking", question.subject),
+                      [&](const Look& look) { return draw_winners(study, question, look); }});
   }
   return drafts;
 }
 
 Drafts block_heat_maps(const Study& study) {
   // A few one-dimensional blocks are better served by the bars alone.
-  return block_drafts(study, draw_heat_map, [&](const BlockSweep& sweep) {
+  return block_drafts(study, "Time by block shape", draw_heat_map, [&](const BlockSweep& sweep) {
     return sweep.shapes.size() > study.top ||
            std::ranges::any_of(sweep.shapes, [](const Entry& entry) {
              return entry.result().block.y > 1 || entry.result().block.z > 1;
@@ -196,7 +181,8 @@ Drafts block_heat_maps(const Study& study) {
 }
 
 Drafts block_bars(const Study& study) {
-  return block_drafts(study, draw_block_bars, [](const BlockSweep&) { return true; });
+  return block_drafts(study, "Block shapes ranked", draw_block_bars,
+                      [](const BlockSweep&) { return true; });
 }
 
 }  // namespace ksweep::html

@@ -2,79 +2,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <span>
 
-#include "core/errors.hpp"
-#include "core/numbers.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
-#include "report/noise.hpp"
+#include "report/ranking_columns.hpp"
 #include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {
-
-using TrialIds = std::set<std::string>;
-
-Condition condition_for(const std::string& term) {
-  const std::size_t equals = term.find('=');
-  if (equals == std::string::npos) return *trials_with("variant", term);
-  const std::string name = term.substr(0, equals);
-  const std::string value = term.substr(equals + 1);
-  if (name == "variant" || name == "device") return *trials_with(name, value);
-  if (const auto count = to_integer(value); count && (name == "threads" || name == "ranks")) {
-    return {name + " = ?", {*count}};
-  }
-  if (const auto shape = parse_shape(value); shape && name == "block") {
-    return {"(block_x, block_y, block_z) = (?, ?, ?)",
-            {std::int64_t{shape->x}, std::int64_t{shape->y}, std::int64_t{shape->z}}};
-  }
-  return {
-      "EXISTS (SELECT 1 FROM json_each(params) WHERE key = ? AND ? IN "
-      "(CAST(value AS TEXT), type))",
-      {name, value}};
-}
-
-TrialIds trials_named(const Study& study, const std::string& baseline) {
-  std::set<std::string> variants;
-  for (const Question& question : study.questions) {
-    for (const Competitor& competitor : question.competitors)
-      variants.insert(competitor.best().result.variant);
-  }
-  Condition wanted{
-      "campaign_id = ? AND NOT superseded AND NOT disturbed AND status IN ('ok', 'unverified')",
-      {study.campaign_id}};
-  // A variant's own name may hold a comma or an equals sign.
-  for (const std::string& term :
-       variants.contains(baseline) ? TextList{"variant=" + baseline} : split(baseline, ',')) {
-    wanted.add(condition_for(term));
-  }
-  const TextList ids =
-      study.database.texts("SELECT trial_id FROM results WHERE " + wanted.sql, wanted.values);
-  if (ids.empty()) {
-    throw UsageError(fmt::format(
-        "no timed trial fits --baseline '{}'. Give terms such as device=cpu,threads=1 or "
-        "block=256, or a variant: {}",
-        baseline, suggest(baseline, {variants.begin(), variants.end()})));
-  }
-  return {ids.begin(), ids.end()};
-}
-
-// Among the verified competitors that answer the most questions, the slowest by geometric mean.
-std::string slowest_competitor(std::span<const Question> questions) {
-  std::map<std::string, std::pair<std::size_t, double>> scores;
-  for (const Question& question : questions) {
-    for (const Competitor& competitor : question.competitors) {
-      if (competitor.best().place == 0) continue;
-      ++scores[competitor.key.name].first;
-      scores[competitor.key.name].second += log_time(competitor.best().result.total.median);
-    }
-  }
-  const auto slowest =
-      std::ranges::max_element(scores, {}, [](const auto& score) { return score.second; });
-  return slowest == scores.end() ? "" : slowest->first;
-}
 
 struct Race {
   const Question* question;
@@ -82,25 +18,18 @@ struct Race {
   std::vector<Entry> rivals;
 };
 
-// The baseline is the best trial that fits. There is no race without one, or without a rival.
-std::optional<Race> race_of(const Question& question,
-                            const std::function<bool(const Entry&)>& fits) {
-  std::optional<Race> race;
+// There is no race without a baseline, or without a rival.
+std::optional<Race> race_of(const Question& question) {
+  const Ranking& ranking = *question.ranking;
+  if (!ranking.baseline) return std::nullopt;
+  Race race{&question, {&ranking.rows[*ranking.baseline]}};
   for (const Competitor& competitor : question.competitors) {
-    for (const Ranked* trial : competitor.trials) {
-      const Entry entry{trial, competitor.key};
-      if (!is_timed(trial->result) || !fits(entry)) continue;
-      if (!race || standing_of(entry.result()) < standing_of(race->baseline.result()))
-        race = Race{&question, entry};
-    }
+    if (competitor_id(competitor.best()) == competitor_id(*race.baseline.trial))
+      race.baseline.key = competitor.key;
+    if (&competitor.best() != race.baseline.trial)
+      race.rivals.push_back({&competitor.best(), competitor.key});
   }
-  if (!race) return race;
-  for (const Competitor& competitor : question.competitors) {
-    if (&competitor.best() != race->baseline.trial) {
-      race->rivals.push_back({&competitor.best(), competitor.key});
-    }
-  }
-  return race->rivals.empty() ? std::nullopt : race;
+  return race.rivals.empty() ? std::nullopt : std::optional(race);
 }
 
 enum class Transfers { left_out, counted };
@@ -125,10 +54,17 @@ Estimate speedup_of(const Entry& entry, const Entry& baseline,
   return estimate;
 }
 
-constexpr const char* ratio_note = "Whiskers join the far ends of both times' 95% intervals";
+std::string ratio_note(const std::vector<Entry>& entries) {
+  std::string note = whisker_note(entries);
+  constexpr std::string_view start = "Whiskers span";
+  return note.starts_with(start)
+             ? note.replace(0, start.size(), "Whiskers join both times' far ends:")
+             : note;
+}
+
 constexpr const char* ratio_axis = "Speed-up (baseline's time ÷ own time)";
 
-Chart draw_one_race(const Study& study, const Race& race, const std::string& baseline) {
+Chart draw_one_race(const Study& study, const Race& race, const Look& look) {
   std::vector<Entry> entries = race.rivals;
   const std::string cut = keep_first(entries, study.top - 1, "variants");
   entries.push_back(race.baseline);
@@ -146,14 +82,15 @@ Chart draw_one_race(const Study& study, const Race& race, const std::string& bas
     label.remark = time_text(with_transfers(entry.result()));
     rows.push_back({label, {whole}});
   }
-  return plot_estimates({"Speed-up: " + race.question->ranking->title,
-                         "Each variant at its best setting, against " + baseline,
-                         {dotted({cut, ratio_note}), source_of(study, entries)}},
-                        rows, Unit::ratio, ratio_axis);
+  return plot_estimates(
+      {look,
+       "Each variant at its best setting, against " + baseline_text(*race.question->ranking),
+       {dotted({cut, ratio_note(entries)}), source_of(study, entries)}},
+      rows, Unit::ratio, ratio_axis);
 }
 
 // The parameters in which the races differ.
-std::string name_among(const Race& race, const std::vector<Race>& races) {
+std::string name_among(const Study& study, const Race& race, const std::vector<Race>& races) {
   Values params = race.question->params;
   std::erase_if(params, [&](const auto& param) {
     return std::ranges::all_of(races, [&](const Race& other) {
@@ -161,7 +98,8 @@ std::string name_among(const Race& race, const std::vector<Race>& races) {
       return same != other.question->params.end() && same->second == param.second;
     });
   });
-  return dotted({to_text(params), race.question->ranking->apart});
+  return dotted(
+      {study.captions.params(race.question->kernel, params), race.question->ranking->apart});
 }
 
 // The first of the rivals is named beside the row.
@@ -169,19 +107,23 @@ EstimateRow row_of(const std::string& name, const Entry& baseline, const std::ve
                    Transfers transfers) {
   const Result& base = baseline.result();
   const Entry& best = rivals.front();
-  EstimateRow row{{.name = name,
-                   .detail = transfers == Transfers::counted
-                                 ? "with transfers"
-                                 : dotted({"baseline " + time_text(base.total.median),
-                                           cost_of(base), doubts_of(base).words()}),
-                   .value = ratio_text(speedup_of(best, baseline, transfers).value),
-                   .remark = dotted({best.key.name, cost_of(best.result())}),
-                   .doubts = doubts_of(best.result())}};
+  EstimateRow row{
+      {.name = name,
+       .detail = transfers == Transfers::counted
+                     ? "with transfers"
+                     : dotted({"over " + baseline.key.name, time_text(base.total.median),
+                               cost_of(base), doubts_of(base).words()}),
+       .value = ratio_text(speedup_of(best, baseline, transfers).value),
+       .remark = dotted({best.key.name, cost_of(best.result())}),
+       .doubts = doubts_of(best.result())}};
   for (const Entry& rival : rivals) row.estimates.push_back(speedup_of(rival, baseline, transfers));
   return row;
 }
 
-Chart draw_races(const Study& study, const std::vector<Race>& races, const std::string& baseline) {
+Chart draw_races(const Study& study, const std::vector<Race>& races, const Look& look) {
+  const std::string& first = races.front().baseline.key.name;
+  const bool has_one_baseline =
+      std::ranges::all_of(races, [&](const Race& race) { return race.baseline.key.name == first; });
   std::vector<EstimateRow> rows;
   std::vector<Entry> shown;
   std::vector<Key> legend;
@@ -199,49 +141,45 @@ Chart draw_races(const Study& study, const std::vector<Race>& races, const std::
     }
     shown.push_back(race.baseline);
     shown.insert(shown.end(), rivals.begin(), rivals.end());
-    const std::string name = name_among(race, races);
+    const std::string name = name_among(study, race, races);
     rows.push_back(row_of(name, race.baseline, rivals, Transfers::left_out));
     std::erase_if(rivals, [&](const Entry& rival) {
       return !spans_cpu_and_gpu(rival.result(), race.baseline.result());
     });
     if (!rivals.empty()) rows.push_back(row_of(name, race.baseline, rivals, Transfers::counted));
   }
-  return plot_estimates({"Speed-up: " + races.front().question->kernel,
-                         "Each variant at its best setting, against " + baseline,
-                         {dotted({is_cut ? "Slower variants are left out" : "", ratio_note}),
+  return plot_estimates({look,
+                         "Each variant at its best setting, against " +
+                             (has_one_baseline ? first : "the baseline that its row names"),
+                         {dotted({is_cut ? "Slower variants are left out" : "", ratio_note(shown)}),
                           source_of(study, shown)}},
                         rows, Unit::ratio, ratio_axis, legend);
 }
 
-void add_drafts(Drafts& drafts, const Study& study, std::span<const Question> questions,
-                const std::string& asked, const TrialIds& ids) {
-  const std::string baseline = asked.empty() ? slowest_competitor(questions) : asked;
+void add_drafts(Drafts& drafts, const Study& study, std::span<const Question> questions) {
+  const std::string& kernel = questions.front().kernel;
   std::vector<Race> races;
   for (const Question& question : questions) {
-    const std::optional<Race> race = race_of(question, [&](const Entry& entry) {
-      return asked.empty() ? entry.key.name == baseline && entry.trial->place != 0
-                           : ids.contains(entry.result().trial_id);
-    });
-    if (race) races.push_back(*race);
+    if (question.competitors.size() < 2 && !study.has_chosen_baseline) continue;
+    if (const std::optional<Race> race = race_of(question)) races.push_back(*race);
   }
-  const std::string name = asked.empty() ? baseline + ", the slowest" : asked;
   const std::size_t pages = races.empty() ? 0 : (races.size() - 1) / study.top + 1;
   for (std::size_t page = 0; page < pages; ++page) {
     const std::vector<Race> some(races.begin() + page * races.size() / pages,
                                  races.begin() + (page + 1) * races.size() / pages);
-    drafts.push_back({questions.front().kernel, 0, [=, &study] {
-                        return some.size() == 1 ? draw_one_race(study, some.front(), name)
-                                                : draw_races(study, some, name);
+    const Title subject = some.size() == 1 ? some.front().question->subject : Title{kernel, kernel};
+    drafts.push_back({kernel, 0, titled("Speed-up", subject), [=, &study](const Look& look) {
+                        return some.size() == 1 ? draw_one_race(study, some.front(), look)
+                                                : draw_races(study, some, look);
                       }});
   }
 }
 
 }  // namespace
 
-Drafts speedup_charts(const Study& study, const std::string& baseline) {
-  const TrialIds ids = baseline.empty() ? TrialIds() : trials_named(study, baseline);
+Drafts speedup_charts(const Study& study) {
   Drafts drafts;
-  for (const auto questions : by_kernel(study)) add_drafts(drafts, study, questions, baseline, ids);
+  for (const auto questions : by_kernel(study)) add_drafts(drafts, study, questions);
   return drafts;
 }
 

@@ -41,7 +41,7 @@ Estimate run_of(const Entry& entry) {
   return time_of({&alone, entry.key});
 }
 
-Chart draw_around(const Study& study, const Question& question, const std::vector<Phased>& trials) {
+Chart draw_around(const Study& study, const std::vector<Phased>& trials, const Look& look) {
   std::vector<Key> legend{{"run", style_number(0)}};
   std::vector<EstimateRow> rows;
   std::vector<Entry> shown;
@@ -56,7 +56,7 @@ Chart draw_around(const Study& study, const Question& question, const std::vecto
     }
     shown.push_back(entry);
   }
-  return plot_estimates({"Around the run: " + question.ranking->title,
+  return plot_estimates({look,
                          "The timed run beside the phases before and after it",
                          {"The run is a median; the other phases are timed once, and computing "
                           "the reference answer is left out",
@@ -64,7 +64,7 @@ Chart draw_around(const Study& study, const Question& question, const std::vecto
                         rows, Unit::milliseconds, "Time", legend);
 }
 
-Chart draw_inside(const Study& study, const Question& question, const std::vector<Phased>& trials) {
+Chart draw_inside(const Study& study, const std::vector<Phased>& trials, const Look& look) {
   std::vector<Key> legend;
   std::vector<ShareRow> rows;
   std::vector<Entry> shown;
@@ -89,14 +89,12 @@ Chart draw_inside(const Study& study, const Question& question, const std::vecto
     legend.push_back({"unmarked", {grey}});
   }
   for (Key& key : legend) key.style.shape = square;
-  return plot_shares({"Inside the run: " + question.ranking->title,
-                      "Mean time in each phase that the variant marks",
-                      {source_of(study, shown)}},
-                     rows, "Share of the run", legend);
+  return plot_shares(
+      {look, "Mean time in each phase that the variant marks", {source_of(study, shown)}}, rows,
+      "Share of the run", legend);
 }
 
-Chart draw_samples(const Study& study, const Question& question,
-                   const std::vector<Entry>& entries) {
+Chart draw_samples(const Study& study, const std::vector<Entry>& entries, const Look& look) {
   std::vector<SpreadRow> rows;
   for (const Entry& entry : entries) {
     const Result& result = entry.result();
@@ -109,10 +107,8 @@ Chart draw_samples(const Study& study, const Question& question,
     }
     if (!row.samples.empty()) rows.push_back(std::move(row));
   }
-  return plot_spreads({"Samples: " + question.ranking->title,
-                       "How far single timings lie from their median",
-                       {source_of(study, entries)}},
-                      rows);
+  return plot_spreads(
+      {look, "How far single timings lie from their median", {source_of(study, entries)}}, rows);
 }
 
 }  // namespace
@@ -131,14 +127,14 @@ Drafts phase_charts(const Study& study) {
         return phase.name == "reference" || phase.ms <= 0;
       });
     }
-    const auto add = [&](std::vector<Phased>& trials, auto* draw) {
+    const auto add = [&](const char* kind, std::vector<Phased>& trials, auto* draw) {
       std::erase_if(trials, [](const Phased& trial) { return trial.phases.empty(); });
       if (trials.empty()) return;
-      drafts.push_back(
-          {question.kernel, 0, [=, &study, &question] { return draw(study, question, trials); }});
+      drafts.push_back({question.kernel, 0, titled(kind, question.subject),
+                        [=, &study](const Look& look) { return draw(study, trials, look); }});
     };
-    add(around, draw_around);
-    add(inside, draw_inside);
+    add("Around the run", around, draw_around);
+    add("Inside the run", inside, draw_inside);
   }
   return drafts;
 }
@@ -151,8 +147,9 @@ Drafts sample_charts(const Study& study) {
                   [](const Entry& entry) { return entry.result().samples < least_samples; });
     keep_first(entries, study.top, "trials");
     if (entries.empty()) continue;
-    drafts.push_back({question.kernel, 0,
-                      [=, &study, &question] { return draw_samples(study, question, entries); }});
+    drafts.push_back(
+        {question.kernel, 0, titled("Samples", question.subject),
+         [=, &study](const Look& look) { return draw_samples(study, entries, look); }});
   }
   return drafts;
 }

@@ -1,4 +1,4 @@
-// The charts that a campaign allows. Each function leaves out those with nothing to show.
+// The charts that the trials allow. Each function leaves out those with nothing to show.
 #pragma once
 
 #include <functional>
@@ -13,22 +13,26 @@ namespace ksweep::html {
 struct Draft {
   std::string kernel;
   std::size_t priority;  // the lowest is kept first
-  std::function<Chart()> draw;
+  Title title;
+  std::function<Chart(const Look&)> draw;
 };
 using Drafts = std::vector<Draft>;
 
 Drafts winner_charts(const Study& study);
 Drafts block_heat_maps(const Study& study);
 Drafts block_bars(const Study& study);
-// `baseline` is a variant, or NAME=VALUE terms with commas between them; if it is empty, each
-// kernel's slowest variant is taken. Throws UsageError if no trial fits it.
-Drafts speedup_charts(const Study& study, const std::string& baseline);
+Drafts speedup_charts(const Study& study);
 Drafts size_charts(const Study& study);
 Drafts thread_charts(const Study& study);
 Drafts phase_charts(const Study& study);
 Drafts sample_charts(const Study& study);
 Drafts history_charts(const Study& study);
 
-constexpr const char* interval_note = "Whiskers span the 95% interval";
+struct TuningDrafts {
+  Drafts importance;
+  Drafts effects;
+  Drafts pairs;
+};
+TuningDrafts tuning_charts(const Study& study);
 
 }  // namespace ksweep::html

@@ -71,6 +71,27 @@ double width_of(const Character& character) {
   return is_wide ? 0.75 : 0.56;
 }
 
+double quick_width_of(const Character& character) {
+  static const std::array<double, 0x80> ascii_widths = [] {
+    std::array<double, 0x80> widths{};
+    for (std::size_t code = 0; code < widths.size(); ++code) {
+      const auto byte = static_cast<char>(code);
+      widths.at(code) = width_of(first_character({&byte, 1}));
+    }
+    return widths;
+  }();
+  return character.code < ascii_widths.size() ? ascii_widths[character.code] : width_of(character);
+}
+
+// No chart has room for more than this of a text, so the rest need not be measured.
+std::string ends_of(std::string_view text) {
+  constexpr std::size_t kept_bytes = 600;
+  if (text.size() <= 2 * kept_bytes) return std::string(text);
+  return std::string(text.substr(0, kept_bytes))
+      .append(ellipsis)
+      .append(text.substr(text.size() - kept_bytes));
+}
+
 // Keeps characters from both ends, two at the front for one at the back, while `room` lasts.
 template <class Size>
 std::string cut_middle(std::string_view text, double room, Size size_of) {
@@ -97,6 +118,10 @@ std::string cut_middle(std::string_view text, double room, Size size_of) {
 std::string escape(std::string_view text) {
   constexpr std::string_view special = "&<>\"'";
   constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+  const auto is_plain = [](char byte) {
+    return byte >= '(' ? byte != '<' && byte != '>' && byte < 0x7F : byte == ' ';
+  };
+  if (std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
   std::string safe;
   for (const Character& character : characters_of(text)) {
     const std::string spelling = spelling_of(character);
@@ -111,17 +136,35 @@ std::string escape(std::string_view text) {
 }
 
 std::string shorten(std::string_view text, std::size_t characters) {
+  if (text.size() <= characters) return std::string(text);
   return cut_middle(text, static_cast<double>(characters), [](const Character&) { return 1; });
 }
 
 std::string fit(std::string_view text, double font_size, double room) {
   // Half a pixel, so that text fits in the room that text_width asked for.
-  return cut_middle(text, (room + 0.5) / font_size, width_of);
+  return cut_middle(ends_of(text), (room + 0.5) / font_size, quick_width_of);
+}
+
+TextList break_lines(std::string_view text, double font_size, double room, std::size_t most_lines) {
+  TextList lines;
+  double used = 0;
+  for (const std::string& word : split_words(ends_of(text), " ")) {
+    const double width = text_width(" " + word, font_size);
+    if (lines.empty() || (used + width > room && lines.size() < most_lines)) {
+      lines.push_back(word);
+      used = text_width(word, font_size);
+    } else {
+      lines.back() += " " + word;
+      used += width;
+    }
+  }
+  return lines;
 }
 
 double text_width(std::string_view text, double font_size) {
   double width = 0;
-  for (const Character& character : characters_of(text)) width += width_of(character);
+  const std::string ends = ends_of(text);
+  for (const Character& character : characters_of(ends)) width += quick_width_of(character);
   return width * font_size;
 }
 

@@ -15,6 +15,10 @@ std::string escape(std::string_view text);
 std::string shorten(std::string_view text, std::size_t characters);
 std::string fit(std::string_view text, double font_size, double room);
 
+// Broken at blanks. The last of `most_lines` is left for `fit` to cut.
+std::vector<std::string> break_lines(std::string_view text, double font_size, double room,
+                                     std::size_t most_lines);
+
 // An estimate, in pixels, for Arial and the fonts that share its metrics.
 double text_width(std::string_view text, double font_size);
 

@@ -7,18 +7,19 @@
 namespace ksweep::html {
 namespace {
 
-constexpr double plot_height = 320;
-constexpr double left = 104;
-constexpr double right = chart_width - margin - 16;
-constexpr double inset = 30;           // keeps the first and last markers off the frame
+constexpr double longest_tick = 150;
 constexpr double marker_spacing = 14;  // on a denser line, some points get none
 
 struct Plane {
   Scale across;
   Scale up;
   double top;
+  double height;
+  double left;
+  double right;
+  double inset;  // keeps the first and last markers off the frame
 
-  double bottom() const { return top + plot_height; }
+  double bottom() const { return top + height; }
   double x(double value) const {
     return std::lerp(left + inset, right - inset, across.fraction(value));
   }
@@ -48,23 +49,27 @@ Scale vertical_scale(const LinePlot& plot) {
 void draw_axes(Canvas& canvas, const Plane& plane, const LinePlot& plot) {
   for (const Tick& tick : plane.up.ticks) {
     const double y = plane.y(tick.value);
-    canvas.line({{left, y}, {right, y}}, faint);
-    canvas.text({left - 8, y}, tick.label, {13, muted, Anchor::end, 62});
+    canvas.line({{plane.left, y}, {plane.right, y}}, faint);
+    canvas.text({plane.left - 8, y}, tick.label,
+                {13, muted, Anchor::end, canvas.is_narrow() ? 52. : 62.});
   }
-  canvas.line({{left, plane.bottom()}, {right, plane.bottom()}}, grey);
+  canvas.line({{plane.left, plane.bottom()}, {plane.right, plane.bottom()}}, grey);
   double taken = 0;
   for (const Tick& tick : plane.across.ticks) {
     const double x = plane.x(tick.value);
-    const double half = text_width(tick.label, 13) / 2;
-    if (x - half < taken) continue;
-    taken = x + half + 14;
+    const double half = std::min(text_width(tick.label, 13), longest_tick) / 2;
+    const double middle = canvas.kept_inside(x, 2 * half);
+    if (middle - half < taken) continue;
+    taken = middle + half + 14;
     canvas.line({{x, plane.bottom()}, {x, plane.bottom() + 5}}, grey);
-    canvas.text({x, plane.bottom() + 18}, tick.label, {13, muted, Anchor::middle});
+    canvas.text({middle, plane.bottom() + 18}, tick.label,
+                {13, muted, Anchor::middle, longest_tick});
   }
-  canvas.text({(left + right) / 2, plane.bottom() + 41}, plane.across.titled(plot.x_title),
-              {.anchor = Anchor::middle, .room = right - left});
-  canvas.text({margin + 4, plane.top + plot_height / 2}, plane.up.titled(plot.y_title),
-              {.anchor = Anchor::middle, .room = plot_height, .runs_upwards = true});
+  canvas.text({(plane.left + plane.right) / 2, plane.bottom() + 41},
+              plane.across.titled(plot.x_title),
+              {.anchor = Anchor::middle, .room = plane.right - plane.left});
+  canvas.text({canvas.margin() + 4, plane.top + plane.height / 2}, plane.up.titled(plot.y_title),
+              {.anchor = Anchor::middle, .room = plane.height, .runs_upwards = true});
 }
 
 void draw_point(Canvas& canvas, const Plane& plane, const LinePoint& point) {
@@ -80,13 +85,13 @@ void draw_point(Canvas& canvas, const Plane& plane, const LinePoint& point) {
 
 // A dashed rule just before each step. Where labels would collide, the later step keeps its own.
 void draw_steps(Canvas& canvas, const Plane& plane, const std::vector<LinePoint>& points) {
-  double free_until = right;
+  double free_until = plane.right;
   for (std::size_t i = points.size(); i-- > 1;) {
     if (points[i].step.empty()) continue;
     const double x = (plane.x(points[i - 1].x) + plane.x(points[i].x)) / 2;
     canvas.line({{x, plane.top}, {x, plane.bottom()}}, warning, 1.2, true);
     const double width = text_width(points[i].step, 16);
-    const double start = std::clamp(x - width / 2, left, right - width);
+    const double start = std::max(std::min(x - width / 2, plane.right - width), canvas.margin());
     if (start + width > free_until) continue;
     canvas.text({start, plane.top - 11}, points[i].step, {.color = warning, .is_bold = true});
     free_until = start - 6;
@@ -102,7 +107,7 @@ void draw_line(Canvas& canvas, const Plane& plane, const LinePlot& plot, const L
   }
   draw_steps(canvas, plane, line.points);
   canvas.line(ideal, line.key.style.color, 1, true);
-  if (plot.joins_points) canvas.line(path, line.key.style.color, 2.2);
+  canvas.line(path, line.key.style.color, 2.2);
   double marked_at = 0;
   for (std::size_t i = 0; i < line.points.size(); ++i) {
     const LinePoint& point = line.points[i];
@@ -111,7 +116,7 @@ void draw_line(Canvas& canvas, const Plane& plane, const LinePlot& plot, const L
         i > 0 && point.y.doubts.signs() != line.points[i - 1].y.doubts.signs();
 
     const bool has_room = path[i].x - marked_at >= marker_spacing || i + 1 == path.size();
-    if (!has_room && !is_step && !changes_doubts && plot.joins_points) continue;
+    if (!has_room && !is_step && !changes_doubts) continue;
     draw_point(canvas, plane, point);
     marked_at = path[i].x;
   }
@@ -129,10 +134,17 @@ Chart plot_lines(Caption caption, const LinePlot& plot) {
   caption.notes.insert(caption.notes.begin(), doubts.meaning());
   if (plot.lines.front().key.name.empty()) legend.clear();
   Canvas canvas(std::move(caption), legend);
-  const Plane plane{plot.x, vertical_scale(plot), canvas.top() + 14};
+  const bool is_narrow = canvas.is_narrow();
+  const Plane plane{.across = plot.x,
+                    .up = vertical_scale(plot),
+                    .top = canvas.top() + 14,
+                    .height = is_narrow ? 240. : 320.,
+                    .left = canvas.margin() + (is_narrow ? 72 : 80),
+                    .right = canvas.width() - canvas.margin() - (is_narrow ? 0 : 16),
+                    .inset = is_narrow ? 16. : 30.};
   draw_axes(canvas, plane, plot);
   for (const Line& line : plot.lines) draw_line(canvas, plane, plot, line);
-  return canvas.finish(plane.bottom() + 54);
+  return canvas.finish(plane.bottom() + 50);
 }
 
 }  // namespace ksweep::html

@@ -13,72 +13,127 @@ namespace {
 constexpr double bar_share = 0.6;  // of its row
 constexpr double name_size = 15;
 constexpr double detail_size = 12;
+constexpr double small_line_height = 15;
 constexpr std::size_t most_dots = 120;
 
-// Draws the axis and the labels, and says where things go between them.
+// Draws the axis and the labels, and says where things go between them. On a narrow canvas the
+// labels stand above their rows.
 class Frame {
  public:
   template <class Row>
   Frame(Canvas& canvas, const std::vector<Row>& rows, Scale scale, const std::string& axis_title,
         bool is_banded = false)
-      : canvas_(canvas), scale_(std::move(scale)), rows_(rows.size()) {
+      : canvas_(canvas), scale_(std::move(scale)), rows_(rows.size()), is_banded_(is_banded) {
     for (const Row& row : rows) make_room_for(row.label);
-    for (std::size_t i = 0; is_banded && i < rows.size(); i += 2) {
-      canvas.rect(
-          {margin - 8, y(i) - row_height() / 2, chart_width - 2 * margin + 16, row_height()}, pale);
+    for (std::size_t i = 0; is_banded && i < rows.size(); i += is_stacked() ? 1 : 2) {
+      const double overhang = is_stacked() ? 0 : 8;
+      canvas.rect({canvas.margin() - overhang, y(i) - row_height() / 2,
+                   canvas.inner_width() + 2 * overhang, row_height()},
+                  pale);
     }
     draw_axis(axis_title);
-    for (std::size_t i = 0; i < rows.size(); ++i) draw_label(rows[i].label, y(i));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      is_stacked() ? draw_label_above(rows[i].label, y(i) - row_height() / 2)
+                   : draw_label_beside(rows[i].label, y(i));
+    }
   }
 
   const Scale& scale() const { return scale_; }
   double x(double value) const { return std::lerp(left(), right(), scale_.fraction(value)); }
-  // A few rows get more room, to fill a slide.
-  double row_height() const { return std::clamp(340.0 / rows_, 40.0, 60.0); }
-  double y(std::size_t row) const { return canvas_.top() + (row + 0.5) * row_height(); }
-  double left() const { return margin + names_ + 18; }
-  double right() const { return chart_width - margin - values_ - 22; }
-  double bottom() const { return canvas_.top() + rows_ * row_height(); }
-  Chart finish() { return canvas_.finish(bottom() + 52); }
+  // Without any labels above it. A few rows get more room, to fill a slide.
+  double row_height() const {
+    if (is_stacked()) return is_banded_ ? 36 : 26;
+    return std::clamp(340.0 / rows_, 40.0, 60.0);
+  }
+  double y(std::size_t row) const { return canvas_.top() + (row + 1) * pitch() - row_height() / 2; }
+  double left() const { return canvas_.margin() + (is_stacked() ? 12 : names_ + 18); }
+  double right() const {
+    return canvas_.width() - canvas_.margin() - (is_stacked() ? 18 : values_ + 22);
+  }
+  double bottom() const { return canvas_.top() + rows_ * pitch(); }
+  Chart finish() { return canvas_.finish(bottom() + 48); }
+
+  // A line down through all rows, but not through their labels.
+  void rule(double value, Color color, bool dashed = false) {
+    if (!is_stacked())
+      return canvas_.line({{x(value), canvas_.top()}, {x(value), bottom()}}, color, 1, dashed);
+    for (std::size_t i = 0; i < rows_; ++i) {
+      canvas_.line({{x(value), y(i) - row_height() / 2}, {x(value), y(i) + row_height() / 2}},
+                   color, 1, dashed);
+    }
+  }
 
  private:
   static std::string remark_of(const RowLabel& label) {
     return dotted({label.remark, label.doubts.words()});
   }
+  static Color remark_color(const RowLabel& label) {
+    return label.doubts.words().empty() ? muted : warning;
+  }
+
+  bool is_stacked() const { return canvas_.is_narrow(); }
+  double pitch() const {
+    return row_height() + (is_stacked() ? 26 + small_lines_ * small_line_height : 0);
+  }
 
   void make_room_for(const RowLabel& label) {
-    const auto widen = [](double room, const std::string& large, const std::string& small) {
-      return std::max({room, text_width(large, name_size), text_width(small, detail_size)});
-    };
-    names_ = std::min(widen(names_, label.name, label.detail), 290.0);
-    values_ = std::min(widen(values_, label.value, remark_of(label)), 250.0);
+    const double detail = text_width(label.detail, detail_size);
+    const double remark = text_width(remark_of(label), detail_size);
+    const double most = 0.31 * canvas_.width();
+    names_ = std::min(std::max({names_, text_width(label.name, name_size), detail}), most);
+    values_ = std::min(std::max({values_, text_width(label.value, name_size), remark}), most);
+    const bool share_line =
+        detail == 0 || remark == 0 || detail + remark + 12 <= canvas_.inner_width();
+    if (detail + remark > 0) small_lines_ = std::max(small_lines_, share_line ? 1 : 2);
   }
 
   void draw_axis(const std::string& title) {
-    for (const Tick& tick : scale_.ticks) {
-      canvas_.line({{x(tick.value), canvas_.top()}, {x(tick.value), bottom() + 4}}, faint);
-      canvas_.text({x(tick.value), bottom() + 15}, tick.label,
-                   {.size = 13, .color = muted, .anchor = Anchor::middle});
+    double widest = 0;
+    for (const Tick& tick : scale_.ticks) widest = std::max(widest, text_width(tick.label, 13));
+    const double spacing = (right() - left()) / (scale_.ticks.size() - 1);
+    const auto stride = static_cast<std::size_t>(std::ceil((widest + 8) / spacing));
+    for (std::size_t i = 0; i < scale_.ticks.size(); ++i) {
+      const Tick& tick = scale_.ticks[i];
+      rule(tick.value, faint);
+      if (i % stride != 0) continue;
+      canvas_.text({canvas_.kept_inside(x(tick.value), text_width(tick.label, 13)), bottom() + 15},
+                   tick.label, {.size = 13, .color = muted, .anchor = Anchor::middle});
     }
-    canvas_.text({(left() + right()) / 2, bottom() + 37}, scale_.titled(title),
-                 {.anchor = Anchor::middle});
+    canvas_.text({is_stacked() ? canvas_.width() / 2 : (left() + right()) / 2, bottom() + 37},
+                 scale_.titled(title),
+                 {.size = is_stacked() ? 13. : 14., .anchor = Anchor::middle});
   }
 
-  void draw_label(const RowLabel& label, double y) {
+  void draw_label_beside(const RowLabel& label, double y) {
     const auto pair = [&](double x, const std::string& large, const std::string& small, Font font) {
       canvas_.text({x, small.empty() ? y : y - 8}, large, {name_size, ink, font.anchor, font.room});
       canvas_.text({x, y + 9}, small, font);
     };
-    pair(margin + names_, label.name, label.detail, {detail_size, muted, Anchor::end, names_});
-    pair(chart_width - margin - values_, label.value, remark_of(label),
-         {detail_size, label.doubts.words().empty() ? muted : warning, Anchor::start, values_});
+    pair(canvas_.margin() + names_, label.name, label.detail,
+         {detail_size, muted, Anchor::end, names_});
+    pair(canvas_.width() - canvas_.margin() - values_, label.value, remark_of(label),
+         {detail_size, remark_color(label), Anchor::start, values_});
+  }
+
+  void draw_label_above(const RowLabel& label, double row_top) {
+    const double start = canvas_.margin();
+    const double end = canvas_.width() - start;
+    const double y = row_top - small_lines_ * small_line_height - 10;
+    const double value = std::min(text_width(label.value, name_size), (end - start) / 2);
+    canvas_.text({start, y}, label.name, {name_size, ink, Anchor::start, end - start - value - 12});
+    canvas_.text({end, y}, label.value, {name_size, ink, Anchor::end, value});
+    canvas_.text({start, y + small_line_height + 1}, label.detail, {detail_size, muted});
+    canvas_.text({end, y + small_lines_ * small_line_height + 1}, remark_of(label),
+                 {detail_size, remark_color(label), Anchor::end});
   }
 
   Canvas& canvas_;
   Scale scale_;
   std::size_t rows_;
+  bool is_banded_;
   double names_ = 0;
   double values_ = 0;
+  int small_lines_ = 0;  // under the name, above a row
 };
 
 void draw_interval(Canvas& canvas, const Frame& frame, const Estimate& estimate, double y) {
@@ -99,6 +154,7 @@ void draw_bar(Canvas& canvas, const Frame& frame, double from, Point to, const E
 }
 
 Scale scale_for(const std::vector<EstimateRow>& rows, Unit unit) {
+  if (unit == Unit::percent) return linear_scale({0, 100}, unit);
   Range values;
   Range whole;
   if (unit == Unit::ratio) values.include(1);
@@ -246,9 +302,7 @@ Chart plot_estimates(Caption caption, const std::vector<EstimateRow>& rows, Unit
       canvas.end_tip();
     }
   }
-  if (unit == Unit::ratio) {
-    canvas.line({{frame.x(1), canvas.top()}, {frame.x(1), frame.bottom()}}, ink, 1, true);
-  }
+  if (unit == Unit::ratio) frame.rule(1, ink, true);
   return frame.finish();
 }
 
@@ -287,7 +341,7 @@ Chart plot_spreads(Caption caption, const std::vector<SpreadRow>& rows) {
   Canvas canvas(std::move(caption), {});
   Frame frame(canvas, rows, scale, "Distance from the trial's median time", true);
   for (std::size_t i = 0; i < rows.size(); ++i) draw_spread(canvas, frame, rows[i], frame.y(i));
-  canvas.line({{frame.x(0), canvas.top()}, {frame.x(0), frame.bottom()}}, ink);
+  frame.rule(0, ink);
   return frame.finish();
 }
 

@@ -103,7 +103,6 @@ struct LinePlot {
   std::string x_title;
   std::string y_title;
   Unit y_unit = Unit::milliseconds;
-  bool joins_points = true;
   bool zooms = false;        // y need not start at 0
   bool shows_ideal = false;  // y falling as 1/x from each line's first point
 };
@@ -111,16 +110,31 @@ struct LinePlot {
 Chart plot_lines(Caption caption, const LinePlot& plot);
 
 struct HeatCell {
-  unsigned x, y, z;
+  unsigned x = 0, y = 0, z = 1;
   double ms = 0;
-  std::string sign;  // shown in place of a time, if not empty
+  std::string sign;    // shown in place of a time, if not empty
+  std::string detail;  // under the time, where there is room
   Doubts doubts;
   bool is_best = false;
   std::string tip;
 };
 
-// A panel for each z. The meaning of any signs of doubt is added to the first note.
-Chart plot_heat_map(Caption caption, const std::vector<HeatCell>& cells,
-                    const std::string& quantity);
+struct HeatAxis {
+  std::string title;
+  TextList labels;  // by a cell's coordinate; if there are none, that is shown itself
+
+  std::string label(unsigned at) const { return labels.empty() ? std::to_string(at) : labels[at]; }
+};
+
+struct HeatMap {
+  std::vector<HeatCell> cells;
+  HeatAxis x;
+  HeatAxis y;
+  std::string quantity;
+  std::string detail;  // what the cells' details are
+};
+
+// A panel for each z, which is a block's. The meaning of any signs is added to the first note.
+Chart plot_heat_map(Caption caption, const HeatMap& map);
 
 }  // namespace ksweep::html

@@ -13,14 +13,6 @@ namespace {
 constexpr double most_ticks = 7;
 constexpr std::size_t most_own_ticks = 32;
 
-// 1500 as "1.5k".
-std::string count_text(double value, int digits) {
-  constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
-  std::size_t step = 0;
-  for (; std::abs(value) >= 999.5 && step + 1 < prefixes.size(); ++step) value /= 1000;
-  return fmt::format("{:.{}g}{}", value, digits, prefixes.at(step));
-}
-
 // `typical` decides the unit of time.
 std::string tick_label(double value, Unit unit, double typical) {
   if (unit == Unit::count) return count_text(value, 5);
@@ -59,13 +51,6 @@ Range tamed(Range range, double least) {
 }
 
 }  // namespace
-
-std::string number_text(double value) {
-  if (value >= 1e5) return count_text(value, 3);
-  if (value < 0.001) return fmt::format("{:.2g}", value);
-  const int decimals = 2 - static_cast<int>(std::floor(std::log10(value * 1.0005)));
-  return fmt::format("{:.{}f}", value, std::max(decimals, 0));
-}
 
 std::string ratio_text(double ratio) { return number_text(ratio) + "×"; }
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "report/number_text.hpp"
+
 namespace ksweep::html {
 
-// Three significant digits: "0.0123", "12.3", "1230".
-std::string number_text(double value);
 // "12.3×".
 std::string ratio_text(double ratio);
 // "12.80 µs".

@@ -7,50 +7,46 @@
 
 #include "core/json.hpp"
 #include "report/html/markup.hpp"
-#include "report/noise.hpp"
-#include "report/ranking_text.hpp"
+#include "report/ranking_columns.hpp"
 #include "support/text.hpp"
 
 namespace ksweep::html {
 namespace {
 
-constexpr double usual_precision = 0.01;
-
-// Variant, device and the device's model: shards may give one label to different models.
-using Identity = std::tuple<std::string, std::string, std::string>;
-using Keys = std::map<Identity, Key>;
-
-Identity identity_of(const Result& result) {
-  return {result.variant, result.device, result.device_name};
-}
+using Keys = std::map<CompetitorId, Key>;
 
 // A name says no more than it takes to tell a kernel's competitors apart.
 void assign_keys(Keys& keys) {
-  std::map<std::string, int> of_variant;
-  std::map<std::pair<std::string, std::string>, int> on_device;
+  std::map<std::string, std::set<std::pair<std::string, std::string>>> devices_of_variant;
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> models_on_device;
   for (const auto& [identity, key] : keys) {
-    ++of_variant[std::get<0>(identity)];
-    ++on_device[{std::get<0>(identity), std::get<1>(identity)}];
+    const auto& [variant, device, model, campaign] = identity;
+    devices_of_variant[variant].emplace(device, model);
+    models_on_device[{variant, device}].insert(model);
   }
   for (std::size_t index = 0; auto& [identity, key] : keys) {
-    const auto& [variant, device, model] = identity;
+    const auto& [variant, device, model, campaign] = identity;
     key = {variant, style_number(index++)};
-    if (of_variant[variant] > 1) key.name += " on " + device;
-    if (on_device[{variant, device}] > 1) key.name += " (" + model + ")";
+    if (devices_of_variant[variant].size() > 1) key.name += " on " + device;
+    if (models_on_device[{variant, device}].size() > 1) key.name += " (" + model + ")";
+    if (!campaign.empty()) key.name += " (" + campaign + ")";
   }
 }
 
-Question question_of(const Ranking& ranking, const Keys& keys) {
+Question question_of(const Ranking& ranking, const Keys& keys, const Captions& captions) {
   const Result& any = ranking.rows.front().result;
-  Question question{&ranking, any.kernel, values_from_json(any.question_json)};
+  Question question{&ranking,
+                    any.kernel,
+                    values_from_json(any.question_json),
+                    {captions.problem(ranking), ranking.title}};
   std::vector<const Ranked*> trials;
   trials.reserve(ranking.rows.size());
   for (const Ranked& row : ranking.rows) trials.push_back(&row);
   std::ranges::stable_sort(trials, {},
                            [](const Ranked* trial) { return standing_of(trial->result); });
-  std::map<Identity, std::size_t> places;
+  std::map<CompetitorId, std::size_t> places;
   for (const Ranked* trial : trials) {
-    const Identity identity = identity_of(trial->result);
+    const CompetitorId identity = competitor_id(*trial);
     if (!places.contains(identity)) {
       if (!is_timed(trial->result)) continue;
       places[identity] = question.competitors.size();
@@ -61,35 +57,36 @@ Question question_of(const Ranking& ranking, const Keys& keys) {
   return question;
 }
 
-double precision_of(const Origins& origins) {
-  if (origins.measures_json.empty()) return usual_precision;
-  const Values measure = values_from_json(origins.measures_json.front());
-  const auto stated = measure.find("precision");
-  return stated == measure.end() ? usual_precision
-                                 : as_number(stated->second).value_or(usual_precision);
+std::string listed(const std::set<std::string>& texts) {
+  return join({texts.begin(), texts.end()}, ", ");
 }
 
 }  // namespace
 
-Study::Study(Connection connection, std::string campaign, const Condition& trials,
+Title titled(const std::string& kind, const Title& subject, const std::string& variant) {
+  const std::string end = variant.empty() ? "" : ", " + variant;
+  return {kind + ": " + subject.readable + end, kind + ": " + subject.in_full + end};
+}
+
+Study::Study(Connection connection, Standings standings, bool has_chosen_baseline,
              std::size_t most_rows)
-    : database(std::move(connection)),
-      campaign_id(std::move(campaign)),
-      origins(origins_of(database, campaign_id)),
-      precision(precision_of(origins)),
+    : Standings(std::move(standings)),
+      database(std::move(connection)),
+      has_chosen_baseline(has_chosen_baseline),
       top(most_rows) {
-  Condition wanted{"campaign_id = ? AND NOT superseded", {campaign_id}};
-  wanted.add(trials);
-  rankings = rank(read_results(database, wanted.sql, wanted.values), precision);
   std::map<std::string, Keys> keys;
   for (const Ranking& ranking : rankings) {
     Keys& of_kernel = keys[ranking.rows.front().result.kernel];
-    for (const Ranked& row : ranking.rows) of_kernel[identity_of(row.result)];
+    for (const Ranked& row : ranking.rows) of_kernel[competitor_id(row)];
   }
   for (auto& [kernel, of_kernel] : keys) assign_keys(of_kernel);
   for (const Ranking& ranking : rankings) {
-    questions.push_back(question_of(ranking, keys[ranking.rows.front().result.kernel]));
+    questions.push_back(question_of(ranking, keys[ranking.rows.front().result.kernel], captions));
   }
+}
+
+const NamedCampaign& Study::campaign_of(const Result& trial) const {
+  return *std::ranges::find(campaigns, trial.campaign_id, &NamedCampaign::id);
 }
 
 std::vector<std::span<const Question>> by_kernel(const Study& study) {
@@ -115,10 +112,6 @@ std::vector<Entry> leaders_of(const Question& question) {
   return entries;
 }
 
-double ratio_of(double slower, double faster) {
-  return std::exp(std::min(log_time(slower) - log_time(faster), 100.0));
-}
-
 std::string speedup_with_transfers(const Result& trial, const Result& other) {
   if (!spans_cpu_and_gpu(trial, other)) return "";
   return ratio_text(ratio_of(with_transfers(other), with_transfers(trial))) + " with transfers";
@@ -141,7 +134,7 @@ std::string setting_of(const Ranked& trial) {
   return dotted({result.block.is_set() ? "block " + to_text(result.block) : "",
                  result.grid_asked.empty() ? "" : "grid " + result.grid_asked,
                  result.threads != 0 ? plural(result.threads, "thread") : "",
-                 result.ranks > 1 ? plural(result.ranks, "rank") : "", trial.params});
+                 result.ranks > 1 ? plural(result.ranks, "rank") : "", params_text(trial.params)});
 }
 
 std::string cost_of(const Result& result) {
@@ -155,6 +148,15 @@ std::string parts_of(const Result& result) {
                      result.reuse > 1 ? fmt::format(" / {}", result.reuse) : "");
 }
 
+std::string resources_of(const Result& result) {
+  const unsigned shared = result.shared_bytes;
+  return dotted({result.occupancy > 0 ? occupancy_text(result) + " occupancy" : "",
+                 result.registers > 0 ? plural(result.registers, "register") : "",
+                 shared >= 1024 ? fmt::format("{:.3g} KiB shared", shared / 1024.0)
+                 : shared > 0   ? fmt::format("{} B shared", shared)
+                                : ""});
+}
+
 std::string tip_of(const Result& result) {
   const std::string id = "trial " + result.trial_id.substr(0, 8);
   if (!is_timed(result)) {
@@ -163,7 +165,7 @@ std::string tip_of(const Result& result) {
   return dotted({fmt::format("{} ({} to {})", time_text(result.total.median),
                              time_text(result.total.ci_low), time_text(result.total.ci_high)),
                  parts_of(result), cost_of(result), doubts_of(result).words(),
-                 precision_note(result), id});
+                 precision_note(result), resources_of(result), id});
 }
 
 Estimate time_of(const Entry& entry) {
@@ -175,7 +177,7 @@ Estimate time_of(const Entry& entry) {
 
 RowLabel label_of(const Entry& entry) {
   const Result& result = entry.result();
-  const bool names_device = entry.key.name != result.variant;
+  const bool names_device = entry.key.name.starts_with(result.variant + " on ");
   return {.name = entry.key.name,
           .detail = dotted(
               {cost_of(result), names_device ? "" : result.device, setting_of(*entry.trial)}),
@@ -187,19 +189,40 @@ const char* time_title(const std::vector<Entry>& entries) {
   return std::ranges::any_of(entries, is_charged, &Entry::result) ? "Total time" : "Median time";
 }
 
+std::string whisker_note(const std::vector<Entry>& entries) {
+  const auto any = [&](bool (*holds)(const Result&)) {
+    return std::ranges::any_of(entries, holds, &Entry::result);
+  };
+  const bool has_range =
+      any([](const Result& one) { return one.samples > 1 && !has_interval(one); });
+  const char* preparation = any(is_charged) ? ", plus the preparation's spread" : "";
+  if (any(has_interval)) {
+    return fmt::format("Whiskers span the 95% interval{}{}",
+                       has_range ? " (the range, under six samples)" : "", preparation);
+  }
+  if (has_range) return fmt::format("Whiskers span the range of under six samples{}", preparation);
+  return any(is_charged) ? "Each run was timed once; whiskers span the preparation's spread"
+                         : "Each was timed once";
+}
+
 std::string source_of(const Study& study, const std::vector<Entry>& entries) {
   std::set<std::string> devices;
   std::set<std::string> timers;
+  std::set<std::string> caches;
+  std::set<std::string> campaigns;
+  std::set<std::string> days;
   for (const Entry& entry : entries) {
-    devices.insert(entry.result().device_name);
-    timers.insert(entry.result().timer);
+    const Result& result = entry.result();
+    devices.insert(result.device_name);
+    timers.insert(result.timer);
+    caches.insert(result.cache);
+    campaigns.insert(result.campaign_id.substr(0, 8));
+    days.insert(study.campaign_of(result).origins.started_at.substr(0, 10));
   }
-  return dotted({join({devices.begin(), devices.end()}, ", "),
-                 (timers.size() > 1 ? "timers differ: " : "timer: ") +
-                     join({timers.begin(), timers.end()}, ", "),
-                 entries.front().result().cache + " cache",
-                 "campaign " + study.campaign_id.substr(0, 8),
-                 study.origins.started_at.substr(0, 10)});
+  return dotted(
+      {listed(devices), (timers.size() > 1 ? "timers differ: " : "timer: ") + listed(timers),
+       caches.size() > 1 ? "caches differ: " + listed(caches) : listed(caches) + " cache",
+       (campaigns.size() > 1 ? "campaigns " : "campaign ") + listed(campaigns), listed(days)});
 }
 
 }  // namespace ksweep::html

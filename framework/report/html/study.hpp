@@ -1,4 +1,4 @@
-// A campaign's trials, arranged and worded for charts.
+// Ranked trials, arranged and worded for charts.
 #pragma once
 
 #include <set>
@@ -8,10 +8,8 @@
 #include <vector>
 
 #include "report/html/plots.hpp"
-#include "report/ranking.hpp"
+#include "report/standings.hpp"
 #include "report/total.hpp"
-#include "store/evidence.hpp"
-#include "store/lookup.hpp"
 
 namespace ksweep::html {
 
@@ -23,10 +21,19 @@ struct Competitor {
   const Ranked& best() const { return *trials.front(); }
 };
 
+struct Title {
+  std::string readable;
+  std::string in_full;  // with every parameter as it is stored; it names a chart's file
+};
+
+// "Ranking: pi, n = 1e9", with ", tuned" after it for a variant.
+Title titled(const std::string& kind, const Title& subject, const std::string& variant = "");
+
 struct Question {
   const Ranking* ranking;
   std::string kernel;
   Values params;
+  Title subject;
   std::vector<Competitor> competitors;  // those with a timed trial, in the order of their best
 };
 
@@ -38,29 +45,24 @@ struct Entry {
   const Result& result() const { return trial->result; }
 };
 
-struct Study {
+struct Study : Standings {
   Connection database;
-  std::string campaign_id;
-  Origins origins;
-  double precision;  // closer totals are tied
-  std::vector<Ranking> rankings;
+  bool has_chosen_baseline;
+  std::size_t top;                  // the most rows in a chart; at least 2
   std::vector<Question> questions;  // point into the rankings, and keep a kernel's together
-  std::size_t top;                  // the most rows in a chart
 
-  // Of the trials that fit the condition and are not superseded.
-  Study(Connection connection, std::string campaign, const Condition& trials,
+  Study(Connection connection, Standings standings, bool has_chosen_baseline,
         std::size_t most_rows);
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
+
+  const NamedCampaign& campaign_of(const Result& trial) const;
 };
 
 std::vector<std::span<const Question>> by_kernel(const Study& study);
 
 // Each competitor's best trial or, if there is only one competitor, its timed trials.
 std::vector<Entry> leaders_of(const Question& question);
-
-// `slower / faster`, and finite even if a program reported no time at all.
-double ratio_of(double slower, double faster);
 
 // How many times as fast as `other` the trial is, with transfers: "0.111× with transfers". Empty
 // unless one is on the CPU and one on a GPU.
@@ -76,12 +78,16 @@ std::string setting_of(const Ranked& trial);
 // "cost 12", and "run 1.000 ms + prepare 3.000 ms". Each is empty if the trial has none.
 std::string cost_of(const Result& result);
 std::string parts_of(const Result& result);
+// "75% occupancy · 40 registers · 4.0 KiB shared", as far as they are known.
+std::string resources_of(const Result& result);
 std::string tip_of(const Result& result);
 Estimate time_of(const Entry& entry);
 RowLabel label_of(const Entry& entry);
 // "Total time" if any has a charged preparation, and else "Median time".
 const char* time_title(const std::vector<Entry>& entries);
-// The small print that lets a chart stand alone: devices, timers and the campaign.
+// What the whiskers of these trials are: only six samples or more give a 95% interval.
+std::string whisker_note(const std::vector<Entry>& entries);
+// The small print that lets a chart stand alone: devices, timers and campaigns.
 std::string source_of(const Study& study, const std::vector<Entry>& entries);
 
 // Drops what is past `most`, and says so if there was any: "The first 10 of 14 trials".

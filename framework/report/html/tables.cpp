@@ -9,7 +9,7 @@
 #include "core/json.hpp"
 #include "core/numbers.hpp"
 #include "report/html/markup.hpp"
-#include "report/ranking_text.hpp"
+#include "report/ranking_columns.hpp"
 #include "support/text.hpp"
 
 namespace ksweep::html {
@@ -47,7 +47,7 @@ std::string html_of(const TableCell& cell) {
 }
 
 std::string html_of(const TableRow& headings, std::span<const TableRow> rows) {
-  std::string html = "<table><tr>";
+  std::string html = R"(<div class="sheet"><table><tr>)";
   for (const TableCell& heading : headings) {
     html += fmt::format(R"(<th class="{}">{}</th>)", heading.style, heading.text);
   }
@@ -55,7 +55,7 @@ std::string html_of(const TableRow& headings, std::span<const TableRow> rows) {
     html += "</tr>\n<tr>";
     for (const TableCell& cell : row) html += html_of(cell);
   }
-  return html + "</tr></table>\n";
+  return html + "</tr></table></div>\n";
 }
 
 void drop_empty_columns(TableRow& headings, std::vector<TableRow>& rows) {
@@ -101,13 +101,19 @@ const Ranked* winner_of(const Question& question) {
   return has_winner ? &question.competitors.front().best() : nullptr;
 }
 
-TableRow winner_row(const Question& question) {
-  const TableCell problem{question.kernel,
-                          dotted({to_text(question.params), question.ranking->apart})};
+TableCell answer_of(const Question& question) {
+  return {answer_text(*question.ranking), "", "answer"};
+}
+
+TableRow winner_row(const Study& study, const Question& question) {
+  const TableCell problem{
+      question.kernel,
+      dotted({study.captions.params(question.kernel, question.params), question.ranking->apart})};
   if (winner_of(question) == nullptr) {
     const bool is_disturbed =
         std::ranges::any_of(question.ranking->rows, &Result::is_disturbed, &Ranked::result);
     return {problem,
+            answer_of(question),
             {is_disturbed ? "no verified, undisturbed trial" : "no verified trial", "", "doubt"},
             {},
             {},
@@ -120,6 +126,7 @@ TableRow winner_row(const Question& question) {
   const RowLabel label = label_of(best);
   const std::size_t tied = question.ranking->leaders - 1;
   return {problem,
+          answer_of(question),
           {label.name,
            dotted({label.detail, tied > 0 ? "tied with " + plural(tied, "other trial") : ""}),
            "winner"},
@@ -164,8 +171,8 @@ std::string reasons_table(const Study& study, bool (*is_wanted)(Status)) {
     const Status status = result.outcome.status;
     rows.push_back({{std::string(name_of(status)), plural(group.count, "trial"),
                      is_failure(status) ? "status doubt" : "status"},
-                    {result.variant,
-                     dotted({group.ranking->title, result.device, setting_of(*group.example)})},
+                    {result.variant, dotted({study.captions.problem(*group.ranking), result.device,
+                                             setting_of(*group.example)})},
                     {result.outcome.message, "", "message"},
                     {result.trial_id.substr(0, 8), "", "id"}});
   }
@@ -186,37 +193,11 @@ TextList readable(TextList objects) {
   return objects;
 }
 
-}  // namespace
-
-std::string winners_table(const Study& study) {
-  std::vector<TableRow> rows;
-  rows.reserve(study.questions.size());
-  for (const Question& question : study.questions) rows.push_back(winner_row(question));
-  const bool shows_parts = std::ranges::any_of(study.questions, [](const Question& question) {
-    return winner_of(question) != nullptr && is_charged(winner_of(question)->result);
-  });
-  return table_of({{"Problem"},
-                   {"Best verified"},
-                   {shows_parts ? "Total" : "Median", "", "number"},
-                   {"Run + prepare", "", "number"},
-                   {"Throughput", "", "number"},
-                   {"Lead over next variant", "", "number"},
-                   {"Trial"}},
-                  std::move(rows));
-}
-
-std::string failures_table(const Study& study) { return reasons_table(study, is_failure); }
-
-std::string unranked_table(const Study& study) {
-  return reasons_table(study,
-                       [](Status status) { return !is_sound(status) && !is_failure(status); });
-}
-
-std::string provenance_table(const Study& study) {
-  const Origins& origins = study.origins;
+std::string provenance_of(const NamedCampaign& campaign) {
+  const Origins& origins = campaign.origins;
   std::string html = "<dl>\n";
   for (const auto& [name, values] : std::initializer_list<std::pair<const char*, TextList>>{
-           {"Campaign", {study.campaign_id}},
+           {"Campaign", {campaign.id}},
            {"Tags", readable({origins.tags_json})},
            {"Started", {origins.started_at}},
            {"Finished", {origins.finished_at}},
@@ -241,6 +222,39 @@ std::string provenance_table(const Study& study) {
     html += "<details><summary>Experiment file</summary><pre>" + lines_of(text, longest_file) +
             "</pre></details>\n";
   }
+  return html;
+}
+
+}  // namespace
+
+std::string winners_table(const Study& study) {
+  std::vector<TableRow> rows;
+  rows.reserve(study.questions.size());
+  for (const Question& question : study.questions) rows.push_back(winner_row(study, question));
+  const bool shows_parts = std::ranges::any_of(study.questions, [](const Question& question) {
+    return winner_of(question) != nullptr && is_charged(winner_of(question)->result);
+  });
+  return table_of({{"Problem"},
+                   {"Answer"},
+                   {"Best verified"},
+                   {shows_parts ? "Total" : "Median", "", "number"},
+                   {"Run + prepare", "", "number"},
+                   {"Throughput", "", "number"},
+                   {"Lead over next variant", "", "number"},
+                   {"Trial"}},
+                  std::move(rows));
+}
+
+std::string failures_table(const Study& study) { return reasons_table(study, is_failure); }
+
+std::string unranked_table(const Study& study) {
+  return reasons_table(study,
+                       [](Status status) { return !is_sound(status) && !is_failure(status); });
+}
+
+std::string provenance_table(const Study& study) {
+  std::string html;
+  for (const NamedCampaign& campaign : study.campaigns) html += provenance_of(campaign);
   return html;
 }
 

@@ -126,7 +126,7 @@ TEST_CASE("a GPU's speed-up over the CPU stands beside that with transfers") {
   Archive archive;
   archive.add("a1", {with(timed(1), [](TrialRecord& trial) { trial.findings.transfer_ms = 39; }),
                      on_cpu(timed(10))});
-  CHECK_THAT(shown(archive), contains("speed-up with transfers") && contains("10.00x 0.25x"));
+  CHECK_THAT(shown(archive), contains("speed-up with transfers") && contains("10.0x 0.250x"));
   const Record row = archive.rows({"compare", "cpu", "gpu", "--best"}).at(0);
   CHECK(std::abs(std::stod(row.at("ratio")) - 0.1) < 1e-9);
   CHECK(std::abs(std::stod(row.at("ratio_with_transfers")) - 4) < 1e-9);

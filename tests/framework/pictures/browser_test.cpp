@@ -1,18 +1,18 @@
 // Reports and charts as headless Chromium lays them out. It opens local files and nothing else.
 #include "invented.hpp"
-#include "support/catch.hpp"
-#include "support/session.hpp"
+#include "reports.hpp"
 
 namespace ksweep::test {
 namespace {
 
-bool has_chromium() { return Process({"sh", "-c", "command -v chromium"}).wait().status == 0; }
+bool has_chromium() { return has_program("chromium"); }
 
-// What inspector.html finds in the files, which are relative to the session's folder.
-std::string inspect(const Session& session, const TextList& files) {
+// What the inspector or the explorer finds in the files, which are relative to the session's
+// folder.
+std::string inspect(const Session& session, const TextList& files,
+                    const std::string& reader = "inspector.html") {
   std::string address =
-      "file://" +
-      session.write("inspector.html", read_file(build_directory() / "tests/inspector.html")) + "?";
+      "file://" + session.write(reader, read_file(build_directory() / "tests" / reader)) + "?";
   for (const std::string& file : files) address += "&file=" + file;
   // Its sandbox cannot start as root or in most containers.
   const Finished browser =
@@ -65,6 +65,7 @@ struct Gallery {
     REQUIRE(charts >= 5);
     files.push_back(name + ".html");
     expected.push_back(files.back() + " has " + std::to_string(charts) + " charts");
+    expected.push_back(files.back() + " on a phone has " + std::to_string(charts) + " charts");
   }
 
   std::string check() const {
@@ -75,7 +76,8 @@ struct Gallery {
   }
 };
 
-TEST_CASE("in a browser, no label of 5 trials or of 5,000 overlaps or is cut off") {
+TEST_CASE(
+    "in a browser, no label of 5 trials or of 5,000 overlaps or is cut off, on a desk or a phone") {
   SKIP_UNLESS(has_chromium(), "chromium is not installed");
   Gallery gallery;
   for (int day = 1; day <= 6; ++day) {
@@ -90,6 +92,8 @@ TEST_CASE("in a browser, no label of 5 trials or of 5,000 overlaps or is cut off
   gallery.add("crowded", false);
   store_campaign(gallery.session.database(), charged_trials(), 9);
   gallery.add("charged", false);
+  store_campaign(gallery.session.database(), tuned_trials(), 10);
+  gallery.add("tuned", false);
   gallery.check();
 }
 
@@ -106,15 +110,50 @@ TEST_CASE("in a browser, awkward names stay text and every SVG file is well-form
   CHECK_THAT(findings, contains("the title ../../größe/Ж/🚀"));
 }
 
+TEST_CASE(
+    "in a browser, 100,000 trials are sorted and filtered, and all are there without scripts") {
+  SKIP_UNLESS(has_chromium(), "chromium is not installed");
+  SKIP_UNLESS(KSWEEP_SANITIZED == 0, "so many trials are too slow under the sanitizers");
+  const Session session;
+  const std::string markup = R"(</noscript><td>&lt;<img src=x>"')";
+  store_campaign(session.database(), {{.tuned = {{"i", std::int64_t{0}}}, .samples = 1}});
+  // Trial i takes 1 + i * 7919 % 100000 microseconds, so each of these times occurs once.
+  session.query(R"sql(CREATE TEMP TABLE many AS
+      WITH RECURSIVE series(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM series WHERE i < 99999)
+      SELECT trial.*, i FROM trial, series;
+    UPDATE many SET key = i + 1, id = printf('%08x', i), slot = i, params = json_set(params, '$.i', i),
+      (median_ms, ci_low_ms, ci_high_ms) = (SELECT ms, ms, ms FROM (SELECT (1 + i * 7919 % 100000) / 1e3 AS ms)),
+      variant = iif(i % 10 = 3, 'odd one', 'usual'),
+      message = iif(i = 77777, ')sql" +
+                join(split(markup, '\''), "''") + R"sql(', NULL);
+    ALTER TABLE many DROP COLUMN i;
+    DELETE FROM trial;
+    INSERT INTO trial SELECT * FROM many)sql");
+  REQUIRE(session.ksweep({"report", "--output", "many.html"}).status == 0);
+  CHECK(fs::file_size(session.path("many.html")) < 20'000'000);
+  check_shows(inspect(session, {"many.html"}, "explorer.html"),
+              {"at first: 1 to 50 of 100000 trials; i = 0, 17679\n",
+               "next: 51 to 100 of 100000 trials; i = 83950, 1629\n",
+               "by i: 1 to 50 of 100000 trials; i = 0, 1\n",
+               "by i, falling: 1 to 50 of 100000 trials; i = 99999, 99998\n",
+               "variant odd: 1 to 50 of 10000 that match, among 100000 trials; i = 99993, 99983\n",
+               "and i from 20 to 100: 1 to 8 of 8 that match, among 100000 trials; i = 93, 83\n",
+               "time under 0.0025: 1 to 2 of 2 that match, among 100000 trials; i = 17679, 0\n",
+               "nothing: None that match",
+               "search: 1 to 1 of 1 that match, among 100000 trials; i = 77777\n",
+               "message: &lt;/noscript&gt;&lt;td&gt;&amp;lt;&lt;img src=x&gt;\"'\n",
+               "with scripts: 0 images\n", "without scripts: 100000 rows, 0 images, 0 inputs\n"});
+}
+
 TEST_CASE("the browser's inspection finds what it looks for") {
   SKIP_UNLESS(has_chromium(), "chromium is not installed");
   const Session session;
   session.write("broken.svg", R"(<svg xmlns="http://www.w3.org/2000/svg"><text>&</text></svg>)");
   session.write("crowded.html", R"(<script></script><svg width="200" height="200">
-      <text x="9" y="50">one</text><text x="12" y="50">two</text><text x="190" y="90">three</text>)");
+      <text x="9" y="50">one</text><text x="12" y="50">two</text><text x="190" y="90">three</text><text y="150" font-size="5">four</text>)");
   const std::string findings = inspect(session, {"broken.svg", "crowded.html"});
   for (const char* problem :
-       {"not well-formed", "runs a script", "overlap: two | one", "cut off"}) {
+       {"not well-formed", "runs a script", "overlap: two | one", "cut off", "too small"}) {
     CHECK_THAT(findings, contains(problem));
   }
 }

@@ -14,13 +14,11 @@
 namespace ksweep::test {
 namespace {
 
-constexpr unsigned sample_count = 21;
-
-// One sample is the median, and ten lie on either side of it, with a longer tail above.
+// One sample is the median, and the others lie on either side of it, with a longer tail above.
 std::vector<Sample> samples_for(const InventedTrial& trial, std::mt19937& random) {
   std::vector<Sample> samples;
   std::exponential_distribution<double> distance(200);
-  for (unsigned i = 0; i < sample_count; ++i) {
+  for (unsigned i = 0; i < trial.samples; ++i) {
     const double shift = i == 0 ? 0 : distance(random) * (i % 2 == 0 ? 2.5 : -1);
     const bool is_throttled = trial.is_throttled && shift > 0;
     samples.push_back(
@@ -31,19 +29,21 @@ std::vector<Sample> samples_for(const InventedTrial& trial, std::mt19937& random
 
 TrialRecord record_of(const InventedTrial& trial, const std::string& date, std::mt19937& random) {
   const std::string question = to_json(trial.question);
+  Values params = trial.question;
+  params.insert(trial.tuned.begin(), trial.tuned.end());
   const bool is_gpu = trial.threads == 0;
   const Status status = trial.outcome.status;
   const bool is_timed = is_sound(status) || status == Status::pruned;
   TrialRecord record{.id = random_id(),
-                     .slot = hash_of({trial.kernel, trial.variant, question, to_text(trial.block),
-                                      std::to_string(trial.threads)}),
+                     .slot = hash_of({trial.kernel, trial.variant, to_json(params),
+                                      to_text(trial.block), std::to_string(trial.threads)}),
                      .started_at = date,
                      .kernel = trial.kernel,
                      .variant = trial.variant,
                      .problem_id = hash_of({trial.kernel, question}),
                      .question_id = hash_of({trial.kernel, question}),
                      .question_json = question,
-                     .params_json = question,
+                     .params_json = to_json(params),
                      .device = {.label = is_gpu ? "cuda:0" : "cpu",
                                 .model = is_gpu ? "Imaginary GPU" : "Imaginary CPU"},
                      .launch = {.block = is_gpu ? trial.block : Shape{}},
@@ -60,6 +60,9 @@ TrialRecord record_of(const InventedTrial& trial, const std::string& date, std::
                                   .phases = trial.phases},
                      .samples = is_timed ? samples_for(trial, random) : std::vector<Sample>(),
                      .plugin = {"invented.so", "0123456789abcdef", "GCC 12", "12.8"}};
+  record.launch.registers = trial.registers;
+  record.launch.occupancy = trial.occupancy;
+  record.findings.outputs = trial.outputs;
   record.contest = contest_of(record);
   record.series = series_of(record);
   return record;
@@ -81,6 +84,8 @@ InventedTrial blur_trial(std::int64_t n, int variant, Shape block) {
                                  {"upload", pixels * 2e-7},
                                  {"prepare", 0.05 + variant * pixels * 1e-8},
                                  {"download", pixels * 3e-7}}};
+  trial.registers = 32 + 8 * variant;
+  trial.occupancy = std::min(1.0, block.volume() / 64) * 32 / trial.registers;
   if (variant < 3) {
     trial.parts = {{"rows", trial.ms * 0.3}, {"columns", trial.ms * (0.68 - 0.15 * variant)}};
   }
@@ -109,7 +114,7 @@ std::string store_campaign(const std::string& database, const std::vector<Invent
        .git_commit = hash_of({id}),
        .measure = {{"precision", 0.01}},
        .command = {"run", name},
-       .experiment_text = "# " + name + "\n[[sweep]]\n"});
+       .experiment_text = "# " + name + "\n[[sweep]]\nparams = { n = 1, graph = 1, path = 1 }\n"});
   std::mt19937 random(day);
   std::vector<TrialRecord> records;
   records.reserve(trials.size());
@@ -158,6 +163,27 @@ std::vector<InventedTrial> charged_trials() {
   return trials;
 }
 
+std::vector<InventedTrial> tuned_trials() {
+  std::vector<InventedTrial> trials;
+  for (const auto& [tile, by_tile] :
+       {std::pair<std::int64_t, double>{8, 8}, {16, 2}, {32, 1}, {64, 4}}) {
+    for (const std::int64_t unroll : {1, 2, 4}) {
+      for (const std::string order : {"rows", "columns"}) {
+        for (const bool pad : {false, true}) {
+          trials.push_back(
+              {.ms = by_tile * (1 + 1.0 / unroll) * (order == "rows" ? 1 : 1.1),
+               .tuned = {{"tile", tile}, {"unroll", unroll}, {"order", order}, {"pad", pad}},
+               .registers = static_cast<unsigned>(32 * unroll),
+               .occupancy = 1.0 / unroll});
+          if (tile == 64 && unroll == 4)
+            trials.back().outcome = {Status::skipped, "too many registers"};
+        }
+      }
+    }
+  }
+  return trials;
+}
+
 std::vector<InventedTrial> five_thousand_trials() {
   std::vector<InventedTrial> trials;
   for (std::int64_t n = 1024; n <= 16384; n *= 2) {
@@ -195,6 +221,9 @@ std::vector<InventedTrial> trials_named(const std::string& text) {
       trial.kernel = text;
       trial.variant = text + trial.variant;
       trial.question = {{text, n}, {"path", text}};
+      trial.tuned = {{text + "!", text + std::to_string(trial.block.y % 16)},
+                     {"z", std::int64_t{trial.block.z}}};
+      trial.outputs = {{text, text}};
       trial.work = {1e6, text};
       trial.phases = {{text, 0.5}};
       trial.parts = {{text, 0.5}};

@@ -24,6 +24,11 @@ struct InventedTrial {
   double transfer_ms = 0;
   double cost = 0;
   bool is_disturbed = false;
+  Values tuned;
+  Values outputs;
+  unsigned samples = 21;
+  unsigned registers = 0;
+  double occupancy = 0;
 };
 
 // Returns the campaign's id. Giving the same `day` again adds to that day's campaign.
@@ -33,6 +38,8 @@ std::string store_campaign(const std::string& database, const std::vector<Invent
 std::vector<InventedTrial> five_trials();
 // With preparations, transfers, costs and a disturbed trial.
 std::vector<InventedTrial> charged_trials();
+// A variant over two numbers, a word and a flag. `tile` decides most of its time, and `pad` none.
+std::vector<InventedTrial> tuned_trials();
 // Every kind of chart and every status, with times from microseconds to seconds.
 std::vector<InventedTrial> five_thousand_trials();
 // With `text` in every place where a user's words go.

@@ -1,0 +1,29 @@
+// Text that keeps to the width of a terminal.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "support/text.hpp"
+
+namespace ksweep {
+
+// $COLUMNS, or else the width of the terminal that `out` is, or else 80.
+std::size_t screen_width(std::FILE* out);
+
+// In characters.
+std::size_t width_of(std::string_view text);
+
+enum class LongWords { kept, broken };
+
+// Breaks at blanks. There is always a line, though it may be empty.
+TextList wrap(std::string_view text, std::size_t width, LongWords long_words = LongWords::broken);
+
+// Later lines are indented by two more than the first. Control characters are spelt out.
+void print_wrapped(std::FILE* out, std::string_view text, std::size_t indent = 0);
+
+// With "..." for what is past `bytes`, and never inside a character.
+std::string abridged(const std::string& text, std::size_t bytes);
+
+}  // namespace ksweep
