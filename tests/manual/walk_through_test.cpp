@@ -1,5 +1,6 @@
 // The walk-throughs, followed as a reader would: their files are saved and their commands are run.
 #include "support/catch.hpp"
+#include "support/programs.hpp"
 #include "support/replace.hpp"
 #include "support/session.hpp"
 #include "support/text.hpp"
@@ -73,6 +74,7 @@ TEST_CASE_METHOD(Reader, "the walk-through for tuning a kernel") {
 }
 
 TEST_CASE_METHOD(Reader, "the walk-through for the graph study") {
+  SKIP_UNLESS(find_program("rsvg-convert"), "librsvg is not installed");
   std::string study = read_file(fs::path(KSWEEP_SOURCE) / "experiments/gms-study.toml");
   for (const char* graph : {"kron:12", "kron:14", "kron:15", "kron:22"}) {
     study = replace_all(study, graph, "kron:7");
@@ -94,6 +96,8 @@ TEST_CASE_METHOD(Reader, "the walk-through for the graph study") {
                "WHERE variant IN ('gms', 'openmp') GROUP BY kernel HAVING count(DISTINCT variant) "
                "= 2") == TextList{"cliques 1", "maximal_cliques 1", "triangles 1"});
   if (has_gpu()) CHECK(number("SELECT count(DISTINCT block_asked) FROM results") >= 4);
+  CHECK(read_file(path("study.pdf")).starts_with("%PDF-"));
+  CHECK_THAT(read_file(path("ranking.tex")), contains("\\begin{tabular}") && contains("gms"));
   CHECK_THAT(read_file(path("ranking.md")), contains("| gms"));
   CHECK(read_file(path("study.dump")).starts_with("ksweep dump"));
   CHECK(!fs::is_empty(path("answers")));
