@@ -14,7 +14,9 @@ namespace {
 std::string allowed_values(const ParamInfo& param) {
   if (param.type == ParamType::path) {
     TextList kinds{"a file"};
-    for (const std::string& generator : param.choices) kinds.push_back(generator + ":...");
+    for (const std::string& generator : param.choices) {
+      kinds.push_back(generator == "*" ? "text" : generator + ":...");
+    }
     return join(kinds, ", ");
   }
   if (!param.choices.empty()) return join(param.choices, ", ");

@@ -133,7 +133,10 @@ ParamValue ParamChecker::check(const Written& given, const ParamInfo& param) {
 
 void ParamChecker::find_file(ParamValue& value, const ParamInfo& param) {
   const auto& name = std::get<std::string>(value.written);
-  const auto generates = [&](const std::string& prefix) { return name.starts_with(prefix + ":"); };
+  const auto generates = [&](const std::string& prefix) {
+    return prefix == "*" ? name.find_first_of("./") == std::string::npos
+                         : name.starts_with(prefix + ":");
+  };
   if (std::ranges::any_of(param.choices, generates)) return;
 
   fs::path file = value.line == on_command_line ? fs::current_path() : fs::path(directory_);

@@ -5,6 +5,7 @@ add_subdirectory(saving)
 add_subdirectory(mining)
 add_subdirectory(elementwise)
 add_subdirectory(whole)
+add_subdirectory(patterns)
 
 # A plugin may include any of the installed headers together.
 if(KSWEEP_HAVE_CUDA)

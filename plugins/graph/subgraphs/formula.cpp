@@ -1,0 +1,98 @@
+#include "formula.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace ksweep::graph::subgraphs {
+namespace {
+
+constexpr unsigned most_census_vertices = 5;
+
+// Tells apart all connected patterns of up to five vertices, and cliques.
+std::array<unsigned, most_vertices> signature(const Pattern& pattern) {
+  std::array<unsigned, most_vertices> marks{};
+  for (unsigned v = 0; v < pattern.size; ++v) {
+    marks[v] = size_of(pattern.neighbours[v]);
+    for (unsigned other = 0; other < pattern.size; ++other) {
+      if (!pattern.has_edge(v, other)) continue;
+      marks[v] += 8 * size_of(pattern.neighbours[v] & pattern.neighbours[other]);
+    }
+  }
+  std::ranges::sort(marks);
+  return marks;
+}
+
+Motif motif_of(const Pattern& pattern) {
+  static const auto motifs = [] {
+    std::map<std::array<unsigned, most_vertices>, Motif> made;
+    for (size_t i = 0; i < motif_names.size(); ++i) {
+      made[signature(read_pattern(motif_names[i]).pattern)] = static_cast<Motif>(i);
+    }
+    return made;
+  }();
+  return motifs.at(signature(pattern));
+}
+
+// Inclusion and exclusion over the edges that an induced copy must not have.
+Formula induced_formula(const Pattern& pattern) {
+  std::vector<std::pair<unsigned, unsigned>> absent;
+  for (unsigned a = 0; a < pattern.size; ++a) {
+    for (unsigned b = 0; b < a; ++b) {
+      if (!pattern.has_edge(a, b)) absent.emplace_back(a, b);
+    }
+  }
+  std::map<Motif, std::pair<Pattern, std::int64_t>> ways;
+  for (Mask added = 0; added < only(absent.size()); ++added) {
+    Pattern denser = pattern;
+    for (unsigned i = 0; i < absent.size(); ++i) {
+      if (holds(added, i)) denser.add_edge(absent[i].first, absent[i].second);
+    }
+    auto& [example, count] = ways[motif_of(denser)];
+    example = denser;
+    count += size_of(added) % 2 == 0 ? 1 : -1;
+  }
+  Formula formula;
+  formula.divisor = std::ssize(pattern.automorphisms());
+  for (const auto& [motif, way] : ways) {
+    formula.terms.push_back({motif, way.second * std::ssize(way.first.automorphisms())});
+  }
+  return formula;
+}
+
+}  // namespace
+
+Wide Formula::sum(const Scene& scene, unsigned levels) const {
+  if (levels > 0) {
+    const auto inner = [&](const Scene& around) { return Sums{{sum(around, levels - 1)}}; };
+    return sum_over_neighbourhoods(scene, least_edges, inner).of[0];
+  }
+  Census census(scene);
+  Wide total = 0;
+  for (const Term& term : terms) total += term.factor * census(term.motif);
+  return total;
+}
+
+std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced) {
+  if (pattern.size <= most_census_vertices || pattern.is_clique()) {
+    Formula formula;
+    formula.terms = {{motif_of(pattern), 1}};
+    if (is_induced && !pattern.is_clique()) formula = induced_formula(pattern);
+    formula.least_edges = pattern.edge_count();
+    return formula;
+  }
+  Mask centres = 0;
+  for (unsigned v = 0; v < pattern.size; ++v) {
+    if (size_of(pattern.neighbours[v]) == pattern.size - 1) centres |= only(v);
+  }
+  if (centres == 0) return std::nullopt;
+  const Pattern rest = pattern.without(first_of(centres));
+  std::optional<Formula> formula =
+      rest.is_connected() ? find_formula(rest, is_induced) : std::nullopt;
+  if (formula) {
+    ++formula->depth;
+    formula->divisor *= size_of(centres);
+  }
+  return formula;
+}
+
+}  // namespace ksweep::graph::subgraphs

@@ -1,0 +1,51 @@
+// Counts by a formula where the pattern has one, and otherwise by a search.
+#include <optional>
+
+#include "formula.hpp"
+#include "subgraphs.hpp"
+#include "threads.hpp"
+
+namespace ksweep::graph::subgraphs {
+namespace {
+
+class OpenMp {
+ public:
+  OpenMp(Problem& problem, Run& run)
+      : scene_{run.shared<RankedGraph>(problem.graph).lists(), static_cast<unsigned>(run.threads()),
+               simd_level()} {
+    const Pattern& pattern = problem.sought.pattern;
+    const bool is_induced = run.flag("induced");
+    const Goal goal = problem.wanted == 0 ? Goal::count : Goal::list;
+    if (goal == Goal::count && run.flag("formulas")) formula_ = find_formula(pattern, is_induced);
+    run.note("method", formula_ ? "formula" : "search");
+    if (formula_) return;
+    search_.emplace(make_plan(pattern, is_induced, goal), scene_, run.shared<Hubs>(scene_));
+  }
+
+  void operator()(Problem& problem, Run& /*run*/) {
+    if (problem.wanted != 0) {
+      problem.count.host[0] = search_->find(problem.matches.host);
+    } else {
+      const Tally count = formula_ ? static_cast<Tally>(formula_->count(scene_)) : search_->count();
+      problem.count.host[0] = std::min<Tally>(count, too_many);
+    }
+  }
+
+ private:
+  Scene scene_;
+  std::optional<Formula> formula_;
+  std::optional<ThreadedSearch> search_;
+};
+
+}  // namespace
+
+void add_openmp(Kernel<Problem>& kernel) {
+  kernel.cpu<OpenMp>("openmp", {.help = "sums over triangles and wedges, or a planned search",
+                                .reads_input = true});
+  kernel.param("formulas", true,
+               {.help = "count by a formula where the pattern has one; otherwise always search",
+                .scope = Scope::speed,
+                .variants = {"openmp"}});
+}
+
+}  // namespace ksweep::graph::subgraphs

@@ -1,0 +1,256 @@
+#include "plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <vector>
+
+namespace ksweep::graph::subgraphs {
+namespace {
+
+using SetKey = std::pair<Mask, Mask>;  // wanted and avoided
+
+// The pattern with its vertices in the order of the levels.
+struct Layout {
+  Pattern pattern;
+  Order order;
+  std::vector<Order> symmetries;  // of `pattern`
+};
+
+class Planner {
+ public:
+  Planner(const Layout& layout, bool is_induced, unsigned listed)
+      : pattern_(layout.pattern), is_induced_(is_induced) {
+    plan_.size = pattern_.size;
+    plan_.listed = listed;
+    for (unsigned i = 0; i < plan_.size; ++i) {
+      plan_.levels[i].vertex = layout.order[i];
+      plan_.levels[i].adjacent = pattern_.neighbours[i] & all_below(i);
+      plan_.sets[i] = {.wanted = only(i), .level = i, .is_stored = true};
+    }
+    break_symmetry(layout.symmetries);
+    for (unsigned i = 1; i < plan_.size; ++i) {
+      need(key_of(i), plan_.levels[i].after, i < listed, true);
+    }
+    if (listed < plan_.size) add_terms();
+    number_sets();
+  }
+
+  const Plan& plan() const { return plan_; }
+
+ private:
+  SetKey key_of(unsigned level) const {
+    const Mask adjacent = plan_.levels[level].adjacent;
+    return {adjacent, is_induced_ ? all_below(level) & ~adjacent : 0};
+  }
+
+  // Each level's match comes first among the levels that the remaining symmetries can take it to.
+  // A formula for several levels knows no bounds, so those levels' symmetries are divided out.
+  void break_symmetry(std::vector<Order> symmetries) {
+    const unsigned bounded = plan_.size - plan_.listed > 1 ? plan_.listed : plan_.size;
+    plan_.repeats = symmetries.size();
+    std::erase_if(symmetries, [&](const Order& image) {
+      return *std::max_element(image.begin(), image.begin() + bounded) >= bounded;
+    });
+    for (unsigned i = 0; i < bounded; ++i) {
+      Mask orbit = 0;
+      for (const Order& image : symmetries) orbit |= only(image[i]);
+      for (unsigned j = i + 1; j < bounded; ++j) {
+        if (holds(orbit, j)) plan_.levels[j].after |= only(i);
+      }
+      plan_.repeats /= size_of(orbit);
+      std::erase_if(symmetries, [&](const Order& image) { return image[i] != i; });
+    }
+    plan_.counted_after = plan_.levels[plan_.size - 1].after;
+  }
+
+  static bool is_whole_list(SetKey key) { return size_of(key.first) == 1 && key.second == 0; }
+  static unsigned filter_of(SetKey key) {
+    return last_of(size_of(key.first) == 1 ? key.second : key.first | key.second);
+  }
+  static SetKey parent_of(SetKey key) {
+    return {key.first & ~only(filter_of(key)), key.second & ~only(filter_of(key))};
+  }
+
+  void need(SetKey key, Mask after, bool is_stored, bool is_required) {
+    if (is_whole_list(key)) return;
+    const unsigned level = last_of(key.first | key.second);
+    const Plan::Set fresh{.wanted = key.first,
+                          .avoided = key.second,
+                          .after = all_below(level + 1),
+                          .level = level,
+                          .filter = filter_of(key),
+                          .keeps = holds(key.first, filter_of(key))};
+    Plan::Set& set = sets_.try_emplace(key, fresh).first->second;
+    set.after &= after;
+    set.is_stored |= is_stored;
+    set.is_required |= is_required;
+    need(parent_of(key), after, true, is_required);
+  }
+
+  // The ways to give the counted levels different matches: a signed sum over the ways to group
+  // them, in which each group shares one match.
+  void add_groupings(unsigned level, std::vector<std::pair<SetKey, int>> groups, int coefficient) {
+    if (level == plan_.size) {
+      std::vector<SetKey> factors(groups.size());
+      std::ranges::transform(groups, factors.begin(),
+                             [](const auto& group) { return group.first; });
+      std::ranges::sort(factors);
+      terms_[factors] += coefficient;
+      return;
+    }
+    for (size_t i = 0; i < groups.size(); ++i) {
+      auto joined = groups;
+      joined[i].first.first |= key_of(level).first;
+      const int members = joined[i].second++;
+      add_groupings(level + 1, joined, -members * coefficient);
+    }
+    groups.emplace_back(key_of(level), 1);
+    add_groupings(level + 1, groups, coefficient);
+  }
+
+  void add_terms() {
+    add_groupings(plan_.listed, {}, 1);
+    for (const auto& [factors, coefficient] : terms_) {
+      Plan::Term& term = plan_.terms[plan_.term_count++];
+      term.coefficient = coefficient;
+      for (const SetKey& key : factors) {
+        if (std::ranges::count(counted_, key) == 0) add_counted(key);
+        term.factors[term.factor_count++] = std::ranges::find(counted_, key) - counted_.begin();
+      }
+      if (term.factor_count > plan_.terms[0].factor_count) std::swap(term, plan_.terms[0]);
+    }
+  }
+
+  // Earlier matches that lie in a counted set are taken off its size.
+  void add_counted(SetKey key) {
+    counted_.push_back(key);
+    // Only a stored set can be cut at a bound that is matched after it was made.
+    const bool is_cut_later = plan_.counted_after >> last_of(key.first | key.second) > 1;
+    need(key, plan_.counted_after, is_cut_later, false);
+    for (unsigned a = 0; a < plan_.listed && !is_induced_; ++a) {
+      for (unsigned b = 0; b < a; ++b) {
+        if (!pattern_.has_edge(a, b) && holds(key.first, a) != holds(key.first, b)) {
+          plan_.levels[a].probed |= only(b);
+        }
+      }
+    }
+  }
+
+  // By level. The map's order already has each parent before its children.
+  void number_sets() {
+    std::map<SetKey, unsigned> numbers;
+    const auto number = [&](SetKey key) {
+      return is_whole_list(key) ? first_of(key.first) : numbers.at(key);
+    };
+    for (unsigned level = 0; level < plan_.listed; ++level) {
+      plan_.levels[level].first_set = plan_.set_count;
+      for (auto [key, set] : sets_) {
+        if (set.level != level) continue;
+        set.parent = number(parent_of(key));
+        const unsigned stable =
+            last_of(only(plan_.sets[set.parent].level) | (set.after & ~only(level)));
+        if (!set.is_stored && stable + 1 < level) set.stable_level = static_cast<int>(stable);
+        numbers[key] = plan_.set_count;
+        plan_.sets[plan_.set_count++] = set;
+      }
+      plan_.levels[level].end_set = plan_.set_count;
+      if (level > 0) plan_.levels[level].candidates = number(key_of(level));
+    }
+    for (const SetKey& key : counted_) plan_.counted[plan_.counted_count++] = number(key);
+  }
+
+  Pattern pattern_;
+  bool is_induced_;
+  Plan plan_;
+  std::map<SetKey, Plan::Set> sets_;
+  std::map<std::vector<SetKey>, int> terms_;
+  std::vector<SetKey> counted_;
+};
+
+// A neighbour has many neighbours; two vertices share a few of them, and three a good part of
+// those.
+double typical_size(Mask wanted) {
+  return size_of(wanted) == 1 ? 200 : 30 * std::pow(0.5, size_of(wanted) - 2);
+}
+
+double estimate_cost(const Plan& plan) {
+  double matches = 1;
+  double cost = 0;
+  for (unsigned i = 1; i < plan.listed; ++i) {
+    const Plan::Level& level = plan.levels[i];
+    matches *= typical_size(level.adjacent);
+    double kept = 1;  // by the bounds among the levels so far
+    for (unsigned first = 0; first < i; ++first) {
+      kept /= 1.0 + std::count_if(plan.levels, plan.levels + i + 1, [&](const Plan::Level& other) {
+                return holds(other.after, first);
+              });
+    }
+    double work = 20;
+    for (unsigned s = level.first_set; s < level.end_set; ++s) {
+      const Plan::Set& set = plan.sets[s];
+      const double weight = set.is_stored ? 1.5 : set.stable_level >= 0 ? 0.3 : 1;
+      work += weight * (10 + typical_size(plan.sets[set.parent].wanted));
+    }
+    cost += matches * kept * work;
+  }
+  return cost;
+}
+
+// One for each order in which every vertex is next to an earlier one, up to symmetry.
+std::vector<Layout> all_layouts(const Pattern& pattern) {
+  const std::vector<Order> symmetries = pattern.automorphisms();
+  std::map<Pattern, Order> orders;
+  for (const Order& order : all_orders(pattern.size)) {
+    Mask placed = only(order[0]);
+    for (unsigned i = 1; i < pattern.size && (pattern.neighbours[order[i]] & placed) != 0; ++i) {
+      placed |= only(order[i]);
+    }
+    if (placed == pattern.vertices()) orders.try_emplace(pattern.reordered(order), order);
+  }
+  std::vector<Layout> layouts;
+  for (const auto& [ordered, order] : orders) {
+    Layout& layout = layouts.emplace_back(Layout{ordered, order, symmetries});
+    Order levels{};
+    for (unsigned i = 0; i < pattern.size; ++i) levels[order[i]] = i;
+    for (size_t s = 0; s < symmetries.size(); ++s) {
+      for (unsigned i = 0; i < pattern.size; ++i) {
+        layout.symmetries[s][i] = levels[symmetries[s][order[i]]];
+      }
+    }
+  }
+  return layouts;
+}
+
+// Counted levels have no edges among them. In an induced copy their matches must have none either,
+// which no formula ensures for more than one.
+unsigned fewest_listed(const Pattern& ordered, bool is_induced) {
+  unsigned listed = ordered.size - 1;
+  while (!is_induced && listed > 1 && ordered.neighbours[listed - 1] >> listed == 0) --listed;
+  return listed;
+}
+
+}  // namespace
+
+Plan make_plan(const Pattern& pattern, bool is_induced, Goal goal) {
+  const std::vector<Layout> layouts = all_layouts(pattern);
+  // Listing a level more costs more than any order saves.
+  unsigned listed = pattern.size;
+  for (const Layout& layout : layouts) {
+    if (goal == Goal::count) listed = std::min(listed, fewest_listed(layout.pattern, is_induced));
+  }
+  Plan best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Layout& layout : layouts) {
+    if (fewest_listed(layout.pattern, is_induced) > listed) continue;
+    const Planner planner(layout, is_induced, listed);
+    if (const double cost = estimate_cost(planner.plan()); cost < least) {
+      least = cost;
+      best = planner.plan();
+    }
+  }
+  return best;
+}
+
+}  // namespace ksweep::graph::subgraphs

@@ -1,0 +1,69 @@
+// How to search for a pattern, as plain data that a device can hold.
+//
+// The pattern's vertices are matched in an order, one at each level. Bounds between levels leave
+// one of each copy's symmetric matches (Grochow and Kellis, 2007). The last levels are not listed,
+// but counted from the sizes of their candidate sets, as in GraphPi (Shi and others, 2020).
+#pragma once
+
+#include <cstdint>
+
+#include "pattern.hpp"
+
+namespace ksweep::graph::subgraphs {
+
+// Here a Mask is a set of levels.
+struct Plan {
+  static constexpr unsigned most_sets = 32;
+  static constexpr unsigned most_counted = 7;
+  static constexpr unsigned most_terms = 52;  // the partitions of five things
+
+  // The vertices that are next to the matches of `wanted`, and not to those of `avoided`. Set i is
+  // the whole list of level i's match, for i < most_vertices. Each further one narrows its parent.
+  struct Set {
+    Mask wanted = 0, avoided = 0;
+    Mask after = 0;            // only vertices after these levels' matches are of use
+    unsigned level = 0;        // it is made anew for each match of this level
+    unsigned parent = 0;       // an earlier set
+    unsigned filter = 0;       // the level whose list narrows the parent
+    bool keeps = true;         // keeps the members of that list; otherwise it drops them
+    bool is_stored = false;    // otherwise only its size is needed
+    bool is_required = false;  // if it is empty, there is no match
+    // If not negative: its size for one match stays the same until this level's match changes.
+    int stable_level = -1;
+  };
+
+  struct Level {
+    unsigned vertex = 0;      // of the pattern
+    unsigned candidates = 0;  // a set
+    Mask after = 0;           // its match comes after theirs
+    Mask adjacent = 0;        // the earlier levels that it must be next to
+    Mask probed = 0;          // those that it may be next to, where a count depends on it
+    unsigned first_set = 0, end_set = 0;  // the further sets that its match makes
+  };
+
+  // A product of the sizes of counted sets.
+  struct Term {
+    int coefficient = 0;
+    unsigned factor_count = 0;
+    std::uint8_t factors[most_vertices] = {};
+  };
+
+  unsigned size = 0;
+  unsigned listed = 0;  // the other levels are counted
+  Level levels[most_vertices];
+  unsigned set_count = most_vertices;
+  Set sets[most_sets];
+  unsigned counted_count = 0;
+  unsigned counted[most_counted] = {};  // sets
+  Mask counted_after = 0;
+  unsigned term_count = 0;
+  Term terms[most_terms];  // the first has a factor for each counted level
+  unsigned repeats = 1;    // how often the sum of the terms counts each copy
+};
+
+enum class Goal { count, list };
+
+// The plan that a rough model of a sparse, clustered graph finds cheapest.
+Plan make_plan(const Pattern& pattern, bool is_induced, Goal goal);
+
+}  // namespace ksweep::graph::subgraphs

@@ -1,0 +1,23 @@
+// The counts that the variants are checked against. They share only pattern.hpp with them.
+#pragma once
+
+#include <cstdint>
+#include <ksweep/graph/graph.hpp>
+
+#include "pattern.hpp"
+
+namespace ksweep::graph::subgraphs {
+
+// Sums may wrap. A count that can be stored still comes out exactly.
+__extension__ using Residue = unsigned __int128;
+
+// The maps of the pattern's vertices that take each edge to an edge; vertices may share an image.
+Residue count_homomorphisms(const Graph& graph, const Pattern& pattern);
+
+// By listing each one.
+std::uint64_t count_induced_copies(const Graph& graph, const Pattern& pattern);
+
+// The largest number if the count is larger still.
+std::uint64_t reference_count(const Graph& graph, const Pattern& pattern, bool is_induced);
+
+}  // namespace ksweep::graph::subgraphs

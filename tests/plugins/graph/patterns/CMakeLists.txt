@@ -1,0 +1,17 @@
+# Each kernel's own check, linked with faulty variants in place of its real one.
+add_library(faulty_pattern_variants OBJECT faulty_variants.cpp)
+target_include_directories(faulty_pattern_variants PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
+target_link_libraries(faulty_pattern_variants PRIVATE ksweep::graph)
+target_compile_options(faulty_pattern_variants PRIVATE -O0)
+foreach(kernel subgraphs)
+  ksweep_add_plugin(faulty_${kernel}
+    SOURCES "$<FILTER:$<TARGET_OBJECTS:${kernel}_plugin>,EXCLUDE,/openmp[.]cpp>"
+    LIBRARIES faulty_pattern_variants ksweep::graph
+    OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/faulty-pattern-plugins)
+  list(APPEND pattern_plugins ${kernel}_plugin faulty_${kernel}_plugin)
+endforeach()
+
+ksweep_add_tests(graph_pattern_tests
+  SOURCES subgraphs_test.cpp
+  LIBRARIES ksweep_graph_test_support
+  DEPENDS ksweep ${pattern_plugins})
