@@ -3,7 +3,7 @@ add_library(faulty_pattern_variants OBJECT faulty_variants.cpp)
 target_include_directories(faulty_pattern_variants PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
 target_link_libraries(faulty_pattern_variants PRIVATE ksweep::graph)
 target_compile_options(faulty_pattern_variants PRIVATE -O0)
-foreach(kernel subgraphs)
+foreach(kernel clique_stars link_prediction subgraphs)
   ksweep_add_plugin(faulty_${kernel}
     SOURCES "$<FILTER:$<TARGET_OBJECTS:${kernel}_plugin>,EXCLUDE,/openmp[.]cpp>"
     LIBRARIES faulty_pattern_variants ksweep::graph
@@ -12,6 +12,6 @@ foreach(kernel subgraphs)
 endforeach()
 
 ksweep_add_tests(graph_pattern_tests
-  SOURCES subgraphs_test.cpp
+  SOURCES clique_stars_test.cpp link_prediction_test.cpp subgraphs_test.cpp
   LIBRARIES ksweep_graph_test_support
   DEPENDS ksweep ${pattern_plugins})
