@@ -1,5 +1,6 @@
 # A folder a plugin.
 add_subdirectory(command)
+add_subdirectory(contraction)
 add_subdirectory(graph)
 add_subdirectory(outer_product)
 add_subdirectory(pi)

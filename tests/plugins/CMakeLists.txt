@@ -1,4 +1,5 @@
 add_subdirectory(command)
+add_subdirectory(contraction)
 add_subdirectory(graph)
 add_subdirectory(source)
 add_subdirectory(spin)
