@@ -80,7 +80,10 @@ class Sink {
 
 // Halves are split off around their median, and sorted as tasks.
 void sort_in_tasks(std::span<Link> links, int threads) {
-  if (threads == 1 || links.size() < 1 << 14) return std::sort(links.begin(), links.end(), by_rank);
+  if (threads == 1 || links.size() < 1 << 14) {
+    std::ranges::sort(links, by_rank);
+    return;
+  }
   const std::size_t half = links.size() / 2;
   std::nth_element(links.begin(), links.begin() + half, links.end(), by_rank);
 #pragma omp task

@@ -35,7 +35,7 @@ struct Product {
   Vertex target(EdgeIndex arc) const { return graph.neighbour_array()[arc]; }
   EdgeIndex find_arc(Vertex from, Vertex to) const {
     const auto list = graph.neighbours(from);
-    const auto found = std::lower_bound(list.begin(), list.end(), to);
+    const auto found = std::ranges::lower_bound(list, to);
     return found != list.end() && *found == to ? first_arc(from) + (found - list.begin()) : no_arc;
   }
 
