@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 #include "cli/campaign_choice.hpp"
 #include "cli/common.hpp"
@@ -90,12 +91,12 @@ Figures chosen_figures(const std::vector<html::Section>& sections, const Argumen
   if (titles.size() > 1 && titles.size() != names.size())
     throw UsageError("give one --title for each --chart, in the same order");
   Figures figures = names.empty() ? html::figures_in(sections) : Figures();
+  std::set<std::string> taken;
   for (std::size_t i = 0; i < names.size(); ++i) {
     Figures named = html::figures_named(sections, names[i]);
     if (titles.size() > 1) retitle(named, titles[i]);
     for (html::Figure& figure : named) {
-      if (std::ranges::count(figures, figure.name, &html::Figure::name) == 0)
-        figures.push_back(std::move(figure));
+      if (taken.insert(figure.name).second) figures.push_back(std::move(figure));
     }
   }
   if (titles.size() == 1 && (!names.empty() || !has_page || titles[0].empty()))

@@ -15,6 +15,8 @@ namespace ksweep {
 namespace {
 
 constexpr std::size_t longest_latex_note = 24;
+// About what a line of the class `article` holds in small type.
+constexpr std::size_t latex_line_characters = 85;
 
 void write_ranking(TableWriter& writer, const RankingTable& table) {
   writer.align_right(table.numeric);
@@ -78,6 +80,41 @@ void shorten_notes(RankingTable& table) {
     row[column] = abridged(row[column].substr(0, row[column].find(": ")), longest_latex_note);
 }
 
+std::size_t characters_across(const RankingTable& table) {
+  std::size_t sum = 0;
+  for (std::size_t column = 0; column < table.headings.size(); ++column) {
+    std::size_t widest = width_of(table.headings[column]);
+    for (const TextList& row : table.rows) widest = std::max(widest, width_of(row[column]));
+    sum += widest + 1;
+  }
+  return sum;
+}
+
+RankingTable paper_table(const Ranking& ranking, Format format, std::size_t top,
+                         const TextList& asked) {
+  TextList columns = asked.empty() ? columns_for_paper(format) : asked;
+  RankingTable table = tabulate(ranking, top, columns);
+  if (format != Format::latex) return table;
+  shorten_notes(table);
+  for (const char* spare : {"interval", "occupancy"}) {
+    if (!asked.empty() || characters_across(table) <= latex_line_characters) break;
+    std::erase(columns, spare);
+    shorten_notes(table = tabulate(ranking, top, columns));
+  }
+  return table;
+}
+
+// The terminal's "us" is set as a paper would.
+void spell_microseconds(RankingTable& table) {
+  for (std::size_t column = 0; column < table.headings.size(); ++column) {
+    if (std::ranges::count(table.numeric, table.headings[column]) == 0) continue;
+    for (TextList& row : table.rows) {
+      std::string& cell = row[column];
+      if (cell.ends_with(" us")) cell.replace(cell.size() - 2, 1, "µ");
+    }
+  }
+}
+
 }  // namespace
 
 void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::size_t top,
@@ -88,16 +125,16 @@ void print_rankings(std::FILE* out, const std::vector<Ranking>& rankings, std::s
 void print_captioned_rankings(std::FILE* out, const Standings& standings, Format format,
                               std::size_t top, const TextList& columns) {
   for (const Ranking& ranking : standings.rankings) {
-    RankingTable table =
-        tabulate(ranking, top, columns.empty() ? columns_for_paper(format) : columns);
+    RankingTable table = paper_table(ranking, format, top, columns);
+    spell_microseconds(table);
     if (table.headings.empty()) continue;
     const std::string title = standings.captions.problem(ranking);
     const std::string about = join(sentences_on(ranking, table), " ");
     if (format == Format::latex) {
-      shorten_notes(table);
+      // A box of no more than the line's width lets a wide table reach into both margins.
       fmt::print(out,
                  "\\begin{{table}}[htbp]\n\\centering\n\\caption{{{}. {}}}\n\\smallskip\n"
-                 "\\footnotesize\n\\setlength{{\\tabcolsep}}{{3pt}}\n",
+                 "\\footnotesize\n\\setlength{{\\tabcolsep}}{{3pt}}\n\\makebox[\\linewidth]{{%\n",
                  latex_text(title), latex_text(about));
     } else {
       fmt::print(out, "### {}\n\n", markdown_text(title));
@@ -105,7 +142,7 @@ void print_captioned_rankings(std::FILE* out, const Standings& standings, Format
     TableWriter writer(out, format, table.headings);
     write_ranking(writer, table);
     fmt::print(out, "{}\n\n",
-               format == Format::latex ? "\\end{table}" : "\n" + markdown_text(about));
+               format == Format::latex ? "}\n\\end{table}" : "\n" + markdown_text(about));
   }
 }
 

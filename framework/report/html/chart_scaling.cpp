@@ -1,4 +1,6 @@
 // How time changes with the size of the problem and with the number of threads or ranks.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -19,7 +21,7 @@ struct Curves {
   std::string x_title;
   // If the sizes are not numbers, but graphs or other files. Then x is the work, if they lie on one
   // curve, and else just their order.
-  std::map<double, std::string> names;
+  std::map<double, RowLabel> names;
   std::string named_by;  // the parameter
   std::string work_unit;
   bool joins_points = true;
@@ -49,11 +51,11 @@ Estimate estimate_of(const Entry& entry, Quantity quantity) {
 }
 
 // A row for each named size, since a line through unrelated graphs would mean nothing.
-Chart plot_named_sizes(const Caption& caption, const Curves& family, Quantity quantity,
-                       const std::string& axis_title) {
+Chart plot_named_sizes(Caption caption, std::size_t most_rows, const Curves& family,
+                       Quantity quantity, const std::string& axis_title) {
   std::vector<EstimateRow> rows;
   for (const auto& [x, name] : family.names) {
-    EstimateRow row{{name}};
+    EstimateRow row{name};
     const Entry* best = nullptr;
     for (const Curve& curve : family.curves) {
       if (!curve.contains(x)) continue;
@@ -64,16 +66,19 @@ Chart plot_named_sizes(const Caption& caption, const Curves& family, Quantity qu
     }
     if (best == nullptr) continue;
     const Result& result = best->result();
-    row.label = {.name = name,
-                 .detail = work_of(result) > 0
-                               ? count_text(work_of(result), 3) + " " + family.work_unit
-                               : "",
+    row.label = {.name = name.name,
+                 .detail = name.detail,
                  .value = quantity == Quantity::time
                               ? time_text(result.total.median)
                               : format_rate(result.throughput, result.throughput_unit),
                  .remark = best->key.name,
                  .doubts = doubts_of(result)};
     rows.push_back(std::move(row));
+  }
+  if (rows.size() > most_rows) {
+    caption.notes.insert(caption.notes.begin(),
+                         fmt::format("The largest {} of {}", most_rows, rows.size()));
+    rows.erase(rows.begin(), rows.end() - most_rows);
   }
   std::vector<Key> legend;
   legend.reserve(family.curves.size());
@@ -107,12 +112,13 @@ Chart draw_curves(const Study& study, Curves family, Quantity quantity, Caption 
       dotted({cut, omits_preparation ? "Of the run alone, without its preparation" : "",
               whisker_note(shown)}),
       source_of(study, shown)};
-  if (!family.joins_points) return plot_named_sizes(caption, family, quantity, plot.y_title);
+  if (!family.joins_points)
+    return plot_named_sizes(caption, study.top, family, quantity, plot.y_title);
   if (!family.names.empty()) {
     plot.x_title = family.named_by + ", placed by " + family.work_unit;
     plot.x.ticks.clear();
     for (const auto& [x, name] : family.names) {
-      if (xs.contains(x)) plot.x.ticks.push_back({x, name});
+      if (xs.contains(x)) plot.x.ticks.push_back({x, name.name});
     }
   }
   return plot_lines(std::move(caption), plot);
@@ -131,7 +137,14 @@ bool differ_only_in_digits(const Questions& questions) {
   return forms.size() == 1;
 }
 
-const Result& best_of(const Question* question) { return question->competitors[0].best().result; }
+// An external program declares no work, and counts only its runs.
+const Result& busiest_of(const Question* question) {
+  return std::ranges::max_element(
+             question->competitors, {},
+             [](const Competitor& competitor) { return work_of(competitor.best().result); })
+      ->best()
+      .result;
+}
 
 using Sizes = std::map<double, const Question*, std::greater<>>;  // the largest first
 
@@ -149,23 +162,27 @@ Sizes sizes_by(const Questions& questions,
 // Sizes that are not numbers go by their names, in the order of their work.
 Sizes name_sizes(Curves& family, const Captions& captions, Questions questions,
                  const std::string& param) {
-  const auto work = [](const Question* question) { return work_of(best_of(question)); };
+  const auto work = [](const Question* question) { return work_of(busiest_of(question)); };
   std::ranges::stable_sort(questions, {}, work);
   Sizes sizes = sizes_by(questions, work);
-  family.joins_points =
-      !sizes.empty() && work(questions.front()) > 0 && differ_only_in_digits(questions);
+  // Where several parameters change at once, there is no curve to follow.
+  family.joins_points = !param.empty() && !sizes.empty() && work(questions.front()) > 0 &&
+                        differ_only_in_digits(questions);
   if (!family.joins_points)
     sizes = sizes_by(questions, [next = 0](const Question*) mutable { return ++next; });
-  for (const auto& [x, question] : sizes) {
-    family.names[x] = question->params.contains(param)
-                          ? captions.value(question->kernel, param, question->params.at(param))
-                          : captions.params(question->kernel, question->params);
-    if (family.names[x].empty()) family.names[x] = "default";
-  }
-  const std::string& unit = best_of(questions.back()).throughput_unit;
+  const std::string& unit = busiest_of(questions.back()).throughput_unit;
   family.named_by = param.empty() ? "problem" : param;
   family.work_unit = unit.substr(0, unit.rfind("/s"));
   family.x_title = unit.empty() ? family.named_by : family.work_unit;
+  for (const auto& [x, question] : sizes) {
+    const std::string name =
+        question->params.contains(param)
+            ? captions.value(question->kernel, param, question->params.at(param))
+            : captions.params(question->kernel, question->params);
+    family.names[x] = {
+        name.empty() ? "default" : name,
+        work(question) > 1 ? count_text(work(question), 3) + " " + family.work_unit : ""};
+  }
   return sizes;
 }
 

@@ -55,11 +55,9 @@ Estimate speedup_of(const Entry& entry, const Entry& baseline,
 }
 
 std::string ratio_note(const std::vector<Entry>& entries) {
-  std::string note = whisker_note(entries);
-  constexpr std::string_view start = "Whiskers span";
-  return note.starts_with(start)
-             ? note.replace(0, start.size(), "Whiskers join both times' far ends:")
-             : note;
+  const std::string spread = spread_of(entries);
+  return spread.empty() ? whisker_note(entries)
+                        : "Whiskers join the far ends of each time's " + spread;
 }
 
 constexpr const char* ratio_axis = "Speed-up (baseline's time ÷ own time)";

@@ -14,7 +14,8 @@ namespace ksweep::html {
 namespace {
 
 constexpr std::size_t most_paired_factors = 4;
-// More names than this cannot all be written beside a heat map.
+// Beside a heat map, every name must be written, but only some of the numbers.
+constexpr std::size_t most_numeric_values = 64;
 constexpr std::size_t most_named_values = 28;
 
 struct Tuning {
@@ -84,10 +85,9 @@ Chart draw_importance(const Study& study, const Tuning& tuning, const Look& look
            ? fmt::format("Of {}, {} explains the most", plural(tuning.factors.size(), "setting"),
                          shorten(first.name, 36))
            : "No setting explains the times by itself",
-       {dotted({cut, "Over " + plural(timed, "trial"),
-                "Worst and best values are compared with the other settings tuned",
-                explained > 100.5 ? "Shares overlap, since the settings did not vary independently"
-                                  : ""}),
+       {dotted(
+            {cut, "Over " + plural(timed, "trial"),
+             "The worst value is compared with the best, with the other settings tuned for each"}),
         source_of(study, {tuning.entry(0)})}},
       rows, Unit::percent, "Variance of log time explained");
 }
@@ -170,7 +170,7 @@ void add_pairs(Drafts& drafts, const Study& study, const Question& question,
   std::vector<const Factor*> factors;
   for (const Factor& factor : tuning->factors) {
     const bool can_be_labelled =
-        !factor.numbers.empty() || factor.labels.size() <= most_named_values;
+        factor.labels.size() <= (factor.numbers.empty() ? most_named_values : most_numeric_values);
     if (can_be_labelled && factors.size() < most_paired_factors) factors.push_back(&factor);
   }
   for (std::size_t second = 1; second < factors.size(); ++second) {

@@ -1,10 +1,10 @@
 #include "report/html/factors.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 
 #include "report/captions.hpp"
 #include "report/noise.hpp"
@@ -27,32 +27,55 @@ Level level_of(const Shape& shape) {
   return {{shape.volume(), shape.z, shape.y}, shape.is_set() ? to_text(shape) : "default"};
 }
 
-// Kelley's epsilon squared, from a one-way analysis of variance.
-std::optional<double> importance_of(const Factor& factor, const Trials& trials) {
-  std::map<std::size_t, std::pair<double, double>> groups;  // a count and a sum of logarithms
-  double count = 0;
-  double sum = 0;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (!is_evidence(trials[i]->result)) continue;
-    const double time = log_time(trials[i]->result.total.median);
-    ++groups[factor.levels[i]].first;
-    groups[factor.levels[i]].second += time;
-    ++count;
-    sum += time;
+// What the factors taken so far leave unexplained of the logarithms of the times.
+struct Residuals {
+  std::map<std::size_t, double> of_trial;
+  double freedom = 0;  // degrees of it
+
+  double sum_of_squares() const {
+    double sum = 0;
+    for (const auto& [trial, residual] : of_trial) sum += residual * residual;
+    return sum;
   }
-  if (count <= groups.size()) return std::nullopt;
-  double within = 0;
-  double total = 0;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (!is_evidence(trials[i]->result)) continue;
-    const double time = log_time(trials[i]->result.total.median);
-    const auto& [members, group_sum] = groups[factor.levels[i]];
-    within += std::pow(time - group_sum / members, 2);
-    total += std::pow(time - sum / count, 2);
+
+  // Each group of trials loses its mean.
+  Residuals without(const std::vector<std::size_t>& groups) const {
+    std::map<std::size_t, std::pair<double, double>> counts_and_sums;
+    for (const auto& [trial, residual] : of_trial) {
+      ++counts_and_sums[groups[trial]].first;
+      counts_and_sums[groups[trial]].second += residual;
+    }
+    Residuals rest{of_trial, freedom + 1 - counts_and_sums.size()};
+    for (auto& [trial, residual] : rest.of_trial) {
+      const auto& [count, sum] = counts_and_sums[groups[trial]];
+      residual -= sum / count;
+    }
+    return rest;
   }
-  constexpr double rounding = 1e-18;
-  if (total <= rounding * count) return 0;
-  return std::max(0.0, 1 - within / (count - groups.size()) / (total / (count - 1)));
+};
+
+// Forward selection in an analysis of variance. Each share is Kelley's epsilon squared.
+void order_by_importance(std::vector<Factor>& factors, const Trials& trials) {
+  constexpr double rounding = 1e-12;
+  Residuals left;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (is_evidence(trials[i]->result)) left.of_trial[i] = log_time(trials[i]->result.total.median);
+  }
+  if (left.of_trial.empty()) return;
+  left.freedom = left.of_trial.size() - 1.0;
+  left = left.without(std::vector<std::size_t>(trials.size()));
+  const double total = std::max(left.sum_of_squares(), rounding);
+  for (auto next = factors.begin(); next != factors.end(); ++next) {
+    for (Factor& factor : std::span(next, factors.end())) {
+      const Residuals rest = left.without(factor.levels);
+      factor.importance.reset();
+      if (rest.freedom < 1) continue;
+      const double expected = rest.sum_of_squares() * left.freedom / rest.freedom;
+      factor.importance = std::max(0.0, (left.sum_of_squares() - expected) / total);
+    }
+    std::ranges::stable_sort(next, factors.end(), std::greater(), &Factor::importance);
+    if (next->importance > 0) left = left.without(next->levels);
+  }
 }
 
 void add_factor(std::vector<Factor>& factors, Factor factor, const Trials& trials,
@@ -72,7 +95,6 @@ void add_factor(std::vector<Factor>& factors, Factor factor, const Trials& trial
   }
   if (factor.numbers.size() < places.size()) factor.numbers.clear();
   for (const std::size_t* place : of_trials) factor.levels.push_back(*place);
-  factor.importance = importance_of(factor, trials);
   factors.push_back(std::move(factor));
 }
 
@@ -98,7 +120,7 @@ std::vector<Factor> factors_of(const Trials& trials) {
   });
   add_factor(factors, {"threads", true}, trials,
              [](const Ranked& trial) { return level_of(std::int64_t{trial.result.threads}); });
-  std::ranges::stable_sort(factors, std::greater(), &Factor::importance);
+  if (factors.size() > 1) order_by_importance(factors, trials);
   return factors;
 }
 

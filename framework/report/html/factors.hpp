@@ -16,8 +16,8 @@ struct Factor {
   TextList labels;                  // of its values, rising
   std::vector<double> numbers;      // the values, if all are numbers
   std::vector<std::size_t> levels;  // for each trial, the place of its value
-  // The share of the variance of the logarithm of time that it explains alone, less what as many
-  // random groups would. Unknown if no value has two timed trials.
+  // The share of the variance of the logarithm of time that it explains after the more important
+  // ones, less what as many random groups would. Unknown if there are too few trials to tell.
   std::optional<double> importance;
 };
 

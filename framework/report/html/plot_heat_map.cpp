@@ -142,7 +142,7 @@ Shading shading_for(const std::vector<HeatCell>& cells) {
   const double low = std::isfinite(times.low) ? times.low : 1;
   const Scale scale{low, low * std::clamp(times.high / low, narrowest_ratio, widest_ratio), true};
   if (low >= 1000) return {scale, 1000, "s"};
-  return low >= 0.1 ? Shading{scale, 1, "ms"} : Shading{scale, 0.001, "µs"};
+  return low >= 1 ? Shading{scale, 1, "ms"} : Shading{scale, 0.001, "µs"};
 }
 
 Box box_of(const Panel& panel, const HeatCell& cell) {

@@ -189,20 +189,23 @@ const char* time_title(const std::vector<Entry>& entries) {
   return std::ranges::any_of(entries, is_charged, &Entry::result) ? "Total time" : "Median time";
 }
 
-std::string whisker_note(const std::vector<Entry>& entries) {
-  const auto any = [&](bool (*holds)(const Result&)) {
-    return std::ranges::any_of(entries, holds, &Entry::result);
+std::string spread_of(const std::vector<Entry>& entries) {
+  const auto count = [&](bool (*holds)(const Result&)) {
+    return std::ranges::count_if(entries, holds, &Entry::result);
   };
-  const bool has_range =
-      any([](const Result& one) { return one.samples > 1 && !has_interval(one); });
-  const char* preparation = any(is_charged) ? ", plus the preparation's spread" : "";
-  if (any(has_interval)) {
-    return fmt::format("Whiskers span the 95% interval{}{}",
-                       has_range ? " (the range, under six samples)" : "", preparation);
-  }
-  if (has_range) return fmt::format("Whiskers span the range of under six samples{}", preparation);
-  return any(is_charged) ? "Each run was timed once; whiskers span the preparation's spread"
-                         : "Each was timed once";
+  const bool has_preparation = count(is_charged) > 0;
+  if (count([](const Result& one) { return one.samples > 1; }) == 0)
+    return has_preparation ? "spread in preparing; each run was timed once" : "";
+  const std::string spread = count(has_interval) == 0 ? "range of samples"
+                             : count(has_interval) == std::ssize(entries)
+                                 ? "95% interval"
+                                 : "95% interval, or range if there are under six samples";
+  return spread + (has_preparation ? ", plus the preparation's spread" : "");
+}
+
+std::string whisker_note(const std::vector<Entry>& entries) {
+  const std::string spread = spread_of(entries);
+  return spread.empty() ? "Each was timed once" : "Whiskers span the " + spread;
 }
 
 std::string source_of(const Study& study, const std::vector<Entry>& entries) {

@@ -85,7 +85,9 @@ Estimate time_of(const Entry& entry);
 RowLabel label_of(const Entry& entry);
 // "Total time" if any has a charged preparation, and else "Median time".
 const char* time_title(const std::vector<Entry>& entries);
-// What the whiskers of these trials are: only six samples or more give a 95% interval.
+// What these trials' times are known within: only six samples or more give a 95% interval. Empty if
+// each was timed once.
+std::string spread_of(const std::vector<Entry>& entries);
 std::string whisker_note(const std::vector<Entry>& entries);
 // The small print that lets a chart stand alone: devices, timers and campaigns.
 std::string source_of(const Study& study, const std::vector<Entry>& entries);

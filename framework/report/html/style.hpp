@@ -44,6 +44,7 @@ pre { padding: 12px; }
 dl { display: grid; grid-template-columns: 9em 1fr; gap: 5px 12px; padding: 14px; }
 dt { color: #5b6673; }
 dd { margin: 0; }
+#all-trials { margin-inline: min(0px, 481px - min(47vw, 760px)); }
 .trials { max-height: 80vh; }
 .trials table { font-size: 13px; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .trials th, .trials td { padding: 4px 8px; }

@@ -53,8 +53,9 @@ struct Gallery {
   TextList expected;  // lines of the findings
 
   // Reports on the latest campaign.
-  void add(const std::string& name, bool with_svg_files) {
-    REQUIRE(session.ksweep({"report", "--output", name + ".html", "--svg", name}).status == 0);
+  void add(const std::string& name, bool with_svg_files, const std::string& width = "960") {
+    REQUIRE(session.ksweep({"report", "--output", name + ".html", "--svg", name, "--width", width})
+                .status == 0);
     std::size_t charts = 0;
     for (const auto& file : std::filesystem::directory_iterator(session.path(name))) {
       ++charts;
@@ -93,7 +94,8 @@ TEST_CASE(
   store_campaign(gallery.session.database(), charged_trials(), 9);
   gallery.add("charged", false);
   store_campaign(gallery.session.database(), tuned_trials(), 10);
-  gallery.add("tuned", false);
+  gallery.add("tuned", false, "760");
+  gallery.add("narrowest", false, "320");
   gallery.check();
 }
 

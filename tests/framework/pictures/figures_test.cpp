@@ -15,7 +15,8 @@ TEST_CASE("a tuning parameter gets its effect, its importance and heat maps with
   check_shows(importance, {"tile explains the most",
                            "|tile|4 values · best 32|94%|worst value takes 8.00× as long|",
                            "|0%|worst value takes 1.00× as long|"});
-  CHECK(importance.find("|unroll|") < importance.find("|pad|"));
+  check_shows(importance, {"|unroll|3 values · best 4|5%|"});
+  CHECK(importance.find("|order|") < importance.find("|pad|"));
   check_shows(
       labels_of(session, "time-by-tile-blur-n-4096-tiled"),
       {"Fastest: tile = 32 at 1.250 ms; the slowest takes 8.00× as long", "|8|16|32|64|tile"});
@@ -89,7 +90,7 @@ TEST_CASE("show and the report give a trial the same speed-up") {
 TEST_CASE("whiskers are called a 95% interval only from six samples") {
   const Session session;
   for (int day = 1; const auto& [samples, words] : std::map<unsigned, std::string>{
-                        {1, "timed once"}, {5, "range of under six"}, {6, "95% interval"}}) {
+                        {1, "timed once"}, {5, "range of samples"}, {6, "95% interval"}}) {
     std::vector<InventedTrial> trials = five_trials();
     for (InventedTrial& trial : trials) trial.samples = samples;
     store_campaign(session.database(), trials, day++);

@@ -84,7 +84,7 @@ TEST_CASE("show gives its ranking as Markdown and as LaTeX, in which names stay 
                "\\begin{tabular}{lr}\n",
                R"({[}a\_b{]}\textbar{}\textbackslash{}input\{x\}\$\&\%\#\textasciicircum{})"
                R"(\textasciitilde{}-{}-\textless{}i\textgreater{} & 1.000 ms \\)",
-               "\\end{tabular}\n\\end{table}\n"});
+               "\\end{tabular}\n}\n\\end{table}\n"});
   CHECK(session.ksweep({"query", "SELECT '50%' AS a_b, 2 AS n", "--format", "latex"}).out ==
         "\\begin{tabular}{lr}\n\\hline\na\\_b & n \\\\\n\\hline\n50\\% & 2 "
         "\\\\\n\\hline\n\\end{tabular}\n");
