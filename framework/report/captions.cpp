@@ -18,7 +18,7 @@ constexpr std::size_t longest_list = 40;
 constexpr std::int64_t least_abbreviated = 100'000;
 
 std::string integer_text(std::int64_t number) {
-  const std::string digits = std::to_string(number);
+  std::string digits = std::to_string(number);
   if (number < least_abbreviated) return digits;
   if (const auto bits = static_cast<std::uint64_t>(number); std::has_single_bit(bits))
     return fmt::format("2^{}", std::countr_zero(bits));

@@ -20,7 +20,7 @@ namespace {
 
 // "a" if both sides agree, else "a -> b".
 template <class Describe>
-std::string from_to(const Match& match, Describe describe) {
+std::string from_to(const Match& match, const Describe& describe) {
   std::string latest = std::invoke(describe, match.example());
   if (match.before.empty() || std::invoke(describe, match.before.back()) == latest) return latest;
   return std::invoke(describe, match.before.back()) + " -> " + latest;

@@ -162,7 +162,7 @@ std::string baseline_text(const Ranking& ranking) {
                  result.ranks > 1 ? plural(result.ranks, "rank") : "",
                  params_text(row.params)};
   std::erase(parts, "");
-  return join(parts, ", ");
+  return join(parts, ", ") + (row.place == 0 ? " (unverified)" : "");
 }
 
 void require_columns(const TextList& columns) { std::ranges::for_each(columns, column_named); }

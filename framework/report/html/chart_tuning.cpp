@@ -117,7 +117,10 @@ Chart draw_effect(const Study& study, const Tuning& tuning, const Factor& factor
     for (const Slice& slice : slices) {
       EstimateRow& row =
           rows.emplace_back(EstimateRow{label_of(slice.best), {time_of(slice.best)}});
+      Ranked others = *slice.best.trial;
+      others.params.erase(factor.name);
       row.label.name = factor.labels[slice.level];
+      row.label.detail = dotted({cost_of(others.result), setting_of(others)});
       row.label.remark = resources_of(slice.best.result());
       if (has_others) row.estimates.push_back(typical_time(slice));
     }

@@ -142,7 +142,8 @@ Shading shading_for(const std::vector<HeatCell>& cells) {
   const double low = std::isfinite(times.low) ? times.low : 1;
   const Scale scale{low, low * std::clamp(times.high / low, narrowest_ratio, widest_ratio), true};
   if (low >= 1000) return {scale, 1000, "s"};
-  return low >= 1 ? Shading{scale, 1, "ms"} : Shading{scale, 0.001, "µs"};
+  const bool has_few_digits_in_ms = low >= 1 || (low >= 0.1 && times.high >= 10);
+  return has_few_digits_in_ms ? Shading{scale, 1, "ms"} : Shading{scale, 0.001, "µs"};
 }
 
 Box box_of(const Panel& panel, const HeatCell& cell) {
