@@ -1,14 +1,3 @@
-# Most of a file's time goes to templates that its neighbours instantiate too.
-function(ksweep_compile_in_batches target)
-  # Only so that the linter and editors learn each file's flags.
-  get_target_property(sources ${target} SOURCES)
-  add_library(${target}_files OBJECT EXCLUDE_FROM_ALL ${sources})
-  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS)
-    set_property(TARGET ${target}_files PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}>)
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-endfunction()
-
 # ksweep_add_layer(NAME SOURCES file... [USES target...] [LIBRARIES target...])
 #
 # Builds the current folder as ksweep_NAME. Its headers are reached as "NAME/file.hpp" through a
@@ -24,7 +13,7 @@ function(ksweep_add_layer name)
   # Nothing here is hot enough to repay the compile time of -O3.
   target_compile_options(ksweep_${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
   # Plugins link support, and should get only the files that they use.
-  if(KSWEEP_UNITY AND NOT name STREQUAL "support")
+  if(NOT name STREQUAL "support")
     ksweep_compile_in_batches(ksweep_${name})
   endif()
 endfunction()

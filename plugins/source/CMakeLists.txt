@@ -17,6 +17,7 @@ target_include_directories(ksweep_source PUBLIC .)
 target_link_libraries(ksweep_source PUBLIC ksweep_support PRIVATE ksweep::sdk ${CMAKE_DL_LIBS})
 set_property(SOURCE toolkit.cpp PROPERTY COMPILE_DEFINITIONS
   KSWEEP_NVCC="${CMAKE_CUDA_COMPILER}" KSWEEP_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+ksweep_compile_in_batches(ksweep_source)
 
 ksweep_add_plugin(source SOURCES call.cpp device_call.cpp host_call.cpp loader.cpp source.cpp LIBRARIES ksweep_source)
 

@@ -11,3 +11,4 @@ target_link_libraries(ksweep_graph_io PRIVATE
   ksweep::abi ksweep_support Boost::headers OpenMP::OpenMP_CXX ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # libarchive is loaded when a file needs it.
 target_include_directories(ksweep_graph_io SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})
+ksweep_compile_in_batches(ksweep_graph_io)

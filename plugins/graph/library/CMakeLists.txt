@@ -10,3 +10,4 @@ if(KSWEEP_HAVE_CUDA)
   target_sources(ksweep_graph PRIVATE
     device_graph.cpp device_steps.cu edge_test.cu orient_device.cu pivot_on_gpu.cu)
 endif()
+ksweep_compile_in_batches(ksweep_graph)

@@ -1,3 +1,14 @@
+# A kernel's own check, with faulty variants in place of its real ones, in build/tests/FOLDER.
+function(ksweep_add_faulty_plugin kernel folder)
+  file(GLOB check CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugins/graph/${kernel}/*.cpp)
+  list(FILTER check EXCLUDE REGEX "/openmp[.]cpp$")
+  ksweep_add_plugin(faulty_${kernel} SOURCES ${check} LIBRARIES ksweep::graph
+                    OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/${folder} ${ARGN})
+  target_include_directories(faulty_${kernel}_plugin PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
+  target_compile_options(faulty_${kernel}_plugin PRIVATE -O0)
+  ksweep_compile_in_batches(faulty_${kernel}_plugin)
+endfunction()
+
 add_subdirectory(input)
 add_subdirectory(support)
 add_subdirectory(paths)

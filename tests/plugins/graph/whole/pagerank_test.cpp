@@ -43,7 +43,7 @@ Serial serial_pagerank(const EdgeList& graph, bool directed, double damping, int
   return serial;
 }
 
-void random_graphs(const std::string& device) {
+void ranks_of_random_graphs(const std::string& device) {
   const Scratch folder;
   const auto graphs = write_test_graphs(folder);
   // One tolerance is met in floats, and the other in doubles.
@@ -67,7 +67,7 @@ void random_graphs(const std::string& device) {
           std::ranges::max(serial.ranks) * (1 - 2e-6));
   }
 }
-TEST_ON_CPU_AND_GPU("pagerank agrees with a serial iteration", random_graphs);
+TEST_ON_CPU_AND_GPU("pagerank agrees with a serial iteration", ranks_of_random_graphs);
 
 void top_vertices(const std::string& device) {
   const Scratch folder;
@@ -87,14 +87,14 @@ void top_vertices(const std::string& device) {
 TEST_ON_CPU_AND_GPU("the top vertex is the first of the best, by the file's name", top_vertices);
 
 // In both, the vertices next to a corner gain most, and they are tied.
-void deep_graphs(const std::string& device) {
+void ranks_of_deep_graphs(const std::string& device) {
   const Record known{{"grid:1x1000000", "1"}, {"grid:300x300", "301"}};
   for (Record& trial : run_politely({{"pagerank", device, paths_of(known), "tolerance = 1e-7"}})) {
     INFO(trial["label"]);
     CHECK(trial["top_vertex"] == known.at(trial["graph"]));
   }
 }
-TEST_ON_CPU_AND_GPU("pagerank of a long path and a grid", deep_graphs);
+TEST_ON_CPU_AND_GPU("pagerank of a long path and a grid", ranks_of_deep_graphs);
 
 void no_damping(const std::string& device) {
   for (Record& trial : run_politely({{"pagerank", device, {"kron:8"}, "damping = 0"}})) {
