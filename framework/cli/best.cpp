@@ -35,6 +35,12 @@ int best(const Arguments& arguments) {
   }
   if (format == "flags" && found.settings.size() > 1)
     tell("there are several winners; --kernel, --device and --set choose one");
+  for (const BestSetting& winner : found.settings) {
+    if (format == "flags" && winner.function.find('<') != std::string::npos) {
+      tell(fmt::format("no flag carries the template arguments of {}; --format header has them",
+                       printable(winner.function)));
+    }
+  }
   const auto write = [&](std::FILE* out) {
     if (!is_for_compiler) return print_best_settings(out, found.settings, parse_format(format));
     fmt::print(out, "{}",

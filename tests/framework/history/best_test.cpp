@@ -100,6 +100,13 @@ TEST_CASE_METHOD(Winners, "source files compete only if a campaign has ranked th
         "-DFILE=sum2.cu '-DTYPE=unsigned int' # sum1 n=1 on Model A\n");
 }
 
+TEST_CASE_METHOD(Winners, "flags say what they cannot carry") {
+  TrialRecord trial = tuned(timed(1), {{"TILE", std::int64_t{8}}});
+  trial.findings.notes = {{"flags", TextList{}}, {"function", std::string("sgemm<8>")}};
+  add("a1", {trial});
+  CHECK_THAT(ksweep({"best", "--format=flags"}).err, contains("template arguments of sgemm<8>"));
+}
+
 TEST_CASE_METHOD(Winners, "with no winner there are no flags and no header") {
   add("a1", {failed(Status::wrong)});
   write("tuned.hpp", "earlier");
