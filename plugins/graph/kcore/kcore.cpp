@@ -1,5 +1,5 @@
-// The kernel and its check. The reference removes one vertex of least degree at a time, from an
-// array that it keeps sorted by degree (Batagelj and Zaversnik, 2003).
+// The kernel and its check. The reference removes one vertex of least degree at a time, on one
+// thread (Matula and Beck, 1983).
 #include "kcore.hpp"
 
 #include <algorithm>
@@ -11,29 +11,26 @@
 namespace ksweep::graph::kcore {
 namespace {
 
-std::vector<Vertex> serial_cores(const Graph& graph) {
-  const Vertex count = graph.vertex_count();
-  std::vector<Vertex> degree(count), place(count), sorted(count);
-  std::vector<Vertex> bin_start(graph.max_degree() + std::size_t{1}, 0);
-  for (Vertex v = 0; v < count; ++v) {
-    degree[v] = graph.degree(v);
-    ++bin_start[degree[v]];
-  }
-  std::partial_sum(bin_start.begin(), bin_start.end(), bin_start.begin());
-  for (Vertex v = 0; v < count; ++v) {
-    place[v] = --bin_start[degree[v]];
-    sorted[place[v]] = v;
-  }
-
-  for (Vertex next = 0; next < count; ++next) {
-    const Vertex v = sorted[next];
-    for (const Vertex other : graph.neighbours(v)) {
-      if (degree[other] <= degree[v]) continue;
-      // The front of its bin becomes the back of the bin below.
-      const Vertex front = sorted[bin_start[degree[other]]++];
-      std::swap(sorted[place[other]], sorted[place[front]]);
-      std::swap(place[other], place[front]);
-      --degree[other];
+// What is left of a vertex's degree when it is removed is its core number.
+Array<Vertex> serial_cores(const Graph& graph) {
+  Array<Vertex> degree(graph.vertex_count());
+  for (Vertex v = 0; v < graph.vertex_count(); ++v) degree[v] = graph.degree(v);
+  std::vector<Vertex> left(graph.vertex_count());
+  std::iota(left.begin(), left.end(), 0);
+  std::vector<Vertex> removed;
+  for (Vertex core = 0; !left.empty(); ++core) {
+    removed.clear();
+    std::erase_if(left, [&](Vertex v) {
+      if (degree[v] == core) removed.push_back(v);
+      return degree[v] <= core;
+    });
+    for (std::size_t next = 0; next < removed.size(); ++next) {
+      for (const Vertex other : graph.neighbours(removed[next])) {
+        // No branch hangs on whether it is still there, so the cache misses overlap.
+        const Vertex before = degree[other];
+        degree[other] = std::max(before - 1, std::min(before, core));
+        if (before == core + 1) removed.push_back(other);
+      }
     }
   }
   return degree;
@@ -52,7 +49,7 @@ Kernel<Problem> describe() {
 }  // namespace
 
 void Problem::check(Check& check) const {
-  const std::vector<Vertex>& expected = check.reference([&] { return serial_cores(graph); });
+  const Array<Vertex>& expected = check.reference([&] { return serial_cores(graph); });
   Vertex degeneracy = 0;
   for (Vertex v = 0; v < graph.vertex_count(); ++v) {
     if (cores.host[v] != expected[v]) {

@@ -1,10 +1,12 @@
 #include "ksweep/graph/reference.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <filesystem>
 #include <future>
 #include <iostream>
+#include <numeric>
 #include <utility>
 #include "support/disk_cache.hpp"
 
@@ -72,18 +74,23 @@ void check_counts(Check& check, const Graph& graph, const std::string& question,
 }
 
 Graph heavier_neighbours(const Graph& graph) {
-  Array<EdgeIndex> offsets = {0};
-  Array<Vertex> kept;
-  offsets.reserve(graph.vertex_count() + size_t{1});
-  kept.reserve(graph.edge_count());
-  for (Vertex v = 0; v < graph.vertex_count(); ++v) {
-    for (const Vertex other : graph.neighbours(v)) {
-      if (std::pair(graph.degree(other), other) > std::pair(graph.degree(v), v)) {
-        kept.push_back(other);
-      }
-    }
-    offsets.push_back(kept.size());
-  }
+  const Vertex count = graph.vertex_count();
+  Array<Vertex> degrees(count);  // half the size of the offsets, for the cache's sake
+  for (Vertex v = 0; v < count; ++v) degrees[v] = graph.degree(v);
+  const auto heavier_than = [&](Vertex v) {
+    return [&, own = EdgeIndex{degrees[v]} << 32 | v](Vertex other) {
+      return (EdgeIndex{degrees[other]} << 32 | other) > own;
+    };
+  };
+  Array<EdgeIndex> offsets(count + size_t{1}, 0);
+#pragma omp parallel for schedule(dynamic, 1024)
+  for (Vertex v = 0; v < count; ++v)
+    offsets[v + 1] = std::ranges::count_if(graph.neighbours(v), heavier_than(v));
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  Array<Vertex> kept(offsets.back());
+#pragma omp parallel for schedule(dynamic, 1024)
+  for (Vertex v = 0; v < count; ++v)
+    std::ranges::copy_if(graph.neighbours(v), kept.data() + offsets[v], heavier_than(v));
   return {std::move(offsets), std::move(kept), {}, true};
 }
 
