@@ -21,6 +21,7 @@ using Row = Features::Row;
 constexpr std::size_t first_picks = 7;
 constexpr std::size_t most_fitted = 400;
 constexpr std::size_t most_studies = 3;
+constexpr std::size_t most_favourites = 100;
 constexpr std::size_t smallest_study = 8;
 constexpr std::size_t drawn_anywhere = 300;
 constexpr std::size_t drawn_nearby = 200;
@@ -60,13 +61,15 @@ std::vector<float> targets_of(const std::vector<double>& times,
   return targets;
 }
 
-// They differ in fewer than half of their parameters.
+// The number of dimensions along which they differ.
+std::size_t differences(const Point& one, const Point& other) {
+  if (one.space != other.space) return one.at.size();
+  return std::inner_product(one.at.begin(), one.at.end(), other.at.begin(), std::size_t{0},
+                            std::plus(), std::not_equal_to());
+}
+
 bool are_near(const Point& one, const Point& other) {
-  if (one.space != other.space) return false;
-  const std::size_t differences =
-      std::inner_product(one.at.begin(), one.at.end(), other.at.begin(), std::size_t{0},
-                         std::plus(), std::not_equal_to());
-  return 2 * differences < one.at.size();
+  return 2 * differences(one, other) < one.at.size();
 }
 
 // Makes the valley of the best look ordinary, so that the next deepest is searched.
@@ -146,7 +149,7 @@ class Adaptive : public Searcher {
     earlier_.emplace_back(rows, targets_of(times, places), random_);
     std::vector<Point>& favourites = favourites_.emplace_back();
     for (const std::size_t place : places) {
-      if (!std::isfinite(times[place])) break;
+      if (!std::isfinite(times[place]) || favourites.size() == most_favourites) break;
       if (const auto point = rivals_.like(*addresses[place])) favourites.push_back(*point);
     }
   }
@@ -157,15 +160,30 @@ class Adaptive : public Searcher {
     return row;
   }
 
-  // The earlier searches' winners, and then ever further down their rankings.
+  // The earlier searches' winners, and then fast ones unlike those: on this device, another valley
+  // may be the deepest. Being four times as far down a ranking weighs as much as one difference.
   std::vector<Point> begin(const Observations& observed, std::size_t size) {
+    std::vector<const Point*> taken;
+    taken.reserve(observed.all.size() + size);
+    for (const Observation& observation : observed.all) taken.push_back(&observation.point);
     std::vector<Point> batch;
-    for (std::size_t rank = 0; rank < most_fitted; rank = 2 * rank + 1) {
+    while (batch.size() < size) {
+      const Point* best = nullptr;
+      double best_worth = -INFINITY;
       for (const std::vector<Point>& favourites : favourites_) {
-        if (rank >= favourites.size() || batch.size() == size || observed.has(favourites[rank]))
-          continue;
-        if (picked_.insert(favourites[rank].key).second) batch.push_back(favourites[rank]);
+        for (std::size_t rank = 0; rank < favourites.size(); ++rank) {
+          const Point& point = favourites[rank];
+          if (observed.has(point) || picked_.contains(point.key)) continue;
+          std::size_t nearest = point.at.size();
+          for (const Point* other : taken) nearest = std::min(nearest, differences(point, *other));
+          const double worth = static_cast<double>(nearest) - std::log2(rank + 1) / 2;
+          if (worth > best_worth) std::tie(best, best_worth) = std::pair(&point, worth);
+        }
       }
+      if (best == nullptr) break;
+      picked_.insert(best->key);
+      taken.push_back(best);
+      batch.push_back(*best);
     }
     return batch;
   }
