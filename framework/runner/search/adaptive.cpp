@@ -1,6 +1,7 @@
 // Fits trees to the times so far, and picks by expected improvement: in turn from anywhere, and
 // from beside the best. What other searches of the kernel found gives the first picks, and then
-// stays as columns that the trees use only as far as they fit.
+// stays as columns that the trees use only as far as they fit. Once that lead stalls, the search
+// starts afresh for a while, since history may point to the wrong valley.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -28,6 +29,9 @@ constexpr std::size_t drawn_nearby = 200;
 constexpr std::size_t leaders = 5;
 constexpr std::size_t percent_kept = 80;
 constexpr std::size_t patience = 15;  // trials with no new best, before it looks elsewhere
+constexpr std::size_t trials_with_history = 25;  // at least
+constexpr std::size_t patience_with_history = 10;
+constexpr std::size_t trials_afresh = 75;
 constexpr std::size_t batch_divisor = 20;
 constexpr Effort effort_of_draw = 10'000;
 
@@ -83,6 +87,19 @@ void fill_valley(std::vector<double>& times, const Observations& observed, const
   for (std::size_t i = 0; i < times.size(); ++i) {
     if (are_near(observed.all[i].point, best)) times[i] = elsewhere[elsewhere.size() / 2];
   }
+}
+
+// The trial with which a search that history has led starts afresh. It is 0 before that, and again
+// once the fresh start has found a new best or used up its trials.
+std::size_t fresh_start(const std::vector<double>& times) {
+  std::size_t best = 0;
+  std::size_t start = 0;
+  for (std::size_t tried = 1; tried <= times.size(); ++tried) {
+    if (times[tried - 1] < times[best]) best = tried - 1;
+    if (start == 0 && tried >= trials_with_history && tried - best > patience_with_history)
+      start = tried;
+  }
+  return best < start && times.size() < start + trials_afresh ? start : 0;
 }
 
 float expected_improvement(Forest::Estimate estimate) {
@@ -194,13 +211,19 @@ class Adaptive : public Searcher {
     for (const Observation& observation : observed.all) times.push_back(observation.ms);
     const auto fastest = std::ranges::min_element(times);
     if (!std::isfinite(*fastest)) return {};
-    if (std::cmp_greater(times.end() - fastest, patience) && random_() % 3 != 0) {
+    const std::size_t first = earlier_.empty() ? 0 : fresh_start(times);
+    const bool is_afresh = first > 0;
+    if (is_afresh || (std::cmp_greater(times.end() - fastest, patience) && random_() % 3 != 0))
       fill_valley(times, observed, observed.all[fastest - times.begin()].point);
-    }
-    const std::vector<std::size_t> places = fitted_places(times, random_);
+    std::vector<std::size_t> places = fitted_places(times, random_);
+    std::erase_if(places, [&](std::size_t place) { return place < first; });
+    if (places.size() < first_picks || !std::isfinite(times[places[0]])) return {};
     std::vector<Row> rows;
     rows.reserve(places.size());
-    for (const std::size_t place : places) rows.push_back(rows_[place]);
+    for (const std::size_t place : places) {
+      const Row& row = rows_[place];
+      rows.emplace_back(row.begin(), row.end() - (is_afresh ? std::ssize(earlier_) : 0));
+    }
     const Forest forest(rows, targets_of(times, places), random_);
     std::vector<Point> best;
     for (std::size_t i = 0; i < std::min(places.size(), leaders); ++i)
