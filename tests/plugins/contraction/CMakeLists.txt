@@ -1,6 +1,9 @@
+file(GLOB engine CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugins/contraction/*.cpp)
+list(FILTER engine EXCLUDE REGEX "/(contraction|openmp)[.]cpp$")
 ksweep_add_tests(contraction_tests
-  SOURCES contraction_test.cpp engine_test.cpp
-          "$<FILTER:$<TARGET_OBJECTS:contraction_plugin>,EXCLUDE,/(contraction|openmp)[.]cpp[.]o>"
+  SOURCES contraction_test.cpp engine_test.cpp ${engine}
   LIBRARIES ksweep::sdk
   DEPENDS ksweep contraction_plugin)
 target_include_directories(contraction_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/plugins/contraction/engine.cpp
+                            PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -1,13 +1,9 @@
-# Each kernel's own check, linked with faulty variants in place of its real one.
 add_library(faulty_pattern_variants OBJECT faulty_variants.cpp)
 target_include_directories(faulty_pattern_variants PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
 target_link_libraries(faulty_pattern_variants PRIVATE ksweep::graph)
 target_compile_options(faulty_pattern_variants PRIVATE -O0)
 foreach(kernel clique_stars link_prediction subgraphs)
-  ksweep_add_plugin(faulty_${kernel}
-    SOURCES "$<FILTER:$<TARGET_OBJECTS:${kernel}_plugin>,EXCLUDE,/openmp[.]cpp>"
-    LIBRARIES faulty_pattern_variants ksweep::graph
-    OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/faulty-pattern-plugins)
+  ksweep_add_faulty_plugin(${kernel} faulty-pattern-plugins LIBRARIES faulty_pattern_variants)
   list(APPEND pattern_plugins ${kernel}_plugin faulty_${kernel}_plugin)
 endforeach()
 
