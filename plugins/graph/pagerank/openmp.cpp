@@ -24,11 +24,13 @@ struct Renumbered {
   explicit Renumbered(const Graph& graph)
       : places(places_by_degree(graph)),
         out_degrees(places.size()),
-        offsets(places.size() + 1, 0),
+        offsets(places.size() + 1),
         sources(graph.neighbour_array().size()) {
     const Graph turned = graph.is_directed() ? graph.transposed() : Graph();
     const Graph& incoming = graph.is_directed() ? turned : graph;
     const Vertex count = graph.vertex_count();
+    offsets[0] = 0;
+#pragma omp parallel for if (count > 1 << 16)
     for (Vertex v = 0; v < count; ++v) {
       out_degrees[places[v]] = graph.degree(v);
       offsets[places[v] + 1] = incoming.degree(v);
@@ -68,7 +70,7 @@ class Iteration {
  public:
   explicit Iteration(const Renumbered& lists)
       : lists_(lists),
-        ranks_{Array<double>(lists.places.size(), 0), Array<double>(lists.places.size(), 0)},
+        ranks_{Array<double>(lists.places.size(), 0), Array<double>(lists.places.size())},
         shares_{Array<Share>(lists.places.size()), Array<Share>(lists.places.size())},
         chunk_totals_(lists.chunks.size() - 1) {}
 
