@@ -103,6 +103,8 @@ class AnswerSaver {
                                    name_of(outcome.status), outcome.message));
       }
       if (!earlier.empty()) ++tally.replaced;
+    } else if (earlier.contains("remark")) {
+      notify_(describe(*answer.trial) + ": " + to_text(earlier.at("remark")));
     }
     ++tally.saved;
     --tally.missing;

@@ -63,7 +63,14 @@ HostCalls::HostCalls(const Worker& worker) : ranks(worker.ranks), activity_(work
     self(host).verified_by = text_of(method);
   };
   table_.warn = [](Host host, const char* message) {
-    self(host).warning = text_of(message).substr(0, longest_explanation);
+    std::string& warning = self(host).warning;
+    const std::string text = text_of(message).substr(0, longest_explanation);
+    // Each remark on a saved answer counts, as one on a list that was cut short.
+    if (self(host).answer_files == nullptr || warning.empty()) {
+      warning = text;
+    } else if (warning.find(text) == std::string::npos && warning.size() < longest_explanation) {
+      warning += "; " + text;
+    }
   };
   table_.set_demand = [](Host host, const ksweep_demand* stated) {
     const ksweep_demand least = widened(stated);

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <utility>
 
+#include "support/formulas.hpp"
+
 namespace ksweep::graph {
 
 AnswerTable::AnswerTable(const Save& save, const std::vector<std::string>& columns,
@@ -16,10 +18,14 @@ AnswerTable::AnswerTable(const Save& save, const std::vector<std::string>& colum
 // With the fewest digits that read back as the same double.
 void AnswerTable::add(double number) { fmt::format_to(std::back_inserter(line_), "{},", number); }
 
-// A name is never altered, so that the table can be joined with the input.
 void AnswerTable::add(std::string_view text) {
   const bool is_quoted = text.find_first_of(",;\" \t\r\n#") != std::string_view::npos;
   if (is_quoted) line_ += '"';
+  if (needs_formula_guard(text)) {
+    line_ += '\'';
+    if (!std::exchange(has_guarded_name_, true))
+      save_.remark("names that a spreadsheet would run as formulas have a ' in front");
+  }
   for (const char c : text) line_.append(c == '"' ? 2 : 1, c);
   line_ += is_quoted ? "\"," : ",";
 }

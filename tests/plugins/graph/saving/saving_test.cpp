@@ -143,6 +143,18 @@ TEST_CASE_METHOD(Saving, "a list stops at its limit, and says so") {
   CHECK(rows("cliques-", ".cliques.csv").size() == 7);
 }
 
+TEST_CASE_METHOD(Saving, "a name that is a formula is guarded, and each remark is made") {
+  const std::string graph =
+      write("g.csv", "source,target\n-5,=1+1\n-5,@u\n=1+1,@u\n\"=a,b\",=1+1\n\"=a,b\",@u\n");
+  for (const Arguments& options :
+       {Arguments{"--save-limit", "1"}, Arguments{"--save-limit", "1", "--resume"}}) {
+    CHECK_THAT(save({{"kcore", "cpu", {graph}}, {"cliques", "cpu", {graph}, "k = 3"}}, options).err,
+               contains("listed 1 of the 2") && contains("have a ' in front"));
+  }
+  CHECK(saved("kcore-") == "vertex,core\n-5,2\n'=1+1,2\n\"'=a,b\",2\n@u,2\n");
+  CHECK_THAT(saved("cliques-", ".json"), contains("listed 1 of") && contains("in front"));
+}
+
 TEST_CASE_METHOD(Saving, "a table is saved although another program has won") {
   const std::string graph = write("g.el", "1 2\n");
   save({{"kcore", "cpu", {graph}},

@@ -35,6 +35,7 @@ class AnswerTable {
   const Save& save_;
   std::string ending_;
   std::string line_;
+  bool has_guarded_name_ = false;
 };
 
 // The table `vertex,COLUMN`.
