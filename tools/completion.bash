@@ -30,7 +30,8 @@ _ksweep_read_line() {
 
 _ksweep_campaigns() {
   echo latest
-  _ksweep_rows query 'SELECT campaign_id FROM campaigns UNION SELECT experiment FROM campaigns' |
+  _ksweep_rows query 'SELECT campaign_id FROM campaigns UNION SELECT experiment FROM campaigns
+    UNION SELECT value FROM campaigns, json_each(tags)' |
     grep -v '^["'\'']'
 }
 
@@ -60,7 +61,7 @@ _ksweep_choices() {
     --format)
       # The words of its help that are formats, since each command has its own.
       "$program" "$1" --help | sed -n '/^  --format/,/^  -/p' | sed '1!{/^  -/d}' |
-        grep -owE 'table|csv|json|markdown|latex|flags|header'
+        grep -owE 'table|csv|json|markdown|latex|flags|header|dump'
       ;;
     jobs) _ksweep_rows jobs --list | grep -o '^[0-9a-f]\{16\}' ;;
     -*) ;;

@@ -80,21 +80,21 @@ int query(const Arguments& arguments) {
 }  // namespace
 
 Command query_command() {
-  return {
-      .name = "query",
-      .operands = "[SQL]",
-      .summary =
-          "Run read-only SQL over the results.\nThe views are results, best, timings, "
-          "timing_parts, launches, provenance and campaigns.\nBesides SQLite's aggregates there "
-          "are median(X), percentile(X, 0 to 100) and geomean(X).",
-      .examples = R"(ksweep query "SELECT kernel, variant, device, median_ms FROM best"
+  return {.name = "query",
+          .operands = "[SQL]",
+          .summary =
+              "Run read-only SQL over the results.\nThe views are results, best, timings, "
+              "timing_parts, launches, counters, provenance and campaigns.\nBesides SQLite's "
+              "aggregates there "
+              "are median(X), percentile(X, 0 to 100) and geomean(X).",
+          .examples = R"(ksweep query "SELECT kernel, variant, device, median_ms FROM best"
 ksweep query --format csv "SELECT * FROM timings WHERE phase = 'run'"
 ksweep query --file scaling.sql --set kernel=pi)",
-      .options = {{"file,f", "FILE", "read the SQL from here; - is standard input"},
-                  {"set", "NAME=VALUE", "the value of :NAME in the SQL", true},
-                  format_option},
-      .most_operands = 1,
-      .run = query};
+          .options = {{"file,f", "FILE", "read the SQL from here; - is standard input"},
+                      {"set", "NAME=VALUE", "the value of :NAME in the SQL", true},
+                      format_option},
+          .most_operands = 1,
+          .run = query};
 }
 
 }  // namespace ksweep

@@ -165,6 +165,8 @@ int report(const Arguments& arguments) {
     throw UsageError(
         "name the report's file with --output FILE.html or FILE.pdf, or a folder with --svg");
   }
+  if (arguments.has("list") && arguments.one("output") == "-")
+    throw UsageError("--list and --output - would share standard output; give one of them");
   const double width = width_option(arguments);
   const std::size_t top = limit_option(arguments, "top", 10);
   if (top == 1) throw UsageError("--top 1 leaves nothing to compare; give 2 or more, or 0");

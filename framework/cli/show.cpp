@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/campaign_choice.hpp"
 #include "cli/common.hpp"
 #include "core/errors.hpp"
@@ -118,8 +120,21 @@ void print_standings(const Connection& database, const Subject& subject, const A
   const std::size_t top = count_option(arguments, "top", default_rows);
   const TextList columns = split_words(arguments.one("columns").value_or(""), ",");
   require_columns(columns);
-  const Standings standings = read_standings(database, subject.campaign_ids, subject.trials,
+  // A trial's place and speed-up need its rivals.
+  const Condition trials =
+      subject.trial_id.empty()
+          ? subject.trials
+          : Condition{"question_id = (SELECT question_id FROM results WHERE trial_id = ?)",
+                      {subject.trial_id}};
+  const Standings standings = read_standings(database, subject.campaign_ids, trials,
                                              arguments.one("baseline").value_or(""));
+  if (!columns.empty() && std::ranges::all_of(standings.rankings, [&](const Ranking& ranking) {
+        return tabulate(ranking, top, columns).headings.empty();
+      })) {
+    throw UsageError(
+        fmt::format("these trials have nothing under --columns {}; add one such as variant",
+                    join(columns, ",")));
+  }
   if (format != Format::table) {
     print_captioned_rankings(stdout, standings, format, top, columns);
     return tell_gaps(database, subject);
@@ -132,6 +147,13 @@ void print_standings(const Connection& database, const Subject& subject, const A
 int show(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   const Connection database = open_for_reading(database_path(arguments));
+  const bool shapes_ranking = arguments.has("columns") || arguments.has("baseline");
+  if (shapes_ranking &&
+      (!is_for_people(format) || arguments.has("list") || arguments.has("experiment"))) {
+    throw UsageError(
+        "--columns and --baseline shape a ranking; use --format table, markdown or latex, without "
+        "--list or --experiment");
+  }
   if (arguments.has("list")) {
     list_campaigns(database, arguments, format);
     return exit_ok;
@@ -140,13 +162,9 @@ int show(const Arguments& arguments) {
   if (arguments.has("experiment")) {
     print_experiment(database, subject);
   } else if (!is_for_people(format)) {
-    if (arguments.has("columns") || arguments.has("baseline")) {
-      throw UsageError(
-          "--columns and --baseline shape a ranking; use --format table, markdown or latex");
-    }
     export_rows(stdout, format, database, {.trials = subject.trials, .with_provenance = true});
     tell_gaps(database, subject);
-  } else if (format == Format::table && !subject.trial_id.empty()) {
+  } else if (format == Format::table && !subject.trial_id.empty() && !shapes_ranking) {
     print_trial(stdout, database, subject.trial_id);
   } else {
     print_standings(database, subject, arguments, format);

@@ -125,7 +125,6 @@ void print_comparisons_for_people(std::FILE* out, const std::vector<Comparison>&
   TableWriter table(out, format, columns);
   table.align_right({"old", "new", "new/old", "with transfers"});
   table.hide_empty_columns();
-  table.indent(2);
   table.fit({.above = {"problem", "device"},
              .optional = {"interval", "runs", "run", "prepare"},
              .note = "note"});

@@ -20,11 +20,11 @@ constexpr std::size_t longest_shown_message = 200;
 
 // As --columns takes them, in the order of ranking_cells.
 const TextList& column_names() {
-  static const TextList names{"#",          "variant",  "campaign", "device",         "block",
-                              "grid",       "threads",  "ranks",    "params",         "cost",
-                              "time",       "interval", "run",      "prepare",        "throughput",
-                              "of ceiling", "energy",   "speed-up", "with transfers", "occupancy",
-                              "registers",  "samples",  "timer",    "trial",          "note"};
+  static const TextList names{"place",     "variant",  "campaign", "device",    "block",
+                              "grid",      "threads",  "ranks",    "params",    "cost",
+                              "time",      "interval", "run",      "prepare",   "throughput",
+                              "ceiling",   "energy",   "speed-up", "transfers", "occupancy",
+                              "registers", "samples",  "timer",    "trial",     "note"};
   return names;
 }
 
@@ -89,19 +89,22 @@ bool has_any(const Ranking& ranking, bool (*holds)(const Result&)) {
 }
 
 std::string heading_for(const std::string& name, const Ranking& ranking) {
+  if (name == "place") return "#";
+  if (name == "ceiling") return "of ceiling";
+  if (name == "transfers") return "with transfers";
   if (name == "time") return has_any(ranking, is_charged) ? "total" : "median";
   return name == "interval" && !has_any(ranking, has_interval) ? "range" : name;
 }
 
-// A column also goes by its headings, and by a word that needs no quotes in a shell.
+// A column also goes by its headings.
 std::size_t column_named(std::string name) {
   if (name == "median" || name == "total") name = "time";
   if (name == "range") name = "interval";
-  if (name == "place") name = "#";
+  if (name == "#") name = "place";
+  if (name == "of ceiling") name = "ceiling";
+  if (name == "with transfers") name = "transfers";
   const TextList& names = column_names();
-  const auto found = std::ranges::find_if(names, [&](const std::string& known) {
-    return known == name || known.ends_with(" " + name);
-  });
+  const auto found = std::ranges::find(names, name);
   if (found != names.end()) return found - names.begin();
   throw UsageError(fmt::format("a ranking has no column '{}'; {}", name, suggest(name, names)));
 }

@@ -29,8 +29,12 @@ std::size_t offset_after(std::string_view text, std::size_t count) {
 std::size_t screen_width(std::FILE* out) {
   const char* stated = std::getenv("COLUMNS");
   std::int64_t width = stated != nullptr ? to_integer(std::string(stated)).value_or(0) : 0;
-  if (winsize size{}; width <= 0 && ioctl(fileno(out), TIOCGWINSZ, &size) == 0) width = size.ws_col;
-  return width > 0 ? std::max(width, least_screen_width) : usual_screen_width;
+  if (width <= 0) {
+    winsize size{};
+    if (ioctl(fileno(out), TIOCGWINSZ, &size) != 0) return SIZE_MAX;
+    width = size.ws_col > 0 ? size.ws_col : usual_screen_width;
+  }
+  return std::max(width, least_screen_width);
 }
 
 std::size_t width_of(std::string_view text) {

@@ -9,7 +9,7 @@
 
 namespace ksweep {
 
-// $COLUMNS, or else the width of the terminal that `out` is, or else 80.
+// $COLUMNS, or else the width of the terminal that `out` is. A pipe or a file has no limit.
 std::size_t screen_width(std::FILE* out);
 
 // In characters.

@@ -10,6 +10,7 @@
 #include "core/json.hpp"
 #include "report/markup_text.hpp"
 #include "report/screen.hpp"
+#include "support/formulas.hpp"
 
 namespace ksweep {
 namespace {
@@ -30,12 +31,7 @@ std::string plain(const Cell& cell, bool exact) {
 std::string csv_field(const Cell& cell) {
   std::string text = plain(cell, true);
   if (!std::holds_alternative<std::string>(cell)) return text;
-  // A spreadsheet would run these as a formula, even after blanks.
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first != std::string::npos &&
-      std::string_view("=+-@").find(text[first]) != std::string::npos) {
-    text.insert(0, "'");
-  }
+  if (needs_formula_guard(text)) text.insert(0, "'");
   if (!text.empty() && text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
   return '"' + join(split(text, '"'), "\"\"") + '"';
 }
@@ -157,7 +153,8 @@ void TableWriter::write_aligned() {
   const std::size_t room = screen_width(out_) - indent_;
   const TableLayout layout = fit_ ? fit_table(text_, widths_, *fit_, room) : TableLayout{widths_};
   const auto write_lines = [&](const TextList& lines, std::size_t indent) {
-    for (const std::string& line : lines) write_line(std::string(indent_ + indent, ' ') + line);
+    for (const std::string& line : lines)
+      write_line(std::string(indent_ + layout.indent + indent, ' ') + line);
   };
   if (is_first_batch) write_lines(lines_of_row(headings, text_, layout), 0);
   for (TextList last; const TextList& row : text_.rows) {
@@ -167,9 +164,10 @@ void TableWriter::write_aligned() {
     if (std::exchange(last, above) != above) print_wrapped(out_, join(above, ", "));
     write_lines(lines_of_row(row, text_, layout), 0);
     if (layout.note < row.size() && !row[layout.note].empty())
-      write_lines(wrap(row[layout.note], room - note_indent), note_indent);
+      write_lines(wrap(row[layout.note], room - layout.indent - note_indent), note_indent);
   }
-  for (const std::string& remark : layout.remarks) print_wrapped(out_, remark, indent_);
+  for (const std::string& remark : layout.remarks)
+    print_wrapped(out_, remark, indent_ + layout.indent);
   text_.rows.clear();
   held_bytes_ = 0;
 }

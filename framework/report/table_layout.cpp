@@ -10,6 +10,7 @@ namespace {
 using Widths = std::vector<std::size_t>;
 
 constexpr std::size_t column_gap = 2;
+constexpr std::size_t indent_of_grouped_rows = 2;
 // Text is wrapped to the first to make room for optional columns, and to the second at worst.
 constexpr std::size_t easy_text_width = 28;
 constexpr std::size_t least_text_width = 8;
@@ -129,18 +130,18 @@ class Fitter {
       const std::string& heading = table_.headings[column];
       const std::string& first = table_.rows[0][column];
       const bool is_common = is_uniform(column);
-      if (!is_common) absent.push_back(heading);
-      if (first.empty() || (!is_common && !quotes_first_row)) continue;
-      (is_common ? of_all : of_first).push_back((heading + " ").append(first));
+      if (!first.empty() && (is_common || quotes_first_row)) {
+        (is_common ? of_all : of_first).push_back((heading + " ").append(first));
+      } else if (!is_common) {
+        absent.push_back(heading);
+      }
     }
     TextList lines;
     if (!of_all.empty())
       lines.push_back((table_.rows.size() > 1 ? "In each row: " : "Also: ") + join(of_all, ", "));
-    if (!of_first.empty()) {
+    if (!of_first.empty())
       lines.push_back("First row (a wider terminal shows all): " + join(of_first, ", "));
-    } else if (!absent.empty()) {
-      lines.push_back("A wider terminal also shows: " + join(absent, ", "));
-    }
+    if (!absent.empty()) lines.push_back("A wider terminal also shows: " + join(absent, ", "));
     return lines;
   }
 
@@ -155,7 +156,10 @@ class Fitter {
 TableLayout fit_table(const TableText& table, Widths widths, const TableFit& fit,
                       std::size_t room) {
   if (span_of(widths) <= room) return {std::move(widths)};
-  return Fitter(table, std::move(widths), room).fit(fit);
+  const std::size_t indent = fit.above.empty() ? 0 : indent_of_grouped_rows;
+  TableLayout layout = Fitter(table, std::move(widths), room - indent).fit(fit);
+  layout.indent = indent;
+  return layout;
 }
 
 TextList lines_of_row(const TextList& cells, const TableText& table, const TableLayout& layout) {

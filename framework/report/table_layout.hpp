@@ -28,7 +28,8 @@ struct TableLayout {
   std::vector<std::size_t> widths;  // 0 for a column that is not shown
   std::size_t note = SIZE_MAX;      // the column that goes under its row
   std::vector<std::size_t> above;
-  TextList remarks;  // on the columns that are not shown
+  TextList remarks;        // on the columns that are not shown
+  std::size_t indent = 0;  // of the rows, under what stands above them
 };
 
 // `widths` would hold every cell and heading whole.

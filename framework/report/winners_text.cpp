@@ -52,7 +52,6 @@ void print_best_settings(std::FILE* out, std::span<const BestSetting> settings, 
                      "threads", "ranks", "cost", is_for_people ? "total" : "total_ms", "trial_id"});
   table.hide_empty_columns();
   table.align_right({"total"});
-  table.indent(2);
   table.fit({.above = {"kernel", "problem", "device_name"}, .optional = {"trial_id"}});
   const auto above = [](unsigned count, unsigned usual) {
     return count > usual ? Cell(std::int64_t{count}) : Cell();

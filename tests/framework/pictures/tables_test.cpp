@@ -10,7 +10,7 @@
 namespace ksweep::test {
 namespace {
 
-TEST_CASE("tables keep to 80 columns, and say what they leave out") {
+TEST_CASE("tables keep to 80 columns and say what they leave out, but are whole in a pipe") {
   Session session;
   std::vector<InventedTrial> trials = charged_trials();
   std::ranges::copy(tuned_trials(), std::back_inserter(trials));
@@ -20,7 +20,7 @@ TEST_CASE("tables keep to 80 columns, and say what they leave out") {
   const TextList command(30, "--a-long-flag");
   store_campaign(session.database(),
                  {{.variant = "peer", .ms = 5, .tuned = {{"command", command}}}}, 2);
-  session.environment = {"COLUMNS="};
+  session.environment = {"COLUMNS=80"};
   const auto shown = [&](const Arguments& arguments) {
     const Finished finished = session.ksweep(arguments);
     INFO(finished.out << finished.err);
@@ -42,6 +42,51 @@ TEST_CASE("tables keep to 80 columns, and say what they leave out") {
   session.environment = {"COLUMNS=300"};
   CHECK_THAT(session.ksweep({"show", "latest~1"}).out,
              contains("samples  timer") && !contains("wider"));
+
+  for (const Arguments& arguments : std::vector<Arguments>{
+           {"show", "latest~1"}, {"show", "--list"}, {"best"}, {"compare", "latest~1", "latest"}}) {
+    session.environment = {"COLUMNS=100000"};
+    const std::string whole = session.ksweep(arguments).out;
+    session.environment = {"COLUMNS="};
+    CHECK(session.ksweep(arguments).out == whole);
+    CHECK(!whole.starts_with(' '));
+  }
+}
+
+TEST_CASE("a column that is left out is named, even if its first cell is empty") {
+  const std::string wide(30, '1');
+  const TableText table{{"a", "b", "c"}, {{wide, wide, ""}, {wide, "2", wide}}, {"a", "b", "c"}};
+  const TableFit fit{.optional = {"b", "c"}, .quotes_first_row = true};
+  CHECK_THAT(join(fit_table(table, {30, 30, 30}, fit, 40).remarks, "\n"),
+             contains("b " + wide) && contains("also shows: c"));
+}
+
+TEST_CASE("a trial keeps its place and speed-up in a table for a paper") {
+  const Session session;
+  store_campaign(session.database(), {{.variant = "fast", .ms = 1}, {.variant = "slow", .ms = 4}});
+  const std::string trial = session.value("SELECT trial_id FROM results WHERE variant = 'fast'");
+  CHECK_THAT(
+      session.ksweep({"show", trial, "--format", "markdown", "--columns", "place,variant,speed-up"})
+          .out,
+      contains("| 1 | fast | 4.00x |"));
+  CHECK_THAT(session.ksweep({"show", trial, "--baseline", "fast"}).out, contains("0.250x"));
+  for (const Arguments& arguments : std::vector<Arguments>{{"show", "--columns", "energy"},
+                                                           {"show", "--list", "--columns", "time"},
+                                                           {"report", "--list", "--output", "-"}}) {
+    const Finished refused = session.ksweep(arguments);
+    CHECK((refused.status == 2 && refused.out.empty()));
+  }
+}
+
+TEST_CASE("CSV guards formulas, and leaves numbers and handles as they are") {
+  const Session session;
+  store_campaign(session.database(), {{.variant = "any"}});
+  CHECK(session
+            .ksweep({"query", "--format", "csv",
+                     "VALUES ('-5'), ('+1.5e3'), ('@a_b.c'), ('a=b'), ('''q'), ('=1'), ('''=1'), "
+                     "(' =1'), ('-2+3'), ('-A1'), ('-inf'), ('@SUM(1)')"})
+            .out ==
+        "column1\n-5\n+1.5e3\n@a_b.c\na=b\n'q\n'=1\n''=1\n' =1\n'-2+3\n'-A1\n'-inf\n'@SUM(1)\n");
 }
 
 TEST_CASE(

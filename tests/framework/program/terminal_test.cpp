@@ -68,7 +68,7 @@ TEST_CASE("what a plugin prints never shares a line with the progress bar") {
 
 TEST_CASE("completion knows parameters, timers, campaigns and a kernel's own variants") {
   const Bench bench;
-  bench.run(probe("variants = 'right'"));
+  bench.run(probe("variants = 'right'"), {"--tag", "study=shapes"});
   const auto completed = [&](const Arguments& words) {
     Arguments command{"KSWEEP_DB=" + bench.database(),
                       "bash",
@@ -92,6 +92,7 @@ TEST_CASE("completion knows parameters, timers, campaigns and a kernel's own var
   CHECK(completed({"best", "--format", "f"}) == "flags");
   const std::string campaign = bench.value("SELECT campaign_id FROM campaigns");
   CHECK(completed({"compare", "latest", campaign.substr(0, 6)}) == campaign);
+  CHECK(completed({"report", "sh"}) == "shapes");
 }
 
 }  // namespace
