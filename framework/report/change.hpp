@@ -1,4 +1,4 @@
-// Whether two sets of runs differ. docs/history.md explains the statistics.
+// Whether two sets of runs differ. docs/methods.md explains the statistics.
 #pragma once
 
 #include <array>
