@@ -85,8 +85,7 @@ Command query_command() {
           .summary =
               "Run read-only SQL over the results.\nThe views are results, best, timings, "
               "timing_parts, launches, counters, provenance and campaigns.\nBesides SQLite's "
-              "aggregates there "
-              "are median(X), percentile(X, 0 to 100) and geomean(X).",
+              "aggregates there are median(X), percentile(X, 0 to 100) and geomean(X).",
           .examples = R"(ksweep query "SELECT kernel, variant, device, median_ms FROM best"
 ksweep query --format csv "SELECT * FROM timings WHERE phase = 'run'"
 ksweep query --file scaling.sql --set kernel=pi)",

@@ -12,8 +12,8 @@ bool is_unsigned_number(std::string_view text) {
   if (text.empty() || (std::isdigit(static_cast<unsigned char>(text[0])) == 0 && text[0] != '.'))
     return false;
   double number = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end;
+  const char* first = text.data();
+  return std::from_chars(first, first + text.size(), number).ptr == first + text.size();
 }
 
 // With no bracket, it can call nothing.
