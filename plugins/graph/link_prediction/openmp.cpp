@@ -118,12 +118,10 @@ class OpenMp {
       : scorer_(problem.scorer(run)), pool_(problem.links.size()), memories_(run.threads()) {
     const Vertex count = problem.known.vertex_count();
     for (Memory& memory : memories_) {
-      if (grows_with_degrees(scorer_.measure)) {
-        memory.marks.assign(count, 0);
-      } else {
-        memory.common.assign(count, 0);
-        memory.reached.resize(count + size_t{1});
-      }
+      memory.marks.assign(count, 0);
+      if (grows_with_degrees(scorer_.measure)) continue;
+      memory.common.assign(count, 0);
+      memory.reached.resize(count + size_t{1});
     }
   }
 
@@ -156,7 +154,8 @@ class OpenMp {
 #pragma omp parallel
     {
       Memory& memory = memories_[omp_get_thread_num()];
-      const WedgeRow row{graph, scorer_, memory.common.data(), memory.reached.data()};
+      const WedgeRow row{graph, scorer_, memory.common.data(), memory.reached.data(),
+                         memory.marks.data()};
       Sink sink(pool_);
 #pragma omp for schedule(dynamic) nowait
       for (Vertex first = 0; first < graph.vertex_count; first += 32) {

@@ -14,24 +14,29 @@ namespace ksweep::graph::link_prediction {
 // are searched only for partners that the others have brought close to it (MaxScore: Turtle and
 // Flood, 1995).
 struct WedgeRow {
-  static constexpr unsigned most_aside = 32;
+  static constexpr unsigned most_aside = 64;
 
   Csr graph;
   Scorer scorer;
   std::uint64_t* common;  // for each vertex; all 0 between calls
   Vertex* reached;        // room for one more than the vertices
+  std::uint8_t* slots;  // for each vertex: 1 + its place among those set aside; all 0 between calls
 
   template <class Sink>
   void search(Vertex a, Sink& sink) const {
     const VertexList middles = graph.neighbours(a);
-    std::uint64_t all = 0;
-    for (const Vertex middle : middles) all += scorer.weight(graph.degree(middle));
+    std::uint64_t all = middles.size;
+    if (scorer.weight.by_degree != nullptr) {
+      all = 0;
+      for (const Vertex middle : middles) all += scorer.weight(graph.degree(middle));
+    }
     if (all == 0 || !could_win(a, all, sink.threshold())) return;
     const Aside aside = set_aside(a, sink.threshold());
+    for (unsigned i = 0; i < aside.count; ++i) slots[aside.middles[i]] = i + 1;
 
     Vertex count = 0;
     for (const Vertex middle : middles) {
-      if (aside.count != 0 && !is_shorter(middle, aside.middles[aside.count - 1])) continue;
+      if (slots[middle] != 0) continue;
       const std::uint64_t weight = scorer.weight(graph.degree(middle));
       for (const Vertex b : graph.neighbours(middle).from(a + 1)) {
         reached[count] = b;
@@ -41,28 +46,32 @@ struct WedgeRow {
     }
     for (const Vertex neighbour : middles) common[neighbour] = 0;
 
-    const std::uint64_t least = least_to_win(a, all, sink.threshold());
+    const std::uint64_t least = count < least_filtered ? 0 : least_to_win(a, all, sink.threshold());
     for (Vertex i = 0; i < count; ++i) {
       const Vertex b = reached[i];
       const std::uint64_t found = common[b];
       common[b] = 0;
       if (found != 0 && found + aside.weight >= least) complete(a, b, found, aside, sink);
     }
+    for (unsigned i = 0; i < aside.count; ++i) slots[aside.middles[i]] = 0;
   }
 
  private:
   struct Aside {
-    Vertex middles[most_aside];  // the longest list first
+    Vertex middles[most_aside];             // the longest list first
+    std::uint64_t by_slot[most_aside + 1];  // their weights, after a 0
     unsigned count = 0;
     std::uint64_t weight = 0;
   };
 
   // A shorter list is read sooner than it is searched.
   static constexpr Vertex least_aside_degree = 64;
+  // A binary search costs about as much as reading this many vertices.
+  static constexpr Vertex search_cost = 48;
+  // Fewer partners are scored sooner than a filter for them is found.
+  static constexpr Vertex least_filtered = 32;
 
-  bool is_shorter(Vertex v, Vertex w) const {
-    return graph.degree(v) != graph.degree(w) ? graph.degree(v) < graph.degree(w) : v > w;
-  }
+  bool is_shorter(Vertex v, Vertex w) const { return graph.degree(v) < graph.degree(w); }
 
   bool could_win(Vertex a, std::uint64_t weight, const Link& threshold) const {
     return is_better({scorer.ceiling(weight, graph.degree(a)), a, a + 1}, threshold);
@@ -91,11 +100,12 @@ struct WedgeRow {
       aside.middles[place] = middle;
     }
     // With a margin, or nearly every partner would have to be searched for.
-    for (; aside.count < longest; ++aside.count) {
-      const std::uint64_t more =
-          aside.weight + scorer.weight(graph.degree(aside.middles[aside.count]));
-      if (could_win(a, more + more / 2, threshold)) break;
-      aside.weight = more;
+    aside.by_slot[0] = 0;
+    while (aside.count < longest) {
+      const std::uint64_t weight = scorer.weight(graph.degree(aside.middles[aside.count]));
+      if (could_win(a, 2 * (aside.weight + weight), threshold)) break;
+      aside.weight += weight;
+      aside.by_slot[++aside.count] = weight;
     }
     return aside;
   }
@@ -108,14 +118,15 @@ struct WedgeRow {
       if (is_count && weight > around.size) weight = around.size;
       return Link{scorer(weight, graph.degree(a), around.size), a, b};
     };
-    std::uint64_t most = found + aside.weight;
-    if (!is_better(link(most), sink.threshold())) return;
-    for (unsigned i = aside.count; i-- > 0;) {
-      if (around.contains(aside.middles[i])) continue;
-      most -= scorer.weight(graph.degree(aside.middles[i]));
-      if (!is_better(link(most), sink.threshold())) return;
+    if (!is_better(link(found + aside.weight), sink.threshold())) return;
+    if (around.size < search_cost * aside.count) {
+      for (const Vertex middle : around) found += aside.by_slot[slots[middle]];
+    } else {
+      for (unsigned i = 0; i < aside.count; ++i) {
+        if (around.contains(aside.middles[i])) found += aside.by_slot[i + 1];
+      }
     }
-    sink.offer(link(most));
+    if (is_better(link(found), sink.threshold())) sink.offer(link(found));
   }
 };
 
