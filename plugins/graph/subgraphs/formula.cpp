@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "folding.hpp"
+
 namespace ksweep::graph::subgraphs {
 namespace {
 
@@ -59,27 +61,64 @@ Formula induced_formula(const Pattern& pattern) {
   return formula;
 }
 
-}  // namespace
-
-Wide Formula::sum(const Scene& scene, unsigned levels) const {
-  if (levels > 0) {
-    const auto inner = [&](const Scene& around) { return Sums{{sum(around, levels - 1)}}; };
-    return sum_over_neighbourhoods(scene, least_edges, inner).of[0];
+// The maps that keep all vertices apart are all maps, less those that do so for each smaller
+// pattern in which some vertices coincide.
+class FoldedFormula {
+ public:
+  explicit FoldedFormula(const Pattern& pattern) {
+    add_maps_apart(pattern, 1);
+    formula.divisor = std::ssize(pattern.automorphisms());
+    for (const auto& [motif, way] : small_) {
+      if (way.second != 0)
+        formula.terms.push_back({motif, way.second * std::ssize(way.first.automorphisms())});
+    }
   }
-  Census census(scene);
-  Wide total = 0;
-  for (const Term& term : terms) total += term.factor * census(term.motif);
-  return total;
+
+  Formula formula;
+
+ private:
+  void add_maps_apart(const Pattern& pattern, std::int64_t factor) {
+    if (pattern.size > most_census_vertices) {
+      formula.folded[pattern.canonical()] += factor;
+      add_merged(pattern, {}, 0, {}, -factor);
+      return;
+    }
+    auto& [example, count] = small_[motif_of(pattern)];
+    example = pattern;
+    count += factor;
+  }
+
+  // The vertices before `next` have become `places` in `merged`.
+  void add_merged(const Pattern& pattern, const Pattern& merged, unsigned next, Order places,
+                  std::int64_t factor) {
+    if (next >= std::min(pattern.size, most_vertices)) {
+      if (merged.size < pattern.size) add_maps_apart(merged, factor);
+      return;
+    }
+    for (places[next] = 0; places[next] <= merged.size; ++places[next]) {
+      Pattern grown = merged;
+      grown.size = std::max(merged.size, places[next] + 1U);
+      for (unsigned v = 0; v < next; ++v) {
+        if (pattern.has_edge(v, next)) grown.add_edge(places[v], places[next]);
+      }
+      if (!grown.has_edge(places[next], places[next]))
+        add_merged(pattern, grown, next + 1, places, factor);
+    }
+  }
+
+  std::map<Motif, std::pair<Pattern, std::int64_t>> small_;
+};
+
+std::optional<Formula> folded_formula(const Pattern& pattern) {
+  if (!can_fold(pattern)) return std::nullopt;
+  Formula formula = FoldedFormula(pattern).formula;
+  formula.least_edges = pattern.edge_count();
+  if (std::ranges::all_of(formula.folded, [](const auto& term) { return can_fold(term.first); }))
+    return formula;
+  return std::nullopt;
 }
 
-std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced) {
-  if (pattern.size <= most_census_vertices || pattern.is_clique()) {
-    Formula formula;
-    formula.terms = {{motif_of(pattern), 1}};
-    if (is_induced && !pattern.is_clique()) formula = induced_formula(pattern);
-    formula.least_edges = pattern.edge_count();
-    return formula;
-  }
+std::optional<Formula> neighbourhood_formula(const Pattern& pattern, bool is_induced) {
   Mask centres = 0;
   for (unsigned v = 0; v < pattern.size; ++v) {
     if (size_of(pattern.neighbours[v]) == pattern.size - 1) centres |= only(v);
@@ -93,6 +132,45 @@ std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced) {
     formula->divisor *= size_of(centres);
   }
   return formula;
+}
+
+// Then a search lists only edges, which is quicker than any sum.
+bool has_two_vertex_cover(const Pattern& pattern) {
+  for (unsigned a = 0; a < pattern.size; ++a) {
+    for (unsigned b = 0; b < a; ++b) {
+      const unsigned touched = size_of(pattern.neighbours[a]) + size_of(pattern.neighbours[b]) - 1;
+      if (pattern.has_edge(a, b) && touched == pattern.edge_count()) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Wide Formula::sum(const Scene& scene, unsigned levels) const {
+  if (levels > 0) {
+    const auto inner = [&](const Scene& around) { return Sums{{sum(around, levels - 1)}}; };
+    return sum_over_neighbourhoods(scene, least_edges, inner).of[0];
+  }
+  Census census(scene);
+  Wide total = 0;
+  for (const Term& term : terms) total += term.factor * census(term.motif);
+  for (const auto& [pattern, factor] : folded)
+    total += factor * count_maps_by_folding(scene, pattern);
+  return total;
+}
+
+std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced) {
+  if (pattern.size <= most_census_vertices || pattern.is_clique()) {
+    Formula formula;
+    formula.terms = {{motif_of(pattern), 1}};
+    if (is_induced && !pattern.is_clique()) formula = induced_formula(pattern);
+    formula.least_edges = pattern.edge_count();
+    return formula;
+  }
+  if (!is_induced && has_two_vertex_cover(pattern)) return std::nullopt;
+  if (auto formula = neighbourhood_formula(pattern, is_induced)) return formula;
+  return is_induced ? std::nullopt : folded_formula(pattern);
 }
 
 }  // namespace ksweep::graph::subgraphs

@@ -16,17 +16,17 @@ namespace {
 
 constexpr EdgeIndex no_arc = ~EdgeIndex{0};
 
-// Empty weights are all 1.
-using Weights = Array<Residue>;
+// Weights by vertex or by arc. With none, all are 1.
+using Factors = Array<Residue>;
 
-Residue weight(const Weights& weights, EdgeIndex i) { return weights.empty() ? 1 : weights[i]; }
+Residue weight(const Factors& weights, EdgeIndex i) { return weights.empty() ? 1 : weights[i]; }
 
 struct Product {
   const Graph& graph;
   Pattern pattern;  // a vertex that has been summed out has no edges
   Mask remaining;
-  Weights of_vertex[most_vertices];
-  Weights of_arc[most_vertices][most_vertices];  // [a][b]: by the arc from a's image to b's
+  Factors of_vertex[most_vertices];
+  Factors of_arc[most_vertices][most_vertices];  // [a][b]: by the arc from a's image to b's
 
   bool is_lighter(Vertex a, Vertex b) const {
     return std::pair(graph.degree(a), a) < std::pair(graph.degree(b), b);
@@ -42,11 +42,11 @@ struct Product {
   void remove(unsigned p) {
     remaining &= ~only(p);
     pattern.neighbours[p] = 0;
-    of_vertex[p] = Weights();
+    of_vertex[p] = Factors();
     for (unsigned q = 0; q < pattern.size; ++q) {
       pattern.neighbours[q] &= ~only(p);
-      of_arc[p][q] = Weights();
-      of_arc[q][p] = Weights();
+      of_arc[p][q] = Factors();
+      of_arc[q][p] = Factors();
     }
   }
 
@@ -119,7 +119,7 @@ class Images {
 
 void sum_out_leaf(Product& product, unsigned leaf) {
   const unsigned stem = first_of(product.pattern.neighbours[leaf]);
-  Weights& weights = product.of_vertex[stem];
+  Factors& weights = product.of_vertex[stem];
   weights.resize(product.graph.vertex_count(), 1);
 #pragma omp parallel
   {
@@ -278,7 +278,7 @@ class CutSum {
 
   Residue pull(unsigned child, unsigned p, Vertex image) const {
     const Sums& below = sums_[child];
-    const Weights& weights = product_.of_arc[p][child];
+    const Factors& weights = product_.of_arc[p][child];
     Residue sum = 0;
     if (below.support.size() < product_.graph.degree(image) / 16) {
       for (const Vertex other : below.support) {

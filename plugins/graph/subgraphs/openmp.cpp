@@ -1,6 +1,7 @@
 // Counts by a formula where the pattern has one, and otherwise by a search.
 #include <optional>
 
+#include "folding.hpp"
 #include "formula.hpp"
 #include "subgraphs.hpp"
 #include "threads.hpp"
@@ -17,6 +18,9 @@ class OpenMp {
     const bool is_induced = run.flag("induced");
     const Goal goal = problem.wanted == 0 ? Goal::count : Goal::list;
     if (goal == Goal::count && run.flag("formulas")) formula_ = find_formula(pattern, is_induced);
+    // Only the search can tell that a count is too large for 128 bits.
+    if (formula_ && !formula_->folded.empty() && most_maps(scene_, pattern.size) > 0x1p110)
+      formula_.reset();
     run.note("method", formula_ ? "formula" : "search");
     if (formula_) return;
     search_.emplace(make_plan(pattern, is_induced, goal), scene_, run.shared<Hubs>(scene_));

@@ -135,8 +135,9 @@ TEST_CASE("subgraphs agrees with its reference on graphs with hubs, and with non
   run_both_ways(session, {"kron:7", "grid:9x9", edgeless},
                 {"path4", "cycle4", "banner", "cycle5", "k23", "kite", "diamond_wedge"},
                 ", formulas = [true, false]");
-  run_both_ways(session, {"kron:5", "grid:9x9", edgeless},
-                {"cycle6", "path7", "star7", "prism", "k33", "octahedron", "wheel7", "clique7"});
+  run_both_ways(
+      session, {"kron:5", "grid:9x9", edgeless},
+      {"cycle6", "cycle7", "path7", "star7", "prism", "k33", "octahedron", "wheel7", "clique7"});
 }
 
 TEST_CASE("each of subgraphs' names is a pattern of its own, as are edges and files") {
@@ -154,6 +155,19 @@ TEST_CASE("each of subgraphs' names is a pattern of its own, as are edges and fi
   CHECK(session.number("SELECT count(DISTINCT outputs) FROM results") == 30);
   CHECK(session.number("SELECT count(*) FROM results WHERE outputs = (SELECT outputs FROM results "
                        "WHERE json_extract(params, '$.pattern') = 'house')") == 3);
+}
+
+TEST_CASE("subgraphs is exact where a formula's terms pass 64 bits") {
+  const Session session;
+  Edges edges;
+  for (unsigned v = 2; v < 1702; ++v) edges.insert(edges.end(), {{0, v}, {1, v}});
+  const std::string graph = write_graph(session, "two-hubs", 1702, edges);
+  // Either hub, the vertex between the hubs, the other hub's leaf, and three more leaves.
+  const std::string expect =
+      fmt::format("expect = {{ count = {} }}", 2ULL * 1700 * 1699 * (1698ULL * 1697 * 1696 / 6));
+  run_verified(session,
+               {{"subgraphs", "cpu", {graph}, "pattern = '0-1 0-2 0-3 0-4 4-5 5-6'", expect}});
+  CHECK(session.value("SELECT json_extract(notes, '$.method') FROM results") == "formula");
 }
 
 TEST_CASE("a count of subgraphs past 2^63 is an error that says so") {
