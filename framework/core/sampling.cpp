@@ -29,6 +29,15 @@ std::size_t least_samples(double cost_seconds) {
   return cost_seconds <= 0.05 ? 15 : cost_seconds <= 1 ? 6 : least_rounds;
 }
 
+// A GPU's clock ticks every 32 ns. A median that lies between two ticks never comes nearer than
+// one, which is over 1% of a kernel of under 3 us. Only a finer clock can give a time of a few
+// ticks.
+bool is_settled(const Summary& summary, double precision) {
+  constexpr double tick_ms = 33e-6;
+  const double error = summary.relative_error();
+  return error <= precision || (summary.median > 10 * tick_ms && error * summary.median <= tick_ms);
+}
+
 std::size_t share_of_round(std::size_t wanted, const SamplingState& state) {
   const std::size_t missing = wanted - std::min(wanted, state.times_ms.size());
   const std::size_t rounds_left = state.rounds < least_rounds ? least_rounds - state.rounds : 1;
@@ -58,7 +67,7 @@ std::size_t next_round_size(const SamplingSettings& settings, const SamplingStat
   const auto taken = static_cast<double>(state.times_ms.size());
   auto count = static_cast<double>(share_of_round(least_samples(state.cost_seconds), state));
   if (state.rounds < least_rounds) count = std::max(count, 1.0);
-  if (count == 0 && summarize(state.times_ms).relative_error() > settings.precision) {
+  if (count == 0 && !is_settled(summarize(state.times_ms), settings.precision)) {
     // Growing by half keeps the looks at the interval few, and so its confidence nearly honest.
     count = std::min({taken / 2 + 1, most_samples - taken,
                       (settings.max_seconds - state.sampling_seconds) / state.cost_seconds});

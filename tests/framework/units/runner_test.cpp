@@ -10,14 +10,14 @@ namespace {
 
 // The size of each round for a kernel whose samples alternate between two times.
 std::vector<std::size_t> rounds_for(double seconds, double spread,
-                                    const SamplingSettings& measure = {}) {
+                                    const SamplingSettings& measure = {}, double ms = 1) {
   SamplingState state{.cost_seconds = seconds, .seconds_left = 600 - seconds};
   std::vector<std::size_t> sizes;
   while (const std::size_t size = next_round_size(measure, state)) {
     sizes.push_back(size);
     ++state.rounds;
     for (std::size_t i = 0; i < size; ++i) {
-      state.times_ms.push_back(1 + spread * static_cast<double>(state.times_ms.size() % 2));
+      state.times_ms.push_back(ms + spread * static_cast<double>(state.times_ms.size() % 2));
       state.sampling_seconds += seconds;
       state.seconds_left -= seconds;
     }
@@ -34,6 +34,12 @@ TEST_CASE("slow kernels get few samples, and none that would pass the time-out")
   CHECK(rounds_for(1e-4, 0, {.samples = 2}) == Sizes{1, 1});
   // Three seconds' worth, since this one never settles.
   CHECK(rounds_for(0.046875, 0.5) == Sizes{5, 5, 5, 8, 12, 18, 11});
+}
+
+TEST_CASE("sampling does not pursue a median beyond one tick of a GPU's clock") {
+  CHECK(rounds_for(1e-4, 32e-6, {}, 1e-3).size() == least_rounds);
+  CHECK(rounds_for(1e-4, 128e-6, {}, 1e-3).size() > least_rounds);
+  CHECK(rounds_for(1e-4, 2e-6, {}, 5e-6).size() > least_rounds);
 }
 
 TEST_CASE("GPU steps run side by side") {
