@@ -14,7 +14,7 @@ namespace ksweep::graph {
 namespace {
 
 // Raise this when the entries' layout, or the meaning of any input, changes.
-constexpr int cache_version = 5;
+constexpr int cache_version = 6;
 constexpr size_t smallest_cached_file = size_t{4} << 20;
 constexpr uint64_t default_megabytes = 4096;
 constexpr const char* entry_extension = ".ksweep-graph";

@@ -26,7 +26,7 @@ constexpr Named named_formats[] = {
     {".sg", read_serialized},    {".wsg", read_serialized}, {".mtx", read_matrix_market},
     {".mm", read_matrix_market}, {".gr", read_dimacs},      {".col", read_dimacs},
     {".clq", read_dimacs},       {".dimacs", read_dimacs},  {".graph", read_metis},
-    {".metis", read_metis},      {".el", read_edge_list},   {".wel", read_edge_list},
+    {".metis", read_metis},      {".el", read_edge_list},   {".wel", read_weighted_edge_list},
     {".edges", read_table},      {".edgelist", read_table}, {".adjlist", read_adjacency_list},
 };
 

@@ -39,9 +39,14 @@ bool names_relation(const Field& name) {
   return is_among(role(name), {"rel", "predicate"}) || role(name).starts_with("relation");
 }
 
+constexpr std::string_view source_words[] = {"source", "src", "from", "origin", "sender"};
+constexpr std::string_view target_words[] = {"target", "dst", "dest",     "destination", "tgt",
+                                             "trg",    "to",  "receiver", "recipient"};
+
+template <size_t sources, size_t targets>
 std::optional<ColumnPair> find_roles(const Row& header,
-                                     std::initializer_list<std::string_view> source_names,
-                                     std::initializer_list<std::string_view> target_names) {
+                                     const std::string_view (&source_names)[sources],
+                                     const std::string_view (&target_names)[targets]) {
   for (const std::string_view source_name : source_names) {
     const auto source = find_role(header, source_name);
     if (!source) continue;
@@ -70,15 +75,16 @@ bool are_default_names(std::span<const Field> header) {
          });
 }
 
+std::span<const Field> named_columns(const Row& header) {
+  const bool ends_with_series = header.size() > 2 && header.back().text == "0";
+  return std::span(header).first(header.size() - (ends_with_series ? 1 : 0));
+}
+
 std::optional<ColumnPair> named_ends(const Row& header) {
   // An arc goes from its tail to its head, but a knowledge graph's triple the other way.
   const bool is_triple = std::ranges::any_of(header, names_relation);
   auto ends = find_roles(header, {is_triple ? "head" : "tail"}, {is_triple ? "tail" : "head"});
-  if (!ends) {
-    ends = find_roles(
-        header, {"source", "src", "from", "origin", "sender"},
-        {"target", "dst", "dest", "destination", "tgt", "trg", "to", "receiver", "recipient"});
-  }
+  if (!ends) ends = find_roles(header, source_words, target_words);
   if (!ends) ends = find_roles(header, {"subject"}, {"object"});
   if (!ends) ends = find_roles(header, {"u"}, {"v"});
   if (!ends) ends = find_roles(header, {"row", "rows"}, {"col", "cols", "column"});
@@ -103,6 +109,19 @@ std::optional<ColumnPair> paired_ends(const Row& header) {
   return find_roles(header, {"start"}, {"end"});
 }
 
+bool point_from_to(const Field& source, const Field& target) {
+  const std::string one = plain(source);
+  const std::string other = plain(target);
+  const auto differ_in = [&](std::string_view from, std::string_view to) {
+    const size_t place = one.find(from);
+    return place != std::string::npos && std::string(one).replace(place, from.size(), to) == other;
+  };
+  return differ_in("start", "end") || std::ranges::any_of(source_words, [&](std::string_view from) {
+           return std::ranges::any_of(target_words,
+                                      [&](std::string_view to) { return differ_in(from, to); });
+         });
+}
+
 std::optional<size_t> named_weight(const Row& header) {
   for (const std::string_view name : weight_names) {
     if (const auto column = find_role(header, name)) return column;
@@ -114,7 +133,14 @@ std::optional<std::string_view> attribute_value(std::string_view attributes,
                                                 std::string_view name) {
   for (const char quote : {'\'', '"'}) {
     const std::string key = fmt::format("{0}{1}{0}:", quote, name);
-    const size_t start = attributes.find(key);
+    size_t start = attributes.find(key);
+    // An attribute may be a dict with the same key.
+    const auto is_nested = [&] {
+      const std::string_view before = attributes.substr(0, start);
+      return std::ranges::count(before, '{') > std::ranges::count(before, '}') + 1;
+    };
+    if (start != std::string_view::npos && is_nested()) start = attributes.rfind(key);
+    if (start != std::string_view::npos && is_nested()) continue;
     if (start == std::string_view::npos) continue;
     attributes.remove_prefix(start + key.size());
     attributes = attributes.substr(0, attributes.find_first_of(",})"));
@@ -134,5 +160,7 @@ bool has_own_meaning(const Field& name) {
 bool names_row_id(const Field& name) {
   return is_among(plain(name), {"id", "edge", "edgeid", "link", "linkid"});
 }
+
+bool ends_in_id(const Field& name) { return plain(name).ends_with("id"); }
 
 }  // namespace ksweep::graph

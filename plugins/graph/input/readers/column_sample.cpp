@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t sampled_rows = 4096;
 constexpr size_t fewest_rows_of_key = 3;
+constexpr size_t fewest_rows_of_tree = 5;
 constexpr size_t fewest_rows_of_order = 10;
 
 uint64_t name_of(const Row& row, size_t column) {
@@ -101,7 +102,9 @@ bool ColumnSample::is_path() const {
     }
     return true;
   };
-  return follows(1) && !follows(2);
+  const bool may_hold_parents = rows() >= fewest_rows_of_tree && distinct_[2].size() > 1 &&
+                                std::ranges::equal(cells_[2], cells_[1], std::less());
+  return follows(1) && !follows(2) && !may_hold_parents;
 }
 
 bool ColumnSample::is_star(ColumnPair pair) const {

@@ -31,7 +31,8 @@ class ColumnSample {
 
   // Whether each row has a value of its own there, as a row number does.
   bool is_key(size_t column) const;
-  // Whether the first two columns are 1 2, 2 3, and so on, and the second and third are not.
+  // Whether the first two columns are 1 2, 2 3, and so on, and the second and third are neither
+  // that nor a tree's vertices and their parents.
   bool is_path() const;
   bool is_star(ColumnPair pair) const;
 

@@ -32,7 +32,8 @@ std::vector<size_t> possible_ends(const Layout& layout) {
   return columns;
 }
 
-// The pair that the header hints at, or else the first that is no column of row ids.
+// The pair that the header hints at, or else the first that is no column of row ids. In a table of
+// id, parent_id and depth, the id is an end.
 ColumnPair likeliest_ends(const Layout& layout, const std::vector<size_t>& possible,
                           const ColumnSample& sample) {
   const auto paired = paired_ends(layout.header);
@@ -41,9 +42,10 @@ ColumnPair likeliest_ends(const Layout& layout, const std::vector<size_t>& possi
       std::ranges::all_of(possible,
                           [&](size_t i) { return i >= paired->first || sample.is_key(i); }))
     return *paired;
-  const bool starts_with_ids = possible.size() > 2 && !layout.header.empty() &&
-                               names_row_id(layout.header[possible[0]]) &&
-                               (sample.rows() < 3 || sample.is_key(possible[0]));
+  const bool starts_with_ids =
+      possible.size() > 2 && !layout.header.empty() && names_row_id(layout.header[possible[0]]) &&
+      (!ends_in_id(layout.header[possible[1]]) || ends_in_id(layout.header[possible[2]])) &&
+      (sample.rows() < 3 || sample.is_key(possible[0]));
   const size_t first = starts_with_ids ? 1 : 0;
   return {possible[first], possible[first + 1]};
 }
@@ -116,6 +118,31 @@ void refuse_other_shapes(const Layout& layout) {
     ask(layout, "this looks like an adjacency matrix; if it is one, save an edge a row", "1:2");
 }
 
+// "[1, 2]", "{'a', 'b'}", "{'weight': 2}", or numbers such as "1,2" and "1 2".
+bool holds_several(std::string_view cell) {
+  if (cell.starts_with('[') || cell.starts_with('{')) {
+    return cell.size() == 2 || cell.find_first_of(",'") != std::string_view::npos;
+  }
+  return cell.find_first_not_of("0123456789,;| ") == std::string_view::npos &&
+         cell.find_first_of(",;| ") != std::string_view::npos && !may_mark_thousands(cell, ',') &&
+         !may_mark_thousands(cell, ' ');
+}
+
+// A list would pass for one vertex's name. If both ends have that form, they are such names.
+void refuse_lists(const Layout& layout, ColumnPair ends) {
+  const auto find_in = [&](size_t column) {
+    return std::ranges::find_if(layout.first_rows, [&](const SampledRow& row) {
+      return column < row.fields.size() && holds_several(row.fields[column].text);
+    });
+  };
+  const auto row = find_in(ends.second);
+  if (row == layout.first_rows.end() || find_in(ends.first) != layout.first_rows.end()) return;
+  ask(layout,
+      fmt::format("{} looks like a list, not one vertex; if it is one, save an edge a row",
+                  shown(row->fields[ends.second].text)),
+      as_option(ends));
+}
+
 void set_weight(const Layout& layout, size_t column, Columns& columns) {
   columns.weight = column;
   if (kind_of(layout.first_rows, column) != Kind::attributes) return;
@@ -129,6 +156,16 @@ void set_weight(const Layout& layout, size_t column, Columns& columns) {
 
 void find_weight(const Layout& layout, Columns& columns) {
   if (const auto named = named_weight(layout.header)) return set_weight(layout, *named, columns);
+  // A multigraph's keys stand between the ends and the data.
+  if (layout.header.empty() && layout.width == 4 && columns.target == 1) {
+    if (kind_of(layout.first_rows, 3) == Kind::attributes) return set_weight(layout, 3, columns);
+    const auto zeros = std::ranges::count_if(layout.first_rows, [](const SampledRow& row) {
+      return row.fields.size() > 2 && row.fields[2].text == "0";
+    });
+    if (zeros * 2 > std::ssize(layout.first_rows))
+      ask(layout, "column 3 is mostly 0, as a multigraph's keys are, and may hold no weights",
+          "1:2:4");
+  }
   std::vector<size_t> amounts;
   for (size_t column = 0; column < std::max<size_t>(layout.width, 3); ++column) {
     const bool is_named_otherwise =
@@ -209,10 +246,18 @@ Columns find_columns(const Layout& layout, bool come_first, bool weighted) {
         });
     if (!is_ragged && (!come_first || layout.width != 4)) refuse_other_shapes(layout);
     const bool is_networkx = layout.width == 3 && kind_of(layout.first_rows, 2) == Kind::attributes;
-    const bool is_fixed = is_ragged || ((come_first || is_networkx) && layout.header.empty() &&
-                                        kind_of(layout.first_rows, 1) != Kind::other);
+    const auto is_real = [&](size_t column) {
+      return kind_of(layout.first_rows, column) == Kind::real;
+    };
+    const bool is_fixed =
+        is_ragged || ((come_first || is_networkx) && layout.header.empty() &&
+                      kind_of(layout.first_rows, 1) != Kind::other && is_real(0) == is_real(1));
     ends = is_fixed ? ColumnPair{0, 1} : ends_by_data(layout);
   }
+  if (!layout.header.empty() &&
+      point_from_to(layout.header[ends->second], layout.header[ends->first]))
+    std::swap(ends->first, ends->second);
+  refuse_lists(layout, *ends);
   Columns columns{ends->first, ends->second};
   if (weighted) find_weight(layout, columns);
   return columns;

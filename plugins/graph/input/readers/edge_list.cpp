@@ -66,14 +66,34 @@ std::vector<std::string> names_among(std::vector<std::string> parts) {
   return parts;
 }
 
+// pandas and R put them before the format's own columns. A tree's vertices may count up too, each
+// followed by its parent.
+bool starts_with_row_numbers(const Layout& layout, size_t own_columns) {
+  constexpr size_t fewest_rows = 4;
+  const Rows rows = layout.first_rows;
+  if (!layout.header.empty() || layout.width <= own_columns || rows.size() < fewest_rows)
+    return false;
+  const uint64_t first = to_id(rows[0].fields[0].text) == 0 ? 0 : 1;
+  bool is_tree = true;
+  for (uint64_t number = first; const auto& [line, fields] : rows) {
+    if (fields.size() < 2 || to_id(fields[0].text) != number) return false;
+    is_tree = is_tree && to_id(fields[1].text).value_or(number) < number;
+    ++number;
+  }
+  return !is_tree;
+}
+
 class EdgeListReader {
  public:
-  EdgeListReader(std::string_view text, const LoadOptions& options, bool ends_come_first)
+  // `own_columns` is how many the format has, if it puts the ends first.
+  EdgeListReader(std::string_view text, const LoadOptions& options,
+                 std::optional<size_t> own_columns)
       : preamble_(read_preamble(text)),
         given_(split_columns(options.columns)),
         layout_(find_layout(text, names_among(given_))),
         weighted_(options.weighted),
-        is_plain_(ends_come_first || preamble_.konect),
+        is_plain_(preamble_.konect ||
+                  (own_columns && !starts_with_row_numbers(layout_, *own_columns))),
         columns_(given_.empty()
                      ? find_columns(layout_, is_plain_, weighted_ && !preamble_.unweighted)
                      : given_columns(layout_, given_, weighted_)),
@@ -339,11 +359,15 @@ class EdgeListReader {
 }  // namespace
 
 RawGraph read_edge_list(std::string_view text, const LoadOptions& options) {
-  return EdgeListReader(text, options, true).read();
+  return EdgeListReader(text, options, 2).read();
+}
+
+RawGraph read_weighted_edge_list(std::string_view text, const LoadOptions& options) {
+  return EdgeListReader(text, options, 3).read();
 }
 
 RawGraph read_table(std::string_view text, const LoadOptions& options) {
-  return EdgeListReader(text, options, false).read();
+  return EdgeListReader(text, options, std::nullopt).read();
 }
 
 }  // namespace ksweep::graph

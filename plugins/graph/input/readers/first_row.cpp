@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "hash.hpp"
 #include "readers/column_names.hpp"
 #include "readers/text.hpp"
 #include "support/text.hpp"
@@ -11,6 +12,7 @@ namespace ksweep::graph {
 namespace {
 
 constexpr uint64_t fewest_rows_under_header = 8;
+constexpr uint64_t fewest_rows_of_shuffle = 40;
 
 struct Sizes {
   uint64_t vertices, edges;
@@ -45,6 +47,31 @@ bool occurs_once(const RawGraph& raw, const Field& name) {
   return vertex && count_ends(raw, [wanted = *vertex](Vertex v) { return v == wanted; }) == 1;
 }
 
+// Whether the rows below the first have each arc's reverse too, as far as a sum can tell.
+bool lists_both_ways(const Row& first_row, const RawGraph& raw) {
+  const auto skew = [](uint64_t from, uint64_t to) { return mix_bits(from) - mix_bits(to); };
+  const auto from = raw.names.find(first_row[0].unescaped());
+  const auto to = raw.names.find(first_row[1].unescaped());
+  if (!from || !to) return false;
+  uint64_t total = 0;
+  for (const EdgeBatch& batch : raw.batches) {
+    for (const Edge edge : batch.edges) total += skew(edge.from, edge.to);
+  }
+  return total == skew(*from, *to);
+}
+
+// A list that starts with the edge 0 1 is sorted, or numbers its vertices as it meets them.
+bool is_shuffled(Rows rows) {
+  const auto id = [](const SampledRow& row, size_t column) {
+    return column < row.fields.size() ? to_id(row.fields[column].text).value_or(0) : 0;
+  };
+  const auto rises = [&](size_t column) {
+    return std::ranges::is_sorted(rows, {}, [&](const SampledRow& row) { return id(row, column); });
+  };
+  return rows.size() >= fewest_rows_of_shuffle && !rises(0) && !rises(1) &&
+         std::min(id(rows[1], 0), id(rows[1], 1)) > 2;
+}
+
 // pandas writes 0,1 above columns that have no names, but many graphs start so too.
 bool may_be_pandas_header(const Layout& layout, const RawGraph& raw) {
   const Rows rows = layout.first_rows;
@@ -61,6 +88,7 @@ bool may_be_pandas_header(const Layout& layout, const RawGraph& raw) {
   if (layout.width > 2 && (is_repeated || rows[1].line.find('.') != std::string_view::npos))
     return true;
   if (count >= raw.names.count && occurs_once(raw, rows[0].fields[0])) return true;
+  if (is_shuffled(rows)) return true;
   const bool goes_on = layout.width == 2 && (is_edge(rows[1], 0, 2) || is_edge(rows[1], 1, 2));
   return layout.separator != ' ' && count >= fewest_rows_under_header && !goes_on;
 }
@@ -71,7 +99,10 @@ bool counts_the_rest(const Layout& layout, const RawGraph& raw, bool is_answered
   const std::string_view line = layout.first_rows[0].line;
   const std::optional<Sizes> sizes = to_sizes(line);
   const uint64_t rows = count_edges(raw.batches);
-  if (!sizes || sizes->edges != rows - 1 || rows < 3 || !raw.names.words.empty()) return false;
+  if (!sizes || rows < 3 || !raw.names.words.empty()) return false;
+  if (sizes->edges != rows - 1 &&
+      (sizes->edges * 2 != rows - 1 || !lists_both_ways(layout.first_rows[0].fields, raw)))
+    return false;
   const auto last = raw.names.find(std::to_string(sizes->vertices));
   if (!last) return false;
   const bool is_own_end_higher = !sizes->is_square && sizes->edges > sizes->vertices;
@@ -122,12 +153,13 @@ void doubt_first_row(const Layout& layout, const Columns& columns, RawGraph& raw
   const Field& source = row[columns.source];
   const Field& target = row[columns.target];
   const uint64_t rows = count_edges(raw.batches);
+  const auto has_digit = [](const Field& name) { return std::ranges::any_of(name.text, is_digit); };
   std::string names = "0:1";
   bool is_likely = false;
   if (are_default_names(row) && line[0] != '(') {
     is_likely = may_be_pandas_header(layout, raw);
     if (!is_likely && layout.separator == ' ') return;
-  } else if (std::ranges::none_of(line, is_digit) && occurs_once(raw, source) &&
+  } else if (std::ranges::none_of(named_columns(row), has_digit) && occurs_once(raw, source) &&
              occurs_once(raw, target)) {
     names = fmt::format("{}:{}", printable(source.text), printable(target.text));
     is_likely = rows * 2 > raw.names.count;

@@ -117,9 +117,10 @@ bool is_header(const Row& row, Rows below) {
     return !below[0].fields[0].text.empty();
   if (are_default_names(row))
     return !has_numbers_below(0) && !has_numbers_below(1) && !recurs(row, below);
-  if (std::ranges::any_of(row, is_number)) return false;
+  const std::span<const Field> names = named_columns(row);
+  if (std::ranges::any_of(names, is_number)) return false;
   if (named && row[named->first].text.size() > 1) return true;
-  for (size_t column = 0; column < row.size(); ++column) {
+  for (size_t column = 0; column < names.size(); ++column) {
     if (!row[column].text.empty() && has_numbers_below(column)) return !recurs(row, below);
   }
   const auto ends = named ? named : paired_ends(row);

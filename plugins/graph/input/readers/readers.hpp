@@ -17,6 +17,7 @@ RawGraph read_matrix_market(std::string_view text, const LoadOptions& options);
 RawGraph read_metis(std::string_view text, const LoadOptions& options);
 RawGraph read_serialized(std::string_view bytes, const LoadOptions& options);
 RawGraph read_table(std::string_view text, const LoadOptions& options);
+RawGraph read_weighted_edge_list(std::string_view text, const LoadOptions& options);
 
 // Whether the content starts as the format does.
 bool starts_as_adjacency_list(std::string_view text);

@@ -46,6 +46,7 @@ TEST_CASE("a doubt shows the first rows and the remedy") {
       {"a.csv", "who,whom\nAnn,Bo\nBo,Cy\nCy,Ann\n", ":1: 'who,whom' may be a header or an edge"},
       {"a.csv", "0,1\n1,2\n2,3\n3,1\n", ":1: '0,1' may be a header or an edge"},
       {"a.csv", "Id,Label\n1,ash\n2,elm\n3,fir\n", ":1: columns 'Id' and 'Label' have few names"},
+      {"a.el", "0.5 1 2\n0.7 2 3\n0.5 3 1\n", ":1: other columns look more like the ends"},
       {"a.txt", "0 1 1 2\n1 0 2 1\n", ":1: the edges may stand side by side"},
       {"a.txt", "#ash elm\nelm fir\n", ":1: '#ash elm' may be a comment or an edge"},
       {"out.a", "% sym dynamic\n1 2 +1 5\n1 2 -1 6\n", ":3: this row removes an edge"},
@@ -54,8 +55,85 @@ TEST_CASE("a doubt shows the first rows and the remedy") {
   });
 }
 
+TEST_CASE("row numbers are no ends, whatever the file's name or the graph's shape") {
+  const std::string tree = "0 1 0\n1 2 0\n2 3 1\n3 4 1\n4 5 2\n";
+  check_refused({
+      {"a.txt", tree, ":1: column 1 may number the rows"},
+      {"a.txt", " source target\n" + tree, ":2: column 1 may number the rows"},
+      {"a.el", "0 5 6\n1 6 7\n2 7 5\n3 5 8\n", ":1: column 1 may number the rows"},
+      {"a.wel", "1 5 6 2\n2 6 7 2\n3 7 5 2\n4 5 8 2\n5 6 8 1\n6 7 8 3\n",
+       ":1: column 1 may number the rows"},
+      {"a.csv", "id,parent_id,size\n1,0,2\n2,0,1\n3,1,2\n4,2,1\n", ":1: column 'id' may number"},
+  });
+  check_accepted({
+      {"a.el", "1 0 5\n2 0 5\n3 1 2\n4 1 7\n", "0-1 0-2 1-3 1-4"},
+      {"a.wel", tree, "0-1 1-2 2-3 3-4 4-5"},
+      {"a.el", "1 2 1\n2 3 1\n3 4 1\n4 5 1\n5 6 1\n", "1-2 2-3 3-4 4-5 5-6"},
+      {"a.csv", "id,ego_id,alter_id\n1,7,8\n2,8,9\n3,9,7\n", "7-8 7-9 8-9"},
+  });
+}
+
+TEST_CASE("the names that pandas makes up are no edge") {
+  std::string shuffled = "0\t1\n";
+  std::string sorted = shuffled;
+  for (int row = 1; row < 50; ++row) {
+    shuffled += fmt::format("{}\t{}\n", row * 7 % 23, row * 11 % 19);
+    sorted += fmt::format("{}\t{}\n", 3 + row / 2, row * 11 % 19);
+  }
+  check_refused({
+      {"a.tsv", shuffled, ":1: '0\\t1' may be a header or an edge"},
+      {"a.csv", "who,whom,0\nAnn,Bo,2\nBo,Cy,1\nCy,Ann,1\n", ":1: 'who,whom,0' may be a header"},
+  });
+  const Scratch scratch;
+  CHECK_NOTHROW(graph::load_graph(scratch.write("a.tsv", sorted)));
+  check_accepted({
+      {"a.csv", "source,target,0\nAnn,Bo,2\nBo,Cy,1\n", "Ann-Bo:2 Bo-Cy:1", weighted},
+      {"a.csv", "a,b,0\n1,2,5\n2,3,7\n", "1-2:5 2-3:7", weighted},
+      {"a.csv", "Ann,Bo,0\nBo,Cy,1\n", "Ann-Bo:0 Bo-Cy:1", weighted},
+  });
+}
+
+TEST_CASE("arcs point as their columns' names say") {
+  for (const std::string header :
+       {"to_station,from_station", "ip_dst,ip_src", "EndStop,StartStop"}) {
+    check_accepted(
+        {{"a.csv", header + "\n1,2\n2,3\n3,1\n", "1>3 2>1 3>2", directed, "columns 2 and 1"}});
+  }
+  check_accepted({{"a.csv", "from_station,to_station\n1,2\n2,3\n3,1\n", "1>2 2>3 3>1", directed}});
+}
+
+TEST_CASE("neither a multigraph's key nor an inner dict gives the weight") {
+  check_accepted({
+      {"a.wel", "1 2 0 {'weight': 4}\n1 2 1 {'weight': 3}\n", "1-2:3", weighted},
+      {"a.txt", "1 2 {'old': {'weight': 9}, 'weight': 4}\n", "1-2:4", weighted},
+      {"a.txt", "1 2 {'old': {'weight': 9}}\n", "1-2:1", weighted},
+  });
+  check_refused(
+      {{"a.wel", "1 2 0 4.5\n2 3 0 1.5\n1 2 1 2.5\n", ":1: column 3 is mostly 0", weighted}});
+}
+
+TEST_CASE("a list of neighbours is not taken for one vertex") {
+  check_refused({
+      {"a.csv", "source,target\n0,\"[1, 2]\"\n1,[2]\n", ":1: '[1, 2]' looks like a list"},
+      {"a.csv", "source,target\na,['b']\nb,[]\n", ":1: '['b']' looks like a list"},
+      {"a.tsv", "0\t1,2\n1\t2\n2\t0\n", ":1: '1,2' looks like a list"},
+      {"a.el", "0 1\n1 {}\n1 0\n2 0\n", ":1: '{}' looks like a list"},
+  });
+  check_accepted({
+      {"a.csv", "from,to\nAnn,[deleted]\n", "Ann-[deleted]"},
+      {"a.tsv", "from\tto\n[0, 0]\t[0, 1]\n", "[0, 0]-[0, 1]"},
+      {"a.csv", "from,to\na,\"[1, 2]\"\n", "[1, 2]-a", columns("from:to")},
+  });
+}
+
 TEST_CASE("the numbers of vertices and edges may come first") {
   check_accepted({
+      {"a.txt",
+       "4 6\n0 1\n0 2\n0 3\n1 0\n1 2\n1 3\n2 0\n2 1\n2 3\n3 0\n3 1\n3 2\n",
+       "0-1 0-2 0-3 1-2 1-3 2-3",
+       {},
+       "took '4 6' as the numbers"},
+      {"a.txt", "3 1\n1 2\n2 3\n", "1-2 1-3 2-3"},
       {"a.el", "3 5\n1 2\n2 1\n2 3\n3 2\n1 3\n", "1-2 1-3 2-3", {}, "took '3 5' as the numbers"},
       {"a.txt", "4 2\n0 1 2.5\n1 3 4.5\n", "0-1:2.5 1-3:4.5 2", weighted},
       {"a.txt", "3\n2\n1,2\n2,1\n", "1-2 3"},
