@@ -265,6 +265,15 @@ Restriction::Binding SweepSpace::binding_of(const std::string& name) const {
     return binding;
   };
   const auto count = [](std::int64_t number) { return number != 0 ? Operand(number) : Operand(); };
+  // A parameter that the sweep gives, such as a GPU kernel's `threads`, hides the trial's own name.
+  if (std::ranges::count(sweep_->params, name, &Axis::name) != 0 ||
+      std::ranges::count(launch_names(), name) == 0) {
+    const std::size_t param = std::ranges::find(params_, name, &ParamAxis::name) - params_.begin();
+    if (param == params_.size()) return {};
+    return along(param, [&](const Coordinates& at) {
+      return operand_of(value(param, at).written, shared_->texts);
+    });
+  }
   if (name == "kernel") return {{std::string_view(offer_.kernel->name)}};
   if (name == "variant") return {{std::string_view(offer_.variant->name)}};
   if (name == "device")
@@ -280,17 +289,10 @@ Restriction::Binding SweepSpace::binding_of(const std::string& name) const {
                       std::back_inserter(binding.dimensions));
     return {{}, binding.dimensions, Source::threads};
   }
-  if (std::ranges::count(launch_names(), name) != 0) {
-    const bool is_block = name.starts_with("block");
-    return along(axis_of(is_block ? Launch::block : Launch::grid), [&](const Coordinates& at) {
-      const Shape shape = is_block ? block(at) : grid(at);
-      return count(name.back() == 'x' ? shape.x : name.back() == 'y' ? shape.y : shape.z);
-    });
-  }
-  const std::size_t param = std::ranges::find(params_, name, &ParamAxis::name) - params_.begin();
-  if (param == params_.size()) return {};
-  return along(param, [&](const Coordinates& at) {
-    return operand_of(value(param, at).written, shared_->texts);
+  const bool is_block = name.starts_with("block");
+  return along(axis_of(is_block ? Launch::block : Launch::grid), [&](const Coordinates& at) {
+    const Shape shape = is_block ? block(at) : grid(at);
+    return count(name.back() == 'x' ? shape.x : name.back() == 'y' ? shape.y : shape.z);
   });
 }
 

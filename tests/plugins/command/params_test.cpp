@@ -83,6 +83,15 @@ TEST_CASE_METHOD(Echo, "a sweep from --set is restricted and resumed as one from
              contains("1 trial to run, 2 already done"));
 }
 
+TEST_CASE_METHOD(Echo, "where sees a parameter that has the name of a trial's own setting") {
+  const std::string name = GENERATE("threads", "block_x", "kernel");
+  INFO(name);
+  CHECK_THAT(
+      sweep("v = 1\n" + name + " = [3, 5000, 7000]", {"--dry-run"}, "where = '" + name + " > 4096'")
+          .err,
+      contains("2 trials would run"));
+}
+
 TEST_CASE("rows that hold a number as text go on matching") {
   const Echo echo;
   const std::string keys = GENERATE("", "tune = 'v'");
