@@ -94,13 +94,15 @@ def bind(
     """The call with the `known` values that the function names, and those names.
 
     `**keywords` gets those of `rest`. A function that names nothing known, such as torch.matmul,
-    gets those of `inputs` in order.
+    gets those of `inputs` in order, and those of `rest` that it takes.
     """
     listed = parameters_of(function)
     named = [one for one in listed or [] if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
     needed = [one.name for one in named if one.default is one.empty]
     if listed is None or (inputs and needed and known.keys().isdisjoint(needed)):
-        return functools.partial(function, *(known[name] for name in inputs)), set(inputs)
+        taken = {name: known[name] for name in rest if takes(function, name)}
+        call = functools.partial(function, *(known[name] for name in inputs), **taken)
+        return call, {*inputs, *taken}
     if missing := [name for name in needed if name not in known]:
         raise KsweepError(
             f"{name_of(function)} takes '{missing[0]}', but there is only {', '.join(known)}"

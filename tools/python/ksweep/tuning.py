@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -82,6 +83,13 @@ def tune(
             raise KsweepError(f"{key} is among both the sizes and the params; keep one")
         if not any(takes(function, key) for function in functions.values()):
             raise KsweepError(f"no variant takes {key}; name it as an argument, or take **params")
+    condition = _condition(where)
+    users = [inputs, reference, *functions.values(), *filter(None, [work])]
+    for key, axis in size_axes.items():
+        is_used = key in re.findall(r"\w+", condition or "")
+        is_used = is_used or any(takes(function, key) for function in users)
+        if len(axis.stored) > 1 and not is_used:
+            raise KsweepError(f"nothing takes the size {key}; name it as an argument of `inputs`")
     devices = [device] if isinstance(device, str) else list(device or [_usual_device()])
     devices = ["gpu" if one == "cuda" else one for one in devices]
     if "cpu" not in devices and "numpy" in map(annotated_library, functions.values()):
@@ -91,7 +99,7 @@ def tune(
         "kernel": name,
         "devices": devices,
         "params": {key: axis.stored for key, axis in (size_axes | param_axes).items()},
-        "where": _condition(where),
+        "where": condition,
     }
     job = Job(
         name=name,

@@ -80,6 +80,18 @@ class TuningTest(ScratchTest):
         self.assertEqual(set(trials["tags"]), {'{"note":"a=b"}'})
         self.assertEqual(sorted(winner["params"]["n"] for winner in result.best), [10, 20])
 
+    def test_a_variant_with_its_own_names_for_the_inputs_gets_its_params_too(self):
+        def optional(array, factor=3):
+            return factor * array
+
+        def keywords(array, **params):
+            return params.get("factor", 3) * array
+
+        settings = {"inputs": inputs, "reference": triples, "params": {"factor": [3, 4]}}
+        trials = self.tune([optional, keywords], **settings).frame
+        verdicts = sorted(zip(trials["factor"], trials["status"], strict=True))
+        self.assertEqual(verdicts, [(3, "ok")] * 2 + [(4, "wrong")] * 2)
+
     def test_other_problems_of_the_same_name_are_kept_apart(self):
         self.tune(negates, inputs=inputs, reference=lambda x: 0 - x, name="job")
         self.tune(triples, inputs=inputs, reference=lambda x: x + x + x, name="job")
@@ -136,6 +148,7 @@ class TuningTest(ScratchTest):
         lock = threading.Lock()
         faults = {
             "no variant takes BLOK": {"variants": triples, "params": {"BLOK": 1}},
+            "nothing takes the size N": {"variants": triples, "sizes": {"n": 1, "N": [1, 2]}},
             "A is an empty list": {"params": {"A": []}},
             "among both the sizes and the params": {"params": {"n": 1}},
             "two variants have the same name": {"variants": [triples, triples]},
@@ -164,5 +177,7 @@ class TuningTest(ScratchTest):
         self.assert_verdicts(
             result, {"f": "error: <lambda> takes 'y', but there is only n, x, out"}
         )
+        result = self.tune({"f": lambda x: list(3 * x)}, inputs=inputs, reference=triples)
+        self.assert_verdicts(result, {"f": "wrong: it returns a list"})
         result = self.tune(negates, inputs=lambda: {"x": [np.ones(3)]}, reference=triples)
         self.assert_verdicts(result, {"negates": "error: .*the input x is a list"})

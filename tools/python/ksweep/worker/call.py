@@ -68,6 +68,8 @@ class Call:
                 arrays.poison(answer, arrays.layout_of(answer, name))
 
     def _adopt(self, answer: Any) -> Any:
+        if isinstance(answer, list) and not self._writes_all:
+            raise WrongAnswer("it returns a list; return an array, or a tuple for several outputs")
         array = as_array(answer)
         if array is None and hasattr(answer, "__dlpack__"):
             # Another library's may be immutable, so it is not poisoned itself.
