@@ -80,9 +80,15 @@ class Row {
  private:
   bool qualifies(const Link& link) const { return !worst || comes_first(link, *worst); }
 
-  // With the largest hub, or with a twin.
+  // With the largest hub that is no neighbour, or with a twin.
   double best_score(Vertex a) const {
-    if (question_.uses_degrees()) return question_.link(a, question_.by_degree[0], 0).score;
+    if (question_.uses_degrees()) {
+      // Vertex a itself ends the search at the latest.
+      const auto is_apart = [&](Vertex b) {
+        return !std::ranges::binary_search(graph_.neighbours(a), b);
+      };
+      return question_.link(a, *std::ranges::find_if(question_.by_degree, is_apart), 0).score;
+    }
     std::uint64_t all = 0;
     for (const Vertex v : graph_.neighbours(a)) all += question_.weight(graph_.degree(v));
     return question_.link(a, a, all).score;
