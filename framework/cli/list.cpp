@@ -60,7 +60,10 @@ void print_params(const std::vector<Offer>& offers) {
   for (const Offer& offer : offers) {
     for (const ParamInfo& param : offer.kernel->params) {
       if (!shown.insert(param.name).second) continue;
-      table.add({param.name, param.required ? "(required)" : to_text(param.fallback),
+      table.add({param.name,
+                 param.required      ? "(required)"
+                 : param.is_optional ? ""
+                                     : to_text(param.fallback),
                  allowed_values(param), join(param.variants, ", "), param.help});
     }
   }
