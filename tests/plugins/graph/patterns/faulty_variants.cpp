@@ -7,8 +7,8 @@ namespace ksweep::graph {
 
 // For two wedges in a triangle with a tail: 0-1 1-2 2-0 2-3.
 void subgraphs::add_openmp(Kernel<Problem>& kernel) {
-  const auto add = [&](const char* name, std::uint64_t count, const std::vector<Vertex>& matches) {
-    kernel.cpu(name, [count, matches = matches](Problem& problem, Run& /*run*/) {
+  const auto add = [&](const char* name, std::uint64_t count, std::array<Vertex, 6> matches) {
+    kernel.cpu(name, [=](Problem& problem, Run& /*run*/) {
       problem.count.host[0] = count;
       if (problem.wanted != 0) std::ranges::copy(matches, problem.matches.host.begin());
     });
