@@ -1,10 +1,11 @@
 // First the trial runs as it stands, with the fresh values in its own arrays. If that is wrong, it
 // is prepared again for them. If it is right then, either its preparation read the old input, which
 // is allowed, or its runs kept something of it, which is not. A trial that has never run tells
-// which.
+// which. A trial that is right at once but slow may look its answers up by the input's values.
 #include "worker/fresh_check.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "core/json.hpp"
 #include "core/step_failed.hpp"
@@ -21,10 +22,16 @@ constexpr double least_kept_ms = 0.05;
 // A trial whose warm run takes longer has not kept its work.
 constexpr double longest_repeated_seconds = 1;
 
+// Caches and branch predictors learn an input too, but spare less than this.
+constexpr double least_remembered_ms = 0.2;
+constexpr double least_remembered_factor = 5;
+constexpr std::size_t unseen_inputs = 3;
+
 // How a trial took values that it was not prepared for.
 struct Reaction {
   bool is_right = false;
   bool is_stale = false;  // it gave the answer for the old ones; not always looked at
+  double ms = 0;
 };
 
 class FreshCheck {
@@ -41,9 +48,9 @@ class FreshCheck {
   FreshFindings check(PreparedVariant& trial, Checker& home) {
     OpenProblem& problem = home.problem();
     const std::string configuration = site_.spec.variant + to_json(site_.spec.params);
-    const bool is_tried = !trial.declares_reading_input() &&
-                          !problem.reading_input.contains(configuration) &&
-                          !site_.spec.leaves_out(Stage::reusing_preparation) && fits(problem);
+    const bool is_tried =
+        !trial.declares_reading_input() && !problem.reading_input.contains(configuration) &&
+        !site_.spec.leaves_out(Stage::reusing_preparation) && fit(problem, fresh_.problem());
     const Reaction as_prepared = is_tried ? run_with_fresh_values(trial, home) : Reaction{};
     // The altered input has not moved the answer that the problem expects, but it must move a true
     // one.
@@ -53,7 +60,8 @@ class FreshCheck {
                   "neither its answer nor the expected one changes with the input arrays, so a "
                   "constant would pass; derive both from those arrays"};
     }
-    if (as_prepared.is_right && !problem.has_own_memory()) return {.has_passed = true};
+    if (as_prepared.is_right && !problem.has_own_memory())
+      return charge_remembered_work(as_prepared.ms, trial, home);
 
     FreshFindings found{.reads_input = !is_tried, .is_unsettled = is_tried};
     const Judgement anew = run_prepared_anew();
@@ -86,8 +94,8 @@ class FreshCheck {
                          settings_.spares_reference ? longest_spared_reference_seconds : 0);
   }
 
-  bool fits(OpenProblem& problem) const {
-    Arrays& fresh = fresh_.problem().arrays();
+  bool fit(OpenProblem& problem, OpenProblem& other) const {
+    Arrays& fresh = other.arrays();
     return !site_.ranks.any(!problem.arrays().have_layout_of(fresh, KSWEEP_ROLE_INPUT) ||
                             !problem.arrays().have_layout_of(fresh, KSWEEP_ROLE_OUTPUT));
   }
@@ -107,31 +115,68 @@ class FreshCheck {
            !site_.ranks.any(!judge(checker, trial).is_right());
   }
 
-  // Any failure here costs the worker, so the values need not get back to their places.
-  Reaction run_with_fresh_values(PreparedVariant& trial, Checker& home) {
+  // The trial's arrays keep the outputs of this run, and `other` gets their old ones. Any failure
+  // here costs the worker, so the values need not get back to their places.
+  double run_with_values_of(Arrays& other, PreparedVariant& trial, Checker& home) const {
     // Half-old data can send a right kernel into a loop.
     enter(Stage::reusing_preparation, 10 + 20 * settings_.run_seconds);
     Arrays& own = home.problem().arrays();
-    Arrays& other = fresh_.problem().arrays();
     const Memories& memories = site_.memories;
     other.reset(memories);
     home.reset_own_memory(trial.handle());
     own.exchange(other, memories, true);
     own.exchange(other, memories, false);
-    trial.run();
+    const double ms = trial.run().ms;
     own.exchange(other, memories, false);
     home.require_intact();
+    return ms;
+  }
+
+  Reaction run_with_fresh_values(PreparedVariant& trial, Checker& home) {
+    Arrays& other = fresh_.problem().arrays();
+    Reaction reaction{.ms = run_with_values_of(other, trial, home)};
 
     // Only its own problem can see memory that is no array, so there a change must do.
     const bool is_hidden = home.problem().has_own_memory();
-    Reaction reaction;
     if (is_hidden || (is_altered_ && !settings_.is_weak)) {
       reaction.is_stale = passes(home, trial.handle());
     }
-    own.exchange(other, memories, true);
+    home.problem().arrays().exchange(other, site_.memories, true);
     fresh_.require_intact();
     reaction.is_right = is_hidden ? !reaction.is_stale : passes(fresh_, trial.handle());
     return reaction;
+  }
+
+  // Rival trials of a variant may share its memory, so the fresh values are new only to the first.
+  FreshFindings charge_remembered_work(double fresh_ms, PreparedVariant& trial, Checker& home) {
+    OpenProblem& problem = home.problem();
+    const bool is_slow = fresh_ms > 2000 * settings_.run_seconds + least_remembered_ms;
+    if (!site_.ranks.any(is_slow) && !problem.kept_work_ms.contains(site_.spec.variant))
+      return {.has_passed = true};
+    double least_ms = INFINITY;
+    for (std::size_t i = 0; i < unseen_inputs && least_ms > 0; ++i)
+      least_ms = std::min(least_ms, time_spared_by_repeating(trial, home));
+    if (least_ms == 0) return {.has_passed = true};
+    problem.kept_work_ms[site_.spec.variant] = least_ms;
+    return {.has_passed = true, .reads_input = true};
+  }
+
+  // Between the first and the second run on values that no trial has seen; 0 if it is little.
+  double time_spared_by_repeating(PreparedVariant& trial, Checker& home) const {
+    OpenProblem& problem = home.problem();
+    enter(Stage::making_fresh_input);
+    ProblemSpec spec = problem.spec();
+    spec.seed = scramble(spec.seed, ++problem.unseen_inputs) >> 1;
+    OpenProblem unseen(spec, site_, &problem, is_altered_ ? Alteration::nudged : Alteration::none);
+    Checker(unseen, site_).place_arrays();
+    if (!fit(problem, unseen)) return 0;
+    std::array<double, 2> ms{};
+    for (double& own : ms) {
+      own = run_with_values_of(unseen.arrays(), trial, home);
+      problem.arrays().exchange(unseen.arrays(), site_.memories, true);
+    }
+    const bool is_little = ms[0] <= least_remembered_factor * ms[1] + least_remembered_ms;
+    return site_.ranks.any(is_little) ? 0 : ms[0] - ms[1];
   }
 
   Judgement run_prepared_anew() {

@@ -73,6 +73,7 @@ class OpenProblem {
   std::map<FreshPurpose, FreshInput> fresh_inputs;
   std::set<std::string> reading_input;         // variants, with their parameters
   std::map<std::string, double> kept_work_ms;  // that a variant has left in the problem
+  std::size_t unseen_inputs = 0;               // made so far, each with a seed of its own
   std::optional<double> download_ms;
 
  private:

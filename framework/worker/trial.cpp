@@ -34,7 +34,8 @@ std::vector<Sample> LiveTrial::start(double prune_limit_ms) {
     std::vector<double> times(runs.size());
     std::ranges::transform(runs, times.begin(), &Sample::ms);
     if (is_pruned(times, prune_limit_ms) && !findings_.is_disturbed) return runs;
-    examine(std::ranges::min(times));
+    // One run does not show how much quicker the next will be.
+    if (times.size() > 1) examine(std::ranges::min(times));
   }
   if (site_.spec.measures_energy) measure_energy();
   return runs;

@@ -40,6 +40,13 @@ TEST_CASE("work on input that no seed changes, or that is in no array, gains not
               "multiplies ok0"});
 }
 
+TEST_CASE("answers that are looked up by the input's values are charged, for each rival") {
+  const CostBench bench;
+  bench.run(sweep("kernel = 'remembering'\nparams = { tile = [1, 2] }"),
+            {"--warmup", GENERATE("1", "2")});
+  CHECK(bench.column("SELECT status || (prepare_ms > 5) FROM results") == Texts{"ok1", "ok1"});
+}
+
 TEST_CASE("reuse spreads a preparation over runs, in the ranking and in pruning") {
   const auto outcome_with = [](const std::string& reuse) {
     const CostBench bench;
