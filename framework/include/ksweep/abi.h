@@ -266,7 +266,7 @@ typedef struct ksweep_param {
   uint32_t bounded; /* 1 if min and max hold */
   double min, max;
   /* Text: the allowed values. A path: prefixes, so that with "kron" the value "kron:20" is passed
-   * on as it is. May be NULL. */
+   * on as it is, and with "*" any text that has no dot or slash. May be NULL. */
   const char* const* choices;
   const char* const* variants; /* those that a trial parameter applies to; NULL for all */
   uint32_t flags;
