@@ -61,7 +61,7 @@ ON_EACH_DEVICE(strays, "a run that strays, keeps its answer or lapses once is wr
       bench.verdict("skips_tail"),
       contains("wrong: 3 of 1003 elements are wrong: output1[1000], the worst, is unwritten"));
   CHECK_THAT(bench.verdict("makes_infinity"), contains("output1[7] is inf instead of"));
-  CHECK_THAT(bench.verdict("wrong_in_run_6"), contains("wrong: in run 5: 1 of 1003"));
+  CHECK_THAT(bench.verdict("wrong_in_run_9"), contains("wrong: in run 8: 1 of 1003"));
   for (const char* variant : {"keeps", "keeps_in_problem"}) {
     CHECK_THAT(bench.verdict(variant),
                contains("wrong: on fresh input") && contains("keeps something"));
