@@ -1,9 +1,13 @@
 # Most of a file's time goes to headers and templates that its neighbours need too, so a target's
-# C++ files are compiled together. Call it once the target has all its sources.
+# C++ files are compiled together.
 function(ksweep_compile_in_batches target)
-  if(NOT KSWEEP_UNITY)
-    return()
+  # At the folder's end, when the target has all its sources.
+  if(KSWEEP_UNITY)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL ksweep_make_batches ${target})")
   endif()
+endfunction()
+
+function(ksweep_make_batches target)
   get_target_property(sources ${target} SOURCES)
   get_target_property(folder ${target} SOURCE_DIR)
   set(batched)
