@@ -121,7 +121,7 @@ std::string escape(std::string_view text) {
   const auto is_plain = [](char byte) {
     return byte >= '(' ? byte != '<' && byte != '>' && byte < 0x7F : byte == ' ';
   };
-  if (std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string safe;
   for (const Character& character : characters_of(text)) {
     const std::string spelling = spelling_of(character);

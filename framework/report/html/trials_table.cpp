@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "core/numbers.hpp"
 #include "report/html/markup.hpp"
