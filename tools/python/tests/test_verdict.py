@@ -56,7 +56,7 @@ def cached_by_address(x, out):
 
 
 def flaky(x):
-    return right(x) + (next(runs) == 2)
+    return right(x) + (next(runs) == 3)
 
 
 def clobbers_input(x):
