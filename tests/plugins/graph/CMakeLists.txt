@@ -9,6 +9,14 @@ function(ksweep_add_faulty_plugin kernel folder)
   ksweep_compile_in_batches(faulty_${kernel}_plugin)
 endfunction()
 
+# The current folder's faulty_variants.cpp, for several such plugins.
+function(ksweep_add_faulty_variants name)
+  add_library(${name} OBJECT faulty_variants.cpp)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
+  target_link_libraries(${name} PRIVATE ksweep::graph)
+  target_compile_options(${name} PRIVATE -O0)
+endfunction()
+
 add_subdirectory(input)
 add_subdirectory(support)
 add_subdirectory(paths)

@@ -1,7 +1,4 @@
-add_library(faulty_graph_variants OBJECT faulty_variants.cpp)
-target_include_directories(faulty_graph_variants PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
-target_link_libraries(faulty_graph_variants PRIVATE ksweep::graph)
-target_compile_options(faulty_graph_variants PRIVATE -O0)
+ksweep_add_faulty_variants(faulty_graph_variants)
 foreach(kernel kcore coloring similarity)
   ksweep_add_faulty_plugin(${kernel} faulty-graph-plugins LIBRARIES faulty_graph_variants)
   list(APPEND plugins ${kernel}_plugin faulty_${kernel}_plugin)

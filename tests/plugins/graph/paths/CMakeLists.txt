@@ -1,7 +1,4 @@
-add_library(faulty_path_variants OBJECT faulty_variants.cpp)
-target_include_directories(faulty_path_variants PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
-target_link_libraries(faulty_path_variants PRIVATE ksweep::graph)
-target_compile_options(faulty_path_variants PRIVATE -O0)
+ksweep_add_faulty_variants(faulty_path_variants)
 foreach(kernel bfs sssp)
   ksweep_add_faulty_plugin(${kernel} faulty-path-plugins LIBRARIES faulty_path_variants)
   list(APPEND plugins ${kernel}_plugin faulty_${kernel}_plugin)

@@ -1,7 +1,4 @@
-add_library(faulty_pattern_variants OBJECT faulty_variants.cpp)
-target_include_directories(faulty_pattern_variants PRIVATE ${PROJECT_SOURCE_DIR}/plugins/graph)
-target_link_libraries(faulty_pattern_variants PRIVATE ksweep::graph)
-target_compile_options(faulty_pattern_variants PRIVATE -O0)
+ksweep_add_faulty_variants(faulty_pattern_variants)
 foreach(kernel clique_stars link_prediction subgraphs)
   ksweep_add_faulty_plugin(${kernel} faulty-pattern-plugins LIBRARIES faulty_pattern_variants)
   list(APPEND pattern_plugins ${kernel}_plugin faulty_${kernel}_plugin)
