@@ -12,12 +12,12 @@ namespace {
 
 // Each vertex's heavier neighbours by their ranks, the heaviest first. The few marks that are read
 // most then lie together.
-struct RankedLists {
+struct HeavierRanks {
   Array<Vertex> rank;  // 0 for the heaviest
   Graph heavier;
   Array<Vertex> ranks;
 
-  explicit RankedLists(const Graph& graph)
+  explicit HeavierRanks(const Graph& graph)
       : rank(graph.vertex_count()),
         heavier(heavier_neighbours(graph)),
         ranks(heavier.edge_count()) {
@@ -42,7 +42,7 @@ struct RankedLists {
 
 std::uint64_t count_by_marking(const Graph& graph) {
   constexpr size_t ahead = 4;
-  RankedLists lists(graph);
+  HeavierRanks lists(graph);
   std::uint64_t count = 0;
 #pragma omp parallel reduction(+ : count)
   {
