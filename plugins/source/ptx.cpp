@@ -11,7 +11,8 @@
 namespace ksweep::source {
 namespace {
 
-std::string source_name(const std::string& symbol) {
+// With its parameters' types, unless it is extern "C".
+std::string signature_of(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> demangled(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
                                : nullptr,
@@ -22,7 +23,35 @@ std::string source_name(const std::string& symbol) {
   for (std::size_t at = 0; (at = name.find(unnamed)) != std::string::npos;) {
     name.erase(at, unnamed.size());
   }
-  return name.substr(0, name.find('('));
+  return name;
+}
+
+std::string source_name(const std::string& symbol) {
+  const std::string signature = signature_of(symbol);
+  return signature.substr(0, signature.find('('));
+}
+
+Texts parameter_types(const std::string& symbol) {
+  const std::string signature = signature_of(symbol);
+  if (!signature.ends_with(')')) return {};
+  const std::size_t first = signature.find('(') + 1;
+  return split_outer(signature.substr(first, signature.size() - 1 - first), ',', "([<", ")]>");
+}
+
+// Bits may be passed as integers or vectors on purpose, but one real type is never another.
+void require_same_reals(const Entry& entry, const std::vector<Parameter>& parameters) {
+  const Texts types = parameter_types(entry.symbol);
+  for (std::size_t i = 0; i < parameters.size() && types.size() == parameters.size(); ++i) {
+    const Argument& argument = *parameters[i][0];
+    if (argument.owner || !argument.is_array() || !argument.declared.type.is_real()) continue;
+    for (const std::string real : {"float", "double", "__half", "__nv_bfloat16"}) {
+      if ((types[i] != real + "*" && types[i] != real + " const*") ||
+          element_named(real) == argument.declared.type)
+        continue;
+      fail("argument ", i + 1, " of ", entry.name, " points to ", real, ", but '",
+           argument.declared.name, "' is declared as an array of ", argument.declared.spelling);
+    }
+  }
 }
 
 // From ".param .u64 .ptr .align 1 k_param_0" or ".param .align 2 .b8 k_param_1[2]".
@@ -198,6 +227,7 @@ void require_fit(const Entry& entry, const std::vector<Argument>& arguments) {
          argument.owner ? argument.owner->name : argument.declared.name, "' is declared as ",
          declared);
   }
+  require_same_reals(entry, parameters);
 }
 
 }  // namespace ksweep::source

@@ -46,7 +46,7 @@ std::string instantiation(const std::string& name, const std::string& label);
 // With no `name`, the only kernel besides the symbol `other`.
 Entry find_entry(const std::string& ptx, const std::string& name, const std::string& label,
                  const std::string& other = "");
-// A launch with arguments of other sizes would read garbage.
+// A launch with arguments of other sizes or types would read garbage.
 void require_fit(const Entry& entry, const std::vector<Argument>& arguments);
 
 }  // namespace ksweep::source

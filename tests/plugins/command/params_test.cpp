@@ -150,7 +150,10 @@ TEST_CASE_METHOD(Echo, "a program is a GPU's only if its sweep says so") {
   CHECK_THAT(sweep(takes_block, {}, "block = 32").err, contains("variants = \"external_gpu\""));
   CHECK_THAT(sweep("v = 1", {"--dry-run"}, "variants = '*'").err,
              contains("1 trial would run") && !contains("external_gpu"));
-  if (!has_gpu()) return;
+}
+
+TEST_CASE_METHOD(Echo, "a GPU's program gets its GPU and its block", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
   REQUIRE(run("[measure]\nsamples = 1\n[[sweep]]\nkernel = 'command'\nvariants = 'external_gpu'\n"
               "devices = 'cuda:0'\nblock = [32, '16x4']\nexpect = { ok = 1 }\n[sweep.params]\n"
               "command = ['sh', '-c', 'test -n \"$CUDA_VISIBLE_DEVICES\" && echo {block_x} ms 1']\n"

@@ -95,6 +95,46 @@ TEST_CASE("answers come from files, within their tolerance, and edits are not re
   CHECK_THAT(run().out, contains("2 trials: 2 wrong"));
 }
 
+TEST_CASE("an answer is saved from the GPU", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const KernelSession session;
+  session.write("x.npy", npy_file({1, 2, 3}, "3,"));
+  session.write("y.npy", npy_file({2, 4, 6}, "3,"));
+  const Finished run = session.run_kernel(
+      "block = 3\ngrid = 1\nparams.arguments = ['out float y[] == y.npy', 'float x[] = x.npy']",
+      "__global__ void k(float* y, const float* x) { y[threadIdx.x] = 2 * x[threadIdx.x]; }",
+      {"--save", "out"});
+  CHECK_THAT(run.err, contains("saved 1 answer"));
+  std::string saved;
+  for (const auto& file : std::filesystem::directory_iterator(session.path("out"))) {
+    if (file.path().extension() == ".npy") saved += read_file(file.path());
+  }
+  const std::string right = read_file(session.path("y.npy"));
+  CHECK(saved.ends_with(right.substr(right.size() - 3 * sizeof(float))));
+}
+
+TEST_CASE("a kernel that looks up the inputs that it has seen is charged", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const KernelSession session;
+  session.run_kernel(R"(block = 1
+    grid = 1
+    [sweep.params]
+    arguments = ['out float y[1]', 'float x[1] = random(1, 2)']
+    function = "remembers"
+    reference = "plain<<<1, 1>>>")",
+                     R"(
+    __device__ float seen[64];
+    __global__ void plain(float* y, const float* x) { *y = 2 * *x; }
+    __global__ void remembers(float* y, const float* x) {
+      int i = 0;
+      while (i < 63 && seen[i] != 0 && seen[i] != *x) ++i;
+      for (const long long start = clock64(); seen[i] != *x && clock64() - start < 20000000;) {}
+      seen[i] = *x;
+      *y = *x + *x;
+    })");
+  CHECK(session.value("SELECT status || (prepare_ms > 5) FROM results") == "ok1");
+}
+
 TEST_CASE("a filter is right in any order once it says so", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   const KernelSession session;

@@ -246,6 +246,9 @@ TEST_CASE("PTX tells of a kernel's name, arguments and axes") {
     CHECK_THROWS_WITH(require_fit(flat, arguments_of({"out float x[n]", "half h = 1", last})),
                       contains("argument 3 of deep::flat"));
   }
+  CHECK_THROWS_WITH(require_fit(flat, arguments_of({"out double x[n]", "half h = 1", "int n"})),
+                    contains("points to float, but 'x' is declared as an array of double"));
+  require_fit(flat, arguments_of({"out uint32 x[n]", "half h = 1", "int n"}));
 }
 
 TEST_CASE("PTX tells of structs, clusters, tiles and the variables that are only read") {
