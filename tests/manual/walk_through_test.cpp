@@ -76,16 +76,16 @@ TEST_CASE_METHOD(Reader, "the walk-through for tuning a kernel") {
 TEST_CASE_METHOD(Reader, "the walk-through for the graph study") {
   SKIP_UNLESS(find_program("rsvg-convert"), "librsvg is not installed");
   std::string study = read_file(fs::path(KSWEEP_SOURCE) / "experiments/gms-study.toml");
-  for (const char* graph : {"kron:12", "kron:14", "kron:15", "kron:22"}) {
+  for (const char* graph : {"kron:11", "kron:14", "kron:22"}) {
     study = replace_all(study, graph, "kron:7");
   }
   write("experiments/gms-study.toml", study);
   // Stand-ins, which print records in the form of GMS's.
   for (const auto& [name, record] :
-       {std::pair{"triangle_count", "@@@ 0.5 tc-total-par"},
-        {"k_clique_list_danisch_node_parallel", "@@@ 0.1 0.5 x kclisting"},
+       {std::pair{"triangle_count", "@@@ 0.5 tc-total-par-RoaringGraph"},
+        {"k_clique_list_danisch_node_parallel", "@@@ 0.1 0.5 0 pass 0.5 0 np kclisting id"},
         {"maximal_clique_enum_bron_kerbosch",
-         "@@@ 0.5 0.1 BK-GMS\nmaximal clique counted: 876283"}}) {
+         "@@@ 0.5 0.1 BK-GMS-ADG\nThe Number of maximal clique counted: 99315"}}) {
     fs::permissions(write(std::string("gms/build/bin/") + name,
                           std::string("#!/bin/sh\necho '") + record + "'\n"),
                     fs::perms::owner_all);
