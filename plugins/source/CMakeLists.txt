@@ -19,7 +19,7 @@ set_property(SOURCE toolkit.cpp PROPERTY COMPILE_DEFINITIONS
   KSWEEP_NVCC="${CMAKE_CUDA_COMPILER}" KSWEEP_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 ksweep_compile_in_batches(ksweep_source)
 
-ksweep_add_plugin(source SOURCES call.cpp device_call.cpp host_call.cpp loader.cpp source.cpp LIBRARIES ksweep_source)
+ksweep_add_plugin(source SOURCES call.cpp device_call.cpp host_call.cpp host_library.cpp loader.cpp source.cpp LIBRARIES ksweep_source)
 
 # Only so that the linter learns its flags.
 add_library(source_unavailable OBJECT EXCLUDE_FROM_ALL unavailable.cpp)

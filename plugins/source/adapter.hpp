@@ -35,6 +35,8 @@ struct Symbol {
 struct EntryPoints {
   Runner* (*prepare)(const std::uint64_t* values, cudaStream_t stream);
   Symbol (*find_symbol)(std::size_t argument);
+  // A kernel of the file's module, by which to find the others.
+  cudaFunction_t (*any_kernel)();
   // The file has a CUDA runtime of its own.
   cudaError_t (*last_error)();
 };

@@ -19,6 +19,14 @@ static std::shared_ptr<cublasContext> ksweep_open_cublas(cudaStream_t stream) {
 }
 )";
 
+constexpr const char* kernel_finder = R"(static __global__ void ksweep_nothing() {}
+static cudaFunction_t ksweep_any_kernel() {
+  cudaFunction_t kernel = nullptr;
+  cudaGetFuncBySymbol(&kernel, reinterpret_cast<const void*>(ksweep_nothing));
+  return kernel;
+}
+)";
+
 std::string value_of(const Argument& argument, const std::vector<Argument>& arguments) {
   return concatenate("ksweep_adapter::value_of<", argument.declared.spelling,
                      argument.is_array() ? "*" : "", ">(ksweep_values[",
@@ -76,7 +84,7 @@ std::string adapter_appendix(const Callee& callee, const std::vector<Argument>& 
   return concatenate(
       has_type("__half") ? "#include <cuda_fp16.h>\n" : "",
       has_type("__nv_bfloat16") ? "#include <cuda_bf16.h>\n" : "", "#line 1 \"arguments\"\n",
-      symbol_finder(arguments),
+      symbol_finder(arguments), kernel_finder,
       "static ksweep_adapter::Runner* ksweep_prepare(const uint64_t* ksweep_values, "
       "cudaStream_t stream) {\n",
       has_cublas ? "  const auto ksweep_cublas = ksweep_open_cublas(stream);\n" : "", constants,
@@ -85,7 +93,8 @@ std::string adapter_appendix(const Callee& callee, const std::vector<Argument>& 
       has_cublas ? "  cublasHandle_t cublas = ksweep_cublas.get();\n" : "", "#line 1 \"",
       callee.label, "\"\n", is_expression ? "return " : "", callee.code, ";\n});\n }\n}\n",
       "extern \"C\" __attribute__((visibility(\"default\"))) const ksweep_adapter::EntryPoints "
-      "ksweep_entry_points{ksweep_prepare, ksweep_find_symbol, cudaGetLastError};\n");
+      "ksweep_entry_points{ksweep_prepare, ksweep_find_symbol, ksweep_any_kernel, "
+      "cudaGetLastError};\n");
 }
 
 }  // namespace ksweep::source

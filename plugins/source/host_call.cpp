@@ -1,12 +1,6 @@
 #include "host_call.hpp"
 
-#include <dlfcn.h>
-
 #include <bit>
-
-#include "support/atomic_file.hpp"
-#include "support/hash.hpp"
-#include "support/temporary_folder.hpp"
 
 namespace ksweep::source {
 namespace {
@@ -42,30 +36,6 @@ Pinned pinned_copy(const void* array, std::size_t bytes, const Run& run) {
 }
 
 }  // namespace
-
-HostLibrary::HostLibrary(const std::string& bytes, const Toolkit& toolkit) {
-  // For code that calls the driver, as to make a tensor map.
-  dlopen("libcuda.so.1", RTLD_LAZY | RTLD_GLOBAL);
-  const TemporaryFolder folder("host");
-  // The loader takes a name that it has seen for the same library.
-  const std::string path = folder.file(random_id() + ".so");
-  write_file(path, bytes);
-  handle_ = dlopen(path.c_str(), RTLD_NOW);
-  if (handle_ == nullptr) {
-    const std::string reason = dlerror();
-    fail("cannot load the compiled code: ",
-         reason.substr(reason.starts_with(path) ? path.size() + 2 : 0),
-         "; #include what defines it, or name its library in `options`");
-  }
-  entry_points_ =
-      static_cast<const ksweep_adapter::EntryPoints*>(dlsym(handle_, "ksweep_entry_points"));
-  // Starting them again for the next trial would take long.
-  for (const std::string& library : toolkit.libraries) {
-    dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
-}
-
-HostLibrary::~HostLibrary() { dlclose(handle_); }
 
 HostCall::HostCall(const Program& program, const Job& job, std::shared_ptr<HostLibrary> library,
                    const std::vector<Bits>& values, Run& run)

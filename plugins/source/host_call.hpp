@@ -1,25 +1,10 @@
 // Host code that is called, and launches what it likes.
 #pragma once
 
-#include "adapter.hpp"
 #include "call.hpp"
+#include "host_library.hpp"
 
 namespace ksweep::source {
-
-// A shared library, loaded. Each has its own static variables, even for the same bytes.
-class HostLibrary {
- public:
-  HostLibrary(const std::string& bytes, const Toolkit& toolkit);
-  ~HostLibrary();
-  HostLibrary(const HostLibrary&) = delete;
-  HostLibrary& operator=(const HostLibrary&) = delete;
-
-  const ksweep_adapter::EntryPoints& entry_points() const { return *entry_points_; }
-
- private:
-  void* handle_ = nullptr;
-  const ksweep_adapter::EntryPoints* entry_points_ = nullptr;
-};
 
 class HostCall : public Call {
  public:

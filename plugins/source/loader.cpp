@@ -50,17 +50,14 @@ const Job& Loader::chosen_reference(const Job& job, const Context& trial) {
   return *reference_;
 }
 
-// A kernel's code is shared unless the trial fills its variables. The host's may have static
-// variables, so it is shared only where loading it would be charged as preparation.
+// A kernel's code is shared unless the trial fills its variables.
 std::unique_ptr<Call> Loader::load(const CheckedJob& checked, Run& run) {
   const Job& job = checked.job;
   const std::string& binary = compiler_.get(job.build).binary;
   if (job.callee.is_host) {
-    const bool may_share = run.raw().prepares_alone != 0;
-    return std::make_unique<HostCall>(
-        program_, job,
-        open(host_libraries_, job.build.key(), may_share, binary, compiler_.toolkit()),
-        values_of(program_, job, run), run);
+    const auto copies = open(host_copies_, job.build.key(), true, binary, compiler_.toolkit());
+    return std::make_unique<HostCall>(program_, job, copies->take(run.raw().prepares_alone != 0),
+                                      values_of(program_, job, run), run);
   }
   const bool may_share = std::ranges::none_of(
       program_.arguments, [](const Argument& argument) { return argument.declared.is_symbol; });

@@ -28,7 +28,7 @@ class Loader {
   const Program& program_;
   Compiler& compiler_;
   std::map<std::string, std::weak_ptr<DeviceLibrary>> device_libraries_;
-  std::map<std::string, std::weak_ptr<HostLibrary>> host_libraries_;
+  std::map<std::string, std::weak_ptr<HostCopies>> host_copies_;
   std::shared_ptr<Job> reference_;
 };
 

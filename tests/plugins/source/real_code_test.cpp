@@ -81,6 +81,22 @@ TEST_CASE("host code is held to the same verdict as a kernel", "[gpu]") {
   CHECK_THAT(verdict("plain<<<grid, block>>>(y, x, n)"), contains("is its own reference"));
 }
 
+TEST_CASE("a preparation that host code keeps in a static variable is charged", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const KernelSession session;
+  run_copy(session, "reference = 'plain'\nfunction = 'stages'", R"(#include <unistd.h>
+    auto stages(float* y, const float* x, int n) {
+      static float* copy = nullptr;
+      if (copy == nullptr) {
+        usleep(50000);
+        cudaMalloc(&copy, 4 * n);
+        cudaMemcpy(copy, x, 4 * n, cudaMemcpyDefault);
+      }
+      return [=] { plain<<<n / 256, 256>>>(y, copy, n); };
+    })");
+  CHECK(session.value("SELECT status || (prepare_ms > 40) FROM results") == "ok1");
+}
+
 TEST_CASE("a host reference may use the CPU, the GPU or both", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   const std::string reference =
