@@ -81,7 +81,7 @@ _ksweep() {
     choices=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
   elif [[ $word == -* ]]; then
     choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null |
-      sed -n '/^Options:/,/^$/s/^  \(-. \[ \)\{0,1\}\(--[a-z-]*\).*/\2/p')
+      sed -n '/^Options:/,/^$/s/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
   else
     choices=$(_ksweep_choices "${COMP_WORDS[1]}" "$3" 2>/dev/null | sort -u)
   fi

@@ -4,11 +4,11 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <iostream>
 
 #include "cli/common.hpp"
 #include "cli/hints.hpp"
 #include "core/errors.hpp"
+#include "report/screen.hpp"
 #include "runner/worker_process.hpp"
 #include "support/replace.hpp"
 #include "support/text.hpp"
@@ -18,7 +18,8 @@ namespace {
 
 namespace po = boost::program_options;
 
-constexpr unsigned help_width = 100;
+constexpr std::size_t help_width = 80;
+constexpr std::size_t help_indent = 2;
 
 std::vector<Option> options_of(const Command& command) {
   std::vector<Option> options = command.options;
@@ -29,13 +30,12 @@ std::vector<Option> options_of(const Command& command) {
 }
 
 po::options_description describe(const std::vector<Option>& options) {
-  po::options_description description("Options", help_width);
+  po::options_description description;
   for (const Option& option : options) {
     if (option.value == nullptr) {
-      description.add_options()(option.name, option.help);
+      description.add_options()(option.name, "");
     } else {
-      description.add_options()(option.name, po::value<std::string>()->value_name(option.value),
-                                option.help);
+      description.add_options()(option.name, po::value<std::string>());
     }
   }
   return description;
@@ -78,6 +78,28 @@ Arguments parse(const Command& command, const TextList& words) {
   return arguments;
 }
 
+void print_paragraphs(std::FILE* out, std::string_view text) {
+  for (const std::string& paragraph : split(text, '\n'))
+    fmt::print(out, "{}\n", join(wrap(paragraph, help_width), "\n"));
+}
+
+using Definitions = std::vector<std::pair<std::string, std::string>>;
+
+void print_definitions(std::FILE* out, const char* heading, const Definitions& definitions) {
+  std::size_t width = 0;
+  for (const auto& [term, meaning] : definitions) width = std::max(width, term.size());
+  fmt::print(out, "\n{}:\n", heading);
+  for (const auto& [term, meaning] : definitions)
+    print_labelled(out, fmt::format("  {:<{}}  ", term, width), meaning, help_width);
+}
+
+// As "-o, --output FILE".
+std::string usage_of(const Option& option) {
+  const TextList names = split(option.name, ',');
+  return (names.size() > 1 ? "-" + names[1] + ", --" : "--") + names[0] +
+         (option.value != nullptr ? std::string(" ") + option.value : "");
+}
+
 // The bundled files that examples name lie in the installed tree.
 void print_examples(std::FILE* out, std::string examples) {
   const std::string shared = shell_word(program_directory().parent_path() / "share/ksweep");
@@ -86,32 +108,43 @@ void print_examples(std::FILE* out, std::string examples) {
         replace_all(examples, fmt::format(" {}", folder), fmt::format(" {}/{}", shared, folder));
   }
   fmt::print(out, "\nExamples:\n");
-  for (const std::string& line : split(examples, '\n')) fmt::print(out, "  {}\n", line);
+  for (const std::string& example : split(examples, '\n')) {
+    for (const std::string& line : wrap_command(example, help_width - help_indent))
+      fmt::print(out, "  {}\n", line);
+  }
 }
 
 void print_help(const Command& command) {
-  std::cout << fmt::format("Usage: ksweep {} {}\n\n{}\n\n", command.name,
-                           trim(std::string(command.operands) + " [options]"), command.summary)
-            << describe(options_of(command));
+  print_paragraphs(
+      stdout, fmt::format("Usage: ksweep {} {}\n\n{}", command.name,
+                          trim(std::string(command.operands) + " [options]"), command.summary));
+  Definitions options;
+  for (const Option& option : options_of(command))
+    options.emplace_back(usage_of(option), option.help);
+  print_definitions(stdout, "Options", options);
   print_examples(stdout, command.examples);
 }
 
 void print_overview(std::FILE* out, const std::vector<Command>& commands) {
-  fmt::print(out,
-             "ksweep runs kernels over a matrix of settings, verifies every answer and stores "
-             "every timing.\n\nUsage: ksweep COMMAND [options]\n\nCommands:\n");
-  for (const Command& command : commands) {
-    fmt::print(out, "  {:<9}{}\n", command.name, split(command.summary, '\n').front());
-  }
+  print_paragraphs(out,
+                   "ksweep runs kernels over a matrix of settings, verifies every answer and "
+                   "stores every timing.\n\nUsage: ksweep COMMAND [options]");
+  Definitions headlines;
+  for (const Command& command : commands)
+    headlines.emplace_back(command.name, split(command.summary, '\n').front());
+  print_definitions(out, "Commands", headlines);
   print_examples(out, R"(ksweep run experiments/pi.toml
 ksweep run --kernel vector_add --block 256,16x16,8x8x4 --set n=1e7
 ksweep query "SELECT kernel, variant, device, median_ms FROM best")");
-  fmt::print(out, R"(
-`ksweep COMMAND --help` lists a command's options, and `ksweep --version` shows the build.
-
-Exit status: 0 no trial failed; 1 a trial failed, or a regression was found; 2 bad usage or input,
-and nothing ran; 3 results could not be stored; 128 + the signal's number when interrupted.
-)");
+  print_definitions(out, "Exit status",
+                    {{"0", "no trial failed"},
+                     {"1", "a trial failed, or a regression was found"},
+                     {"2", "bad usage or input; nothing ran"},
+                     {"3", "results could not be stored"},
+                     {"128 + N", "interrupted by signal N"}});
+  print_paragraphs(out,
+                   "\n`ksweep COMMAND --help` lists a command's options, and `ksweep --version` "
+                   "shows the build.");
 }
 
 // The options that all commands take may come before the command's name.

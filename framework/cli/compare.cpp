@@ -89,28 +89,28 @@ int compare_selections(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {.name = "compare",
-          .operands = "OLD NEW",
-          .summary =
-              "Tell which trials got faster or slower, or now fail.\nOLD and NEW are campaign ids, "
-              "tags, commits by any name that git knows, devices, dates,\nlatest or latest~N. A,B "
-              "is B among A, and A+B is either.\n"
-              "Several campaigns on a side count as repeated runs.",
-          .examples = R"(ksweep compare latest~1 latest
+  return {
+      .name = "compare",
+      .operands = "OLD NEW",
+      .summary =
+          "Tell which trials got faster or slower, or now fail.\nOLD and NEW are campaign ids, "
+          "tags, commits by any name that git knows, devices, dates, latest or latest~N. A,B is B "
+          "among A, and A+B is either. Several campaigns on a side count as repeated runs.",
+      .examples = R"(ksweep compare latest~1 latest
 ksweep compare branch=main branch=fix --fail-on-regression --threshold 3%
 ksweep compare HEAD~1 HEAD --kernel triangles
 ksweep compare device=H100 device=H200 --best)",
-          .options = with_filter_options(
-              {{"fail-on-regression", nullptr,
-                "exit with 1 if a trial is slower, fails, is unverified or is missing"},
-               {"allow-missing", nullptr, "let NEW lack trials of OLD even so"},
-               threshold_option,
-               {"across-devices", nullptr, "match trials on different models of device"},
-               {"best", nullptr, "compare each problem's best trial, whatever its variant"},
-               format_option}),
-          .least_operands = 2,
-          .most_operands = 2,
-          .run = compare_selections};
+      .options = with_filter_options(
+          {{"fail-on-regression", nullptr,
+            "exit with 1 if a trial is slower, fails, is unverified or is missing"},
+           {"allow-missing", nullptr, "let NEW lack trials of OLD even so"},
+           threshold_option,
+           {"across-devices", nullptr, "match trials on different models of device"},
+           {"best", nullptr, "compare each problem's best trial, whatever its variant"},
+           format_option}),
+      .least_operands = 2,
+      .most_operands = 2,
+      .run = compare_selections};
 }
 
 }  // namespace ksweep

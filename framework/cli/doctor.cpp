@@ -5,7 +5,7 @@
 #include "cli/common.hpp"
 #include "core/errors.hpp"
 #include "inspect/diagnosis.hpp"
-#include "support/text.hpp"
+#include "report/screen.hpp"
 
 namespace ksweep {
 namespace {
@@ -20,8 +20,10 @@ void print_findings(const Diagnosis& findings, Format format) {
       table.add({level, finding.topic, finding.detail, finding.remedy});
       continue;
     }
-    fmt::print("{:<7}{:<14}{}\n", level, finding.topic, printable(finding.detail));
-    if (!finding.remedy.empty()) fmt::print("{:<21}-> {}\n", "", printable(finding.remedy));
+    const std::size_t width = screen_width(stdout);
+    print_labelled(stdout, fmt::format("{:<7}{:<14}", level, finding.topic), finding.detail, width);
+    if (!finding.remedy.empty())
+      print_labelled(stdout, fmt::format("{:<21}-> ", ""), finding.remedy, width);
   }
   if (format != Format::table) table.finish();
 }
@@ -44,8 +46,8 @@ Command doctor_command() {
           .operands = "",
           .summary =
               "Check this machine and name the remedy for each fault.\nIt covers the driver, "
-              "toolkits, architecture, plugins, profilers, MPI and the database,\nand runs a "
-              "small kernel on each device. The exit status is 1 if there is a fault.",
+              "toolkits, architecture, plugins, profilers, MPI and the database, and runs a small "
+              "kernel on each device. The exit status is 1 if there is a fault.",
           .examples =
               "ksweep doctor\nksweep doctor --plugin-dir stencil/build --db /scratch/results.db",
           .options = {format_option},

@@ -13,6 +13,7 @@
 #include "core/json.hpp"
 #include "inspect/sanitizer.hpp"
 #include "report/ranking_text.hpp"
+#include "report/screen.hpp"
 #include "runner/interrupts.hpp"
 #include "support/atomic_file.hpp"
 #include "support/text.hpp"
@@ -120,8 +121,8 @@ void print_results(const Campaign& campaign, const std::string& id, std::size_t 
   const std::vector<Ranking> rankings =
       rank(campaign_results(campaign.database(), id), campaign.experiment().measure.precision);
   print_rankings(stdout, rankings, top);
-  fmt::print("{}. Campaign {} in {}\n", count_statuses(rankings), id,
-             printable(campaign.database().path()));
+  print_wrapped(stdout, fmt::format("{}. Campaign {} in {}", count_statuses(rankings), id,
+                                    campaign.database().path()));
   std::fflush(stdout);
 }
 

@@ -97,9 +97,8 @@ Command export_command() {
       .name = "export",
       .operands = "[CAMPAIGNS]",
       .summary =
-          "Write trials or raw samples as CSV or JSON, or as a dump that `merge` loads.\nCAMPAIGNS "
-          "is an id, a tag, latest, or "
-          "anything else that `compare` takes; all if left out.",
+          "Write trials or samples as CSV, JSON or a dump that `merge` loads.\nCAMPAIGNS is an id, "
+          "a tag, latest, or anything else that `compare` takes; all if left out.",
       .examples = R"(ksweep export latest > trials.csv
 ksweep export --kernel pi --samples --output samples.json
 ksweep export branch=main --best --provenance

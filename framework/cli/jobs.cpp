@@ -3,6 +3,7 @@
 #include "cli/common.hpp"
 #include "cli/job_advice.hpp"
 #include "cluster/jobs.hpp"
+#include "report/screen.hpp"
 #include "report/trial_cells.hpp"
 #include "support/text.hpp"
 
@@ -71,15 +72,16 @@ int show_progress(const Submission& submission, Format format) {
   if (format == Format::table) {
     // A node with more CPUs than were asked for may have made more trials.
     const std::size_t planned = std::max(submission.trials, totals.planned);
-    fmt::print("Campaign {} ({}): {} of {} finished; {}{} stored; {}\nScripts and logs are in {}\n",
-               submission.id, printable(submission.experiment), totals.finished,
-               plural(submission.shards, "shard"),
-               submission.trials != 0 ? fmt::format("{} of ", totals.stored) : "",
-               plural(submission.trials != 0 ? planned : totals.stored, "trial"),
-               awaits_merge(jobs)              ? "the merge job is in the queue"
-               : is_merged(submission, totals) ? "merged"
-                                               : "not merged (--merge does that)",
-               printable(submission.folder.string()));
+    const std::string summary =
+        fmt::format("Campaign {} ({}): {} of {} finished; {}{} stored; {}", submission.id,
+                    submission.experiment, totals.finished, plural(submission.shards, "shard"),
+                    submission.trials != 0 ? fmt::format("{} of ", totals.stored) : "",
+                    plural(submission.trials != 0 ? planned : totals.stored, "trial"),
+                    awaits_merge(jobs)              ? "the merge job is in the queue"
+                    : is_merged(submission, totals) ? "merged"
+                                                    : "not merged (--merge does that)");
+    print_wrapped(stdout, summary);
+    print_wrapped(stdout, "Scripts and logs are in " + submission.folder.string());
   }
   advise(submission, totals);
   return exit_ok;

@@ -6,6 +6,7 @@
 #include "cli/common.hpp"
 #include "core/json.hpp"
 #include "plan/offers.hpp"
+#include "report/screen.hpp"
 #include "support/text.hpp"
 
 namespace ksweep {
@@ -72,13 +73,14 @@ void print_params(const std::vector<Offer>& offers) {
 
 void print_kernel(const std::vector<Offer>& offers) {
   const KernelInfo& kernel = *offers.front().kernel;
-  fmt::print("{}\n", printable(kernel.name + (kernel.help.empty() ? "" : ": " + kernel.help)));
+  print_wrapped(stdout, kernel.name + (kernel.help.empty() ? "" : ": " + kernel.help));
   print_variants(offers);
   print_params(offers);
-  if (!kernel.outputs.empty()) fmt::print("  outputs: {}\n", printable(join(kernel.outputs, ", ")));
+  if (!kernel.outputs.empty()) print_wrapped(stdout, "outputs: " + join(kernel.outputs, ", "), 2);
   std::set<std::string> plugins;
   for (const Offer& offer : offers) plugins.insert(offer.plugin->path);
-  fmt::print("  from {}\n\n", printable(join({plugins.begin(), plugins.end()}, ", ")));
+  print_wrapped(stdout, "from " + join({plugins.begin(), plugins.end()}, ", "), 2);
+  fmt::print("\n");
 }
 
 void add_rows(TableWriter& table, const std::vector<Offer>& offers) {
@@ -100,6 +102,7 @@ void add_rows(TableWriter& table, const std::vector<Offer>& offers) {
 
 void print_param_rows(const std::vector<std::vector<Offer>>& kernels, Format format) {
   TableWriter table(stdout, format, {"kernel", "parameter", "choices", "default", "about"});
+  table.fit({.above = {"kernel"}, .note = "about"});
   for (const std::vector<Offer>& offers : kernels) {
     std::set<std::string> shown;
     for (const Offer& offer : offers) {

@@ -119,7 +119,7 @@ int create(const Arguments& arguments) {
 Command new_command() {
   return {.name = "new",
           .operands = "NAME",
-          .summary = "Write a folder with a working plugin, and print how to build and run it.",
+          .summary = "Write a working plugin, and print how to build and run it.",
           .examples = "ksweep new stencil\nksweep new my_counter --like triangles",
           .options = {{"like", "KERNEL", "start a new variant of this graph kernel instead"}},
           .least_operands = 1,

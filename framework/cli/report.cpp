@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <set>
 
 #include "cli/campaign_choice.hpp"
@@ -36,9 +36,8 @@ double width_option(const Arguments& arguments) {
 
 // In lower case, without the dot.
 std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension().string().erase(0, 1);
-  for (char& byte : extension) byte = std::tolower(static_cast<unsigned char>(byte));
-  return extension;
+  return boost::algorithm::to_lower_copy(
+      std::filesystem::path(path).extension().string().erase(0, 1));
 }
 
 // "html" or one of the picture formats; empty without --output.
@@ -204,34 +203,33 @@ int report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {.name = "report",
-          .operands = "[CAMPAIGNS]",
-          .summary =
-              "Draw campaigns as one HTML page, as a PDF, or as a file for each chart.\nCAMPAIGNS "
-              "is an "
-              "id, a tag or latest (the default). A+B draws both together,\nand latest,kernel=pi "
-              "narrows it.",
-          .examples = R"(ksweep report --output report.html
+  return {
+      .name = "report",
+      .operands = "[CAMPAIGNS]",
+      .summary =
+          "Draw campaigns as an HTML page, a PDF, or a file for each chart.\nCAMPAIGNS is an id, a "
+          "tag or latest (the default). A+B draws both together, and latest,kernel=pi narrows it.",
+      .examples = R"(ksweep report --output report.html
 ksweep report baseline+tuned --output study.pdf --baseline scalar,threads=1
 ksweep report latest,kernel=pi --svg slides --top 6
 ksweep report --list
 ksweep report --chart ranking-pi --title "Pi on an H200" --width 480 -o pi.png)",
-          .options = {{"output,o", "FILE",
-                       ".html (- is standard output), .pdf, or one chart as .png or .svg"},
-                      {"svg", "DIR", "write each chart as an SVG file in this folder"},
-                      {"pdf", "DIR", "the same as PDF"},
-                      {"png", "DIR", "the same as PNG"},
-                      {"list,l", nullptr, "print the charts' names"},
-                      {"chart", "NAME", "only this chart, or those with this in their names", true},
-                      {"title", "TEXT", "of each --chart in turn, or else of the page; '' for none",
-                       true},
-                      {"width", "N", "of a chart in pixels (960); 480 suits a paper's column"},
-                      all_campaigns_option,
-                      baseline_option,
-                      {"top", "N", "the most rows or lines in a chart (10; 0 for all)"},
-                      {"charts", "N", "the most charts of one kind (12; 0 for all)"}},
-          .most_operands = 1,
-          .run = report};
+      .options = {{"output,o", "FILE",
+                   ".html (- is standard output), .pdf, or one chart as .png or .svg"},
+                  {"svg", "DIR", "write each chart as an SVG file in this folder"},
+                  {"pdf", "DIR", "the same as PDF"},
+                  {"png", "DIR", "the same as PNG"},
+                  {"list,l", nullptr, "print the charts' names"},
+                  {"chart", "NAME", "only this chart, or those with this in their names", true},
+                  {"title", "TEXT", "of each --chart in turn, or else of the page; '' for none",
+                   true},
+                  {"width", "N", "of a chart in pixels (960); 480 suits a paper's column"},
+                  all_campaigns_option,
+                  baseline_option,
+                  {"top", "N", "the most rows or lines in a chart (10; 0 for all)"},
+                  {"charts", "N", "the most charts of one kind (12; 0 for all)"}},
+      .most_operands = 1,
+      .run = report};
 }
 
 }  // namespace ksweep

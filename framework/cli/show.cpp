@@ -51,8 +51,7 @@ Subject find_subject(const Connection& database, const Arguments& arguments) {
         "both a trial and the campaign {} start with '{}'; give more digits", id, text));
   }
   const TextList ids = chosen_campaigns(selection, arguments);
-  selection.trials.add({"campaign_id IN (SELECT value FROM json_each(?)) AND NOT superseded",
-                        {to_json(Value(ids))}});
+  selection.trials.add(current_trials_of(ids));
   return {ids, selection.trials};
 }
 
@@ -179,9 +178,9 @@ Command show_command() {
       .name = "show",
       .operands = "[CAMPAIGN | TRIAL]",
       .summary =
-          "Show a campaign or a trial with its provenance, or list the campaigns.\nGive the start "
-          "of an id, or a tag or anything else that `compare` takes; the default is latest.\nA+B "
-          "ranks two campaigns together.",
+          "Show a campaign's rankings or one trial, or list the campaigns.\nGive the start of an "
+          "id, or a tag or anything else that `compare` takes; the default is latest. A+B ranks "
+          "two campaigns together.",
       .examples = R"(ksweep show
 ksweep show --list
 ksweep show 3fa85f64

@@ -92,18 +92,19 @@ Command submit_command() {
       {"dry-run", nullptr,
        "print the scripts and the sbatch commands, as a script; submit nothing"}};
   for (const Option& option : forwarded_options()) options.push_back(option);
-  return {.name = "submit",
-          .operands = "FILE --site SITE.toml",
-          .summary =
-              "Run an experiment on a Slurm cluster, as an array of shards and a merge job.\nThe "
-              "file is checked here, which needs no GPU, and frozen. `ksweep jobs` follows it.",
-          .examples = R"(ksweep submit experiments/block-shapes.toml --site site.toml --shards 8
+  return {
+      .name = "submit",
+      .operands = "FILE --site SITE.toml",
+      .summary =
+          "Run an experiment on a Slurm cluster.\nThe file is checked here, which needs no GPU, "
+          "and frozen. It runs as an array of shards and a merge job, which `ksweep jobs` follows.",
+      .examples = R"(ksweep submit experiments/block-shapes.toml --site site.toml --shards 8
 ksweep submit big.toml --site site.toml --set graph=kron:22 --tag note=baseline
 ksweep submit big.toml --site site.toml --shards 4 --dry-run > submit.sh)",
-          .options = std::move(options),
-          .least_operands = 1,
-          .most_operands = 1,
-          .run = submit};
+      .options = std::move(options),
+      .least_operands = 1,
+      .most_operands = 1,
+      .run = submit};
 }
 
 }  // namespace ksweep

@@ -50,13 +50,13 @@ bool is_assigned_in(const std::string& text, const std::string& name) {
   return false;
 }
 
+}  // namespace
+
 bool says_nothing(const Value& value) {
   const auto* list = std::get_if<TextList>(&value);
   const std::size_t length = to_text(value).size();
   return list != nullptr ? list->empty() || length > longest_list : length == 0;
 }
-
-}  // namespace
 
 std::string readable_value(const Value& value) {
   const Value plain = whole_as_integer(value);

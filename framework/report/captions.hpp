@@ -10,6 +10,10 @@
 
 namespace ksweep {
 
+// Whether a title is better without it: it is empty, or a long list such as a bare kernel's
+// arguments, which would bury the sizes.
+bool says_nothing(const Value& value);
+
 // 1e9, 2^20, 0.5, left. A long value is cut.
 std::string readable_value(const Value& value);
 

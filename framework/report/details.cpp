@@ -38,13 +38,14 @@ std::string readable(const std::string& name, const std::string& text) {
   return name == "command" ? quoted_words(text) : text;
 }
 
-void print_fact(std::FILE* out, const std::string& name, const std::string& value) {
+// Of several values, only the first is labelled.
+void print_fact(std::FILE* out, const std::string& name, const std::string& value,
+                bool is_first = true) {
   if (value.empty()) return;
-  constexpr std::size_t indent = 15;
-  // A command stays whole, to be copied.
-  const std::size_t room = name == "command" ? SIZE_MAX : screen_width(out) - indent;
-  fmt::print(out, "  {:<13}{}\n", name,
-             join(wrap(printable(value), room, LongWords::kept), "\n" + std::string(indent, ' ')));
+  const std::string label = fmt::format("  {:<13}", is_first ? name : "");
+  if (name != "command") return print_labelled(out, label, value, screen_width(out));
+  const TextList lines = wrap_command(printable(value), screen_width(out) - label.size());
+  fmt::print(out, "{}{}\n", label, join(lines, "\n" + std::string(label.size(), ' ')));
 }
 
 // A line for each different value of each column, since shards and resumed runs may differ.
@@ -60,9 +61,10 @@ void print_facts(std::FILE* out, Statement rows) {
   }
   for (std::size_t column = 0; column < names.size(); ++column) {
     for (std::size_t i = 0; i < values[column].size(); ++i) {
-      print_fact(out, i == 0 ? names[column] : "",
+      print_fact(out, names[column],
                  i < most_values_of_fact ? readable(names[column], values[column][i])
-                                         : "... and more, in the view `provenance`");
+                                         : "... and more, in the view `provenance`",
+                 i == 0);
     }
   }
 }

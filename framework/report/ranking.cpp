@@ -8,6 +8,7 @@
 
 #include "core/json.hpp"
 #include "report/baseline.hpp"
+#include "report/captions.hpp"
 #include "report/screen.hpp"
 #include "report/total.hpp"
 #include "support/text.hpp"
@@ -17,12 +18,8 @@ namespace {
 
 constexpr std::size_t longest_param = 40;
 
-// A long list, such as a bare kernel's arguments, would bury the sizes.
 std::string title_of(const std::string& kernel, Values question) {
-  std::erase_if(question, [](const auto& param) {
-    return std::holds_alternative<TextList>(param.second) &&
-           to_text(param.second).size() > longest_param;
-  });
+  std::erase_if(question, [](const auto& param) { return says_nothing(param.second); });
   return kernel + (question.empty() ? "" : " ") + to_text(question);
 }
 

@@ -24,6 +24,28 @@ std::size_t offset_after(std::string_view text, std::size_t count) {
   return text.size();
 }
 
+// Each option with its values, after whatever precedes the first.
+TextList split_before_options(std::string_view command) {
+  TextList parts(1);
+  char quote = 0;
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    const char letter = command[i];
+    if (quote == 0 && command.substr(i).starts_with(" -")) {
+      parts.emplace_back();
+      continue;
+    }
+    parts.back() += letter;
+    if (letter == '\\' && quote != '\'' && i + 1 < command.size()) {
+      parts.back() += command[++i];
+    } else if (letter == quote) {
+      quote = 0;
+    } else if (quote == 0 && (letter == '\'' || letter == '"')) {
+      quote = letter;
+    }
+  }
+  return parts;
+}
+
 }  // namespace
 
 std::size_t screen_width(std::FILE* out) {
@@ -60,6 +82,28 @@ void print_wrapped(std::FILE* out, std::string_view text, std::size_t indent) {
   const TextList lines = wrap(safe, width_of(safe) <= room ? room : room - 2, LongWords::kept);
   fmt::print(out, "{}{}\n", std::string(indent, ' '),
              join(lines, "\n" + std::string(indent + 2, ' ')));
+}
+
+void print_labelled(std::FILE* out, std::string_view label, std::string_view text,
+                    std::size_t width) {
+  const std::size_t indent = width_of(label);
+  const TextList lines = wrap(printable(text), width - indent, LongWords::kept);
+  fmt::print(out, "{}{}\n", label, join(lines, "\n" + std::string(indent, ' ')));
+}
+
+TextList wrap_command(std::string_view command, std::size_t width) {
+  constexpr std::string_view continuation = " \\";
+  const TextList parts = split_before_options(command);
+  TextList lines{parts.front()};
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const std::size_t after = i + 1 < parts.size() ? continuation.size() : 0;
+    if (width_of(lines.back()) + 1 + width_of(parts[i]) + after > width) {
+      lines.back() += continuation;
+      lines.emplace_back(" ");
+    }
+    lines.back() += " " + parts[i];
+  }
+  return lines;
 }
 
 std::string abridged(const std::string& text, std::size_t bytes) {

@@ -23,6 +23,13 @@ TextList wrap(std::string_view text, std::size_t width, LongWords long_words = L
 // Later lines are indented by two more than the first. Control characters are spelt out.
 void print_wrapped(std::FILE* out, std::string_view text, std::size_t indent = 0);
 
+// The text's later lines start under its first. Control characters are spelt out.
+void print_labelled(std::FILE* out, std::string_view label, std::string_view text,
+                    std::size_t width);
+
+// Breaks a shell command before its options, with backslashes, so that it can still be pasted.
+TextList wrap_command(std::string_view command, std::size_t width);
+
 // With "..." for what is past `bytes`, and never inside a character.
 std::string abridged(const std::string& text, std::size_t bytes);
 

@@ -36,6 +36,11 @@ void name_campaigns(std::vector<NamedCampaign>& campaigns) {
 
 }  // namespace
 
+Condition current_trials_of(const TextList& campaign_ids) {
+  return {"campaign_id IN (SELECT value FROM json_each(?)) AND NOT superseded",
+          {to_json(Value(campaign_ids))}};
+}
+
 Standings read_standings(const Connection& database, const TextList& campaign_ids, Condition trials,
                          const std::string& baseline) {
   Standings standings;
@@ -53,8 +58,7 @@ Standings read_standings(const Connection& database, const TextList& campaign_id
   name_campaigns(standings.campaigns);
   CampaignNames names;
   for (const NamedCampaign& campaign : standings.campaigns) names[campaign.id] = campaign.name;
-  trials.add({"campaign_id IN (SELECT value FROM json_each(?)) AND NOT superseded",
-              {to_json(Value(campaign_ids))}});
+  trials.add(current_trials_of(campaign_ids));
   standings.rankings =
       rank(read_results(database, trials.sql, trials.values), standings.precision, names);
   if (!baseline.empty()) set_baselines(standings.rankings, database, trials, baseline);

@@ -24,8 +24,11 @@ struct Standings {
   Captions captions;
 };
 
-// Of those `trials` of the campaigns that are not superseded. `baseline` is as set_baselines takes
-// it, or empty for the usual one.
+// Those that are not superseded.
+Condition current_trials_of(const TextList& campaign_ids);
+
+// Of those `trials` that are current in the campaigns. `baseline` is as set_baselines takes it, or
+// empty for the usual one.
 Standings read_standings(const Connection& database, const TextList& campaign_ids, Condition trials,
                          const std::string& baseline);
 

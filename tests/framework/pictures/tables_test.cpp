@@ -53,6 +53,24 @@ TEST_CASE("tables keep to 80 columns and say what they leave out, but are whole 
   }
 }
 
+TEST_CASE("a long command is broken before its options, and never inside quotes") {
+  CHECK(wrap_command("ksweep run a.toml --set n=1 -q", 30) ==
+        TextList{"ksweep run a.toml --set n=1 -q"});
+  CHECK(wrap_command("ksweep run a.toml --set n=1 -q", 29) ==
+        TextList{"ksweep run a.toml --set n=1 \\", "  -q"});
+  CHECK(wrap_command(R"(run --tag 'a='\'' -b' --tag "c -d" -q)", 10) ==
+        TextList{R"(run \)", R"(  --tag 'a='\'' -b' \)", R"(  --tag "c -d" \)", "  -q"});
+}
+
+TEST_CASE("a ranking's title leaves out empty values") {
+  const Session session;
+  store_campaign(
+      session.database(),
+      {{.question = {{"n", std::int64_t{5}}, {"env", TextList{}}, {"mode", std::string()}}}}, 1);
+  CHECK_THAT(session.ksweep({"show"}).out,
+             contains(" n=5\n") && !contains("env=") && !contains("mode="));
+}
+
 TEST_CASE("a column that is left out is named, even if its first cell is empty") {
   const std::string wide(30, '1');
   const TableText table{{"a", "b", "c"}, {{wide, wide, ""}, {wide, "2", wide}}, {"a", "b", "c"}};

@@ -34,6 +34,28 @@ TEST_CASE("a near miss gets the right hint, or none") {
              contains("\n  /* ksweep\n  [sweep]\n"));
 }
 
+TEST_CASE("every help, the doctor and the lists of kernels keep to 80 columns") {
+  Session session;
+  session.environment = {"COLUMNS=80"};
+  std::vector<Arguments> commands{{"--help"}, {"doctor"}, {"list"}, {"list", "--params"}};
+  const TextList overview = split(session.ksweep({"--help"}).out, '\n');
+  for (auto line = std::ranges::find(overview, "Commands:") + 1; !line->empty(); ++line)
+    commands.push_back({split_words(*line).front(), "--help"});
+  CHECK(commands.size() > 20);
+  // It cannot be broken, and depends on where ksweep was built.
+  const auto is_long_path = [](const std::string& word) {
+    return word.size() > 50 && word.find('/') != std::string::npos;
+  };
+  for (const Arguments& command : commands) {
+    const Finished finished = session.ksweep(command);
+    CHECK(!finished.out.empty());
+    for (const std::string& line : split(finished.out, '\n')) {
+      INFO(join(command, " ") << '\n' << line);
+      CHECK((line.size() <= 80 || std::ranges::any_of(split_words(line), is_long_path)));
+    }
+  }
+}
+
 TEST_CASE("rerun finds a plugin where it was") {
   const Session session;
   std::filesystem::copy(fixture_folder("cpu"), session.path("mine"));
@@ -89,7 +111,8 @@ TEST_CASE("completion knows parameters, timers, campaigns and a kernel's own var
   CHECK(completed({"run", "experiment.toml", "--plugin-dir", plugins, "--variant", "s"}) ==
         "serial shares spoils");
   CHECK(completed({"run", "--timer", "g"}) == "gated");
-  CHECK(completed({"best", "--format", "f"}) == "flags");
+  CHECK(completed({"best", "--format", "h"}) == "header");
+  CHECK(completed({"best", "--out"}) == "--output");
   const std::string campaign = bench.value("SELECT campaign_id FROM campaigns");
   CHECK(completed({"compare", "latest", campaign.substr(0, 6)}) == campaign);
   CHECK(completed({"report", "sh"}) == "shapes");
