@@ -9,7 +9,7 @@ ksweep_add_tests(history_tests
   DEPENDS ksweep command_plugin pi_plugin spin_plugin transpose_plugin)
 set_property(SOURCE best_test.cpp PROPERTY COMPILE_DEFINITIONS
              "KSWEEP_CXX=\"${CMAKE_CXX_COMPILER}\"" "KSWEEP_EXAMPLE=\"${example}\"")
-configure_file(${PROJECT_SOURCE_DIR}/docs/queries.md ${PROJECT_BINARY_DIR}/tests/queries.md COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/docs/database.md ${PROJECT_BINARY_DIR}/tests COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/results/h200.dump ${PROJECT_BINARY_DIR}/tests/h200.dump COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/docs/regressions-in-ci.md ${PROJECT_BINARY_DIR}/tests COPYONLY)
 configure_file(format_1.dump ${PROJECT_BINARY_DIR}/tests/format_1.dump COPYONLY)

@@ -11,7 +11,7 @@ Record worked_queries() {
   Record queries;
   std::string heading;
   bool is_inside = false;
-  for (const std::string& line : split(read_file(build_directory() / "tests/queries.md"), '\n')) {
+  for (const std::string& line : split(read_file(build_directory() / "tests/database.md"), '\n')) {
     if (line.starts_with("### ")) heading = line.substr(4);
     if (line.starts_with("```")) {
       is_inside = line == "```sql";
@@ -52,19 +52,10 @@ TEST_CASE("each worked query of the manual gives the right rows") {
   add_examples(archive);
   const Record expected_lines{
       {"The winners of the latest campaign", "pi,1000,cuda:0,tuned,256x1x1,,1"},
-      {"Each block shape against the best", "16,16,1,32,0.5,2,2"},
       {"Speed-up of the GPU over the CPU", "tuned,1,40,40,10"},
       {"One variant against another, over all inputs", "Model A,2,8"},
-      {"Scaling with size", "tuned,10000,5,2"},
-      {"Scaling with threads", "4,40,2.5,0.63"},
       {"Tail latency", "reduction,256,15,4,5.72,6"},
-      {"Time outside the run", "tuned,upload,3,3"},
-      {"The parts of a run", "tuned,sum,0.75,75"},
-      {"Throttled samples", "Model A,thermal,1,900"},
-      {"Failures and their reasons", "k,v,wrong,the reason,1"},
-      {"The best time of each commit", "decade22,Model A,1000,1"},
-      {"Campaigns by tag", "b1,nightly,8"},
-      {"Trials that are slower than their own record", "tuned,256,1,0.5,2"}};
+      {"The parts of a run", "tuned,sum,0.75,75"}};
   const Record queries = worked_queries();
   CHECK(queries.size() == expected_lines.size());
   for (const auto& [heading, sql] : queries) {

@@ -7,7 +7,7 @@ ksweep_add_tests(graph_input_tests
 target_compile_definitions(graph_input_tests PRIVATE
   KSWEEP_GRAPH_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
-# With Clang this is a libFuzzer program (see docs/graphs.md). Elsewhere it is only compiled.
+# With Clang this is a libFuzzer program (see docs/development.md). Elsewhere it is only compiled.
 option(KSWEEP_FUZZ "Build fuzz_graph_readers (needs Clang)" OFF)
 if(KSWEEP_FUZZ)
   add_executable(fuzz_graph_readers fuzz_readers.cpp)
