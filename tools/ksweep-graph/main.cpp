@@ -23,13 +23,16 @@ Usage:
   ksweep-graph info GRAPH [--format table|json]
   ksweep-graph convert GRAPH OUTPUT
 
-GRAPH is a generator (kron:N, uniform:N, grid:ROWSxCOLUMNS) or a file: an edge list, CSV, TSV,
-adjacency list, Matrix Market, METIS, DIMACS, KONECT, or GAP's .sg and .wsg. The file may be packed
-with gzip, bzip2, xz or zstd, or lie in a zip or tar archive.
-OUTPUT ends in .sg, .wsg, .mtx, .el, .wel, .gr, .graph or .csv, and then in .gz if you like.
+GRAPH is a generator (kron:N, uniform:N, grid:ROWSxCOLUMNS) or a file: an edge
+list, CSV, TSV, adjacency list, Matrix Market, METIS, DIMACS, KONECT, or GAP's
+.sg and .wsg. The file may be packed with gzip, bzip2, xz or zstd, or lie in a
+zip or tar archive.
+OUTPUT ends in .sg, .wsg, .mtx, .el, .wel, .gr, .graph or .csv, and then in .gz
+if you like.
 
 Options:
-  --columns S:T[:W]  a table's source, target and weight, by number from 1 or by name
+  --columns S:T[:W]  a table's source, target and weight, by number from 1 or
+                     by name
   --directed         keep arcs one-way
   --weighted         read the weights too; .wsg, .wel and .gr imply it
   --seed N           for generators (default 1, as in a campaign)
@@ -43,8 +46,10 @@ Examples:
   ksweep-graph convert kron:20 kron20.sg
   ksweep-graph convert roads.gr roads.mtx --directed --weighted
 
-Large text files are cached in $KSWEEP_GRAPH_CACHE (default ~/.cache/ksweep/graphs; or "off").
-Exit status: 0 done; 1 too little memory; 2 bad usage or input; 3 the output cannot be written.
+Large text files are cached in $KSWEEP_GRAPH_CACHE (default
+~/.cache/ksweep/graphs; or "off").
+Exit status: 0 done; 1 too little memory; 2 bad usage or input; 3 the output
+cannot be written.
 )";
 
 uint64_t parse_seed(const std::string& text) {
