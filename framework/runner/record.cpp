@@ -122,6 +122,12 @@ std::string describe(const Trial& trial) {
   Values params =
       values_from_json(is_alias ? configuration.question_json : configuration.params_json);
   std::erase_if(params, [](const auto& param) { return to_text(param.second).size() > 80; });
+  // What all of a sweep's trials share, such as a bare file's arguments, would bury the rest.
+  for (const ParamAxis& axis : trial.point.space->params()) {
+    if (axis.values->size() > 1 || !axis.values->front().file.empty()) continue;
+    const std::string text = to_text(axis.values->front().written);
+    if (text.empty() || text == "[]" || text.size() > 32) params.erase(axis.name);
+  }
   TextList words{configuration.kernel_name, to_text(params), configuration.variant_name,
                  trial.device->label};
   if (trial.block.is_set()) words.push_back("block " + to_text(trial.block));
