@@ -31,3 +31,5 @@ if(NOT tomlplusplus_FOUND)
                        GIT_TAG v3.4.0 GIT_SHALLOW ON)
   FetchContent_MakeAvailable(tomlplusplus)
 endif()
+
+include(NvidiaLibraries)
