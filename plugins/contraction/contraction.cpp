@@ -72,6 +72,12 @@ ksweep::Kernel<Problem> describe() {
               .scope = Scope::speed,
               .min = 1,
               .max = 1024});
+#ifdef HAVE_CUBLAS
+  add_cublas(kernel);
+#endif
+#ifdef KSWEEP_CUDA
+  add_cutensornet(kernel);
+#endif
   add_openmp(kernel);
   return kernel;
 }
@@ -88,6 +94,31 @@ Problem::Problem(ksweep::Setup& setup)
 }
 
 void Problem::check_params(const ksweep::Context& context) { network_of(context); }
+
+const std::byte* Problem::values(const ksweep::Run& run) const {
+  return std::visit(
+      [&](const auto& own) { return reinterpret_cast<const std::byte*>(run.data(own.values)); },
+      arrays);
+}
+
+std::byte* Problem::result(const ksweep::Run& run) const {
+  return std::visit(
+      [&](const auto& own) { return reinterpret_cast<std::byte*>(run.data(own.result)); }, arrays);
+}
+
+void Problem::zero_result(const ksweep::Run& run) const {
+  std::visit([&](const auto& own) { run.zero(own.result); }, arrays);
+}
+
+std::vector<std::byte> Problem::one() const {
+  return std::visit(
+      [&]<class Real>(const Arrays<Real>&) {
+        const Real element[2] = {1, 0};
+        const auto bytes = std::as_bytes(std::span(element, parts));
+        return std::vector(bytes.begin(), bytes.end());
+      },
+      arrays);
+}
 
 }  // namespace contraction
 

@@ -6,10 +6,13 @@
 #include <sstream>
 #include <string_view>
 
+#include "support/text.hpp"
+
 namespace contraction {
 namespace {
 
 using ksweep::fail;
+using ksweep::split;
 
 constexpr std::uint64_t most_tensors = 4096;
 constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -19,18 +22,6 @@ std::uint64_t positive(std::string_view text) {
   std::uint32_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end() ? number : 0;
-}
-
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char c : text) {
-    if (c == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
-    }
-  }
-  return parts;
 }
 
 void require_few_tensors(double count) {

@@ -9,7 +9,7 @@ namespace contraction {
 
 // The network's tensors are numbered first, and then the pairs' results.
 struct Pair {
-  static constexpr std::size_t none = -1;
+  static constexpr std::size_t none = SIZE_MAX;
 
   std::size_t left = 0;
   std::size_t right = none;  // with none, it only sums over the indices that no other tensor has

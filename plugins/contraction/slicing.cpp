@@ -15,10 +15,12 @@ void place_results(SlicedOrder& sliced) {
   sliced.workspace = sliced.multiplications = sliced.cost = 0;
   for (const Pair& pair : sliced.order) {
     const double size = sliced.piece.size(pair.kept);
+    // cuBLAS is quicker on aligned matrices.
+    const double alignment = size < 4096 ? 1 : 64;
     double start = 0;
     for (const auto& [taken, end] : ends_by_start) {
       if (taken - start >= size) break;
-      start = end;
+      start = std::ceil(end / alignment) * alignment;
     }
     ends_by_start[start] = start + size;
     sliced.offsets.push_back(start);
@@ -29,13 +31,6 @@ void place_results(SlicedOrder& sliced) {
     sliced.multiplications += sliced.slices * sliced.piece.size(pair.all);
     sliced.cost += sliced.slices * cost_of_pair(sliced.piece.size(pair.all), size);
   }
-}
-
-std::uint64_t least_factor(std::uint64_t number) {
-  for (std::uint64_t factor = 2; factor * factor <= number; ++factor) {
-    if (number % factor == 0) return factor;
-  }
-  return number;
 }
 
 // A sum over the pairs, and for each index the part that comes from the pairs that have it.
@@ -85,6 +80,13 @@ bool cut_once(SlicedOrder& sliced, bool needs_room) {
 }
 
 }  // namespace
+
+std::uint64_t least_factor(std::uint64_t number) {
+  for (std::uint64_t factor = 2; factor * factor <= number; ++factor) {
+    if (number % factor == 0) return factor;
+  }
+  return number;
+}
 
 std::optional<SlicedOrder> choose_slicing(const Network& network, const std::vector<Order>& orders,
                                           SlicingGoal goal) {

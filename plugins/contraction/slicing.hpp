@@ -26,6 +26,9 @@ struct SlicingGoal {
   double least_slices;  // as far as the extents allow
 };
 
+// Above 1, except of 1.
+std::uint64_t least_factor(std::uint64_t number);
+
 // The cheapest of the orders that meets the goal with at most most_slices.
 std::optional<SlicedOrder> choose_slicing(const Network& network, const std::vector<Order>& orders,
                                           SlicingGoal goal);

@@ -1,7 +1,8 @@
-file(GLOB engine CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugins/contraction/*.cpp)
-list(FILTER engine EXCLUDE REGEX "/(contraction|openmp)[.]cpp$")
+set(engine engine.cpp network.cpp order.cpp plan.cpp reference.cpp schedule.cpp slicing.cpp
+           values.cpp)
+list(TRANSFORM engine PREPEND ${PROJECT_SOURCE_DIR}/plugins/contraction/)
 ksweep_add_tests(contraction_tests
-  SOURCES contraction_test.cpp engine_test.cpp ${engine}
+  SOURCES contraction_test.cpp engine_test.cpp gpu_test.cpp ${engine}
   LIBRARIES ksweep::sdk
   DEPENDS ksweep contraction_plugin)
 target_include_directories(contraction_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)

@@ -9,7 +9,7 @@ namespace {
 
 std::string sweep_of(const std::string& params) {
   return "name = 'networks'\n[measure]\nsamples = 2\nwarmup = 0\n[[sweep]]\nkernel = "
-         "'contraction'\nthreads = 2\nparams = { " +
+         "'contraction'\ndevices = 'cpu'\nthreads = 2\nparams = { " +
          params + " }\n";
 }
 

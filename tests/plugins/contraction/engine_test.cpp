@@ -1,11 +1,14 @@
-// The engine and the reference of `contraction`, against a sum over every value of every index.
+// The engine, the schedule for cuBLAS and the reference of `contraction`, against a sum over every
+// value of every index.
 #include "contraction/engine.hpp"
 
 #include <algorithm>
 #include <complex>
+#include <map>
 #include <random>
 
 #include "contraction/reference.hpp"
+#include "contraction/schedule.hpp"
 #include "support/catch.hpp"
 
 namespace contraction {
@@ -56,6 +59,72 @@ Values run_engine(const Network& network, const SlicedOrder& sliced, const Value
   return result;
 }
 
+// Does with plain loops what the GPU does with a schedule, for real elements.
+class ScheduleRunner {
+ public:
+  ScheduleRunner(const Network& network, const SlicedOrder& sliced, const Values& values,
+                 std::uint64_t room)
+      : plan_(make_plan(network, sliced, 1)),
+        schedule_(make_schedule(plan_, room)),
+        spaces_{{Space::values, values},
+                {Space::workspace, Values(schedule_.workspace, NAN)},
+                {Space::output, Values(static_cast<std::size_t>(network.size(network.output)), 0)},
+                {Space::one, {1}}} {
+    for (; slice_ < plan_.slices; ++slice_) {
+      for (const auto& operation : schedule_.operations) {
+        std::visit([this](const auto& one) { perform(one); }, operation);
+      }
+    }
+  }
+
+  const Values& result() const { return spaces_.at(Space::output); }
+
+ private:
+  using Space = Operand::Space;
+
+  double& at(const Operand& operand, std::uint64_t offset) {
+    return spaces_[operand.space].at(plan_.offset_in_slice(operand, slice_) + offset);
+  }
+
+  double& at(const Matrix& matrix, std::uint64_t batch, std::uint64_t kept, std::uint64_t depth) {
+    const auto [inner, outer] =
+        matrix.runs_along_depth ? std::pair(depth, kept) : std::pair(kept, depth);
+    if (inner >= matrix.leading) FAIL("cuBLAS would refuse this leading dimension");
+    return at(matrix.operand, batch * matrix.batch_stride + outer * matrix.leading + inner);
+  }
+
+  void perform(const Move& move) {
+    for (std::uint64_t n = 0; n < move.inner.size * move.outer.size * move.batch.size; ++n) {
+      Places places{};
+      for (std::uint64_t rest = n; const Stretch& stretch : {move.inner, move.outer, move.batch}) {
+        const Places own = stretch.locate(schedule_.axes.data(), rest % stretch.size);
+        places = {places.from + own.from, places.to + own.to};
+        rest /= stretch.size;
+      }
+      double& target = at(move.to, places.to);
+      target = at(move.from, places.from) + (move.adds ? target : 0);
+    }
+  }
+
+  void perform(const Product& product) {
+    for (std::uint64_t n = 0; n < product.batch * product.rows * product.columns; ++n) {
+      const std::uint64_t column = n % product.columns;
+      const std::uint64_t row = n / product.columns % product.rows;
+      const std::uint64_t batch = n / product.columns / product.rows;
+      double& sum = at(product.result, batch, column, row);
+      if (!product.adds) sum = 0;
+      for (std::uint64_t k = 0; k < product.depth; ++k) {
+        sum += at(product.left, batch, row, k) * at(product.right, batch, column, k);
+      }
+    }
+  }
+
+  Plan plan_;
+  Schedule schedule_;
+  std::map<Space, Values> spaces_;
+  std::uint64_t slice_ = 0;
+};
+
 // With diagonals, scalars, indices in one tensor or in many, and parts that share no index.
 std::pair<std::string, std::string> random_einsum(std::mt19937& random) {
   std::string inputs;
@@ -94,6 +163,10 @@ TEST_CASE("contraction equals brute force on random networks, however it is slic
       sliced_for_room += goal.workspace < room;
       CHECK(sliced->workspace <= goal.workspace);
       CHECK(are_close(run_engine(network, *sliced, values, parts, 1, 16), right));
+      if (parts == 2) continue;
+      for (const std::uint64_t for_moves : {1, 11, 1 << 20}) {
+        CHECK(are_close(ScheduleRunner(network, *sliced, values, for_moves).result(), right));
+      }
     }
   }
   CHECK(sliced_for_room > 50);
@@ -117,6 +190,21 @@ TEST_CASE("contraction is right across tiles, blocks and threads, with each vect
       }
     }
   }
+}
+
+TEST_CASE("operands are moved for cuBLAS only if they are no matrices, and within their room") {
+  const auto schedule_of = [](const char* text, std::uint64_t room) {
+    const Network network = read_network(text, 64);
+    const SlicedOrder whole = *choose_slicing(network, sample_orders(network, 1), {INFINITY, 1});
+    return make_schedule(make_plan(network, whole, 1), room);
+  };
+  for (const char* text : {"ab,bc->ac", "ba,cb->ac", "xab,bxc->xac", "abc,bcd->ad"}) {
+    INFO(text);
+    CHECK(schedule_of(text, 1).operations.size() == 2);  // the product and the delivery
+  }
+  constexpr std::uint64_t result = 64 * 64;
+  CHECK(schedule_of("bac,bcd->ad", 1 << 20).workspace == result + 64 * 64 * 64);
+  CHECK(schedule_of("bac,bcd->ad", 5000).workspace <= result + 5000);
 }
 
 TEST_CASE("the order of contraction is the best for a chain of matrices") {
