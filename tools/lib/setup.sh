@@ -72,6 +72,22 @@ make_venv() {
   "$1/bin/pip" install --quiet --no-compile --disable-pip-version-check "${@:2}"
 }
 
+# NVIDIA's small wheel, without the libraries that it needs: enough to compile the variant that
+# calls cuTensorNet, which is left out otherwise.
+install_cutensornet_headers() {
+  local major prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ksweep-cutensornet
+  [[ -z ${CUQUANTUM_ROOT:-} ]] || return 0
+  major=$(PATH+=:/usr/local/cuda/bin nvcc --version 2>/dev/null |
+    sed -n 's/.*release \([0-9]*\).*/\1/p') || return 0
+  prefix+=/cu$major
+  if [[ -e $prefix/cuquantum/include/cutensornet.h ]] ||
+    make_venv "$prefix/venv" --no-deps --target "$prefix" "cutensornet-cu$major>=2.9,<3"; then
+    export CUQUANTUM_ROOT=$prefix/cuquantum
+  else
+    say "cuTensorNet's headers could not be installed, so its variant is not compiled."
+  fi
+}
+
 # configure FOLDER [CMAKE OPTION]...
 configure() {
   local folder=$1
