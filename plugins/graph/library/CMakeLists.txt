@@ -8,6 +8,7 @@ target_link_libraries(ksweep_graph PUBLIC ksweep::sdk ksweep_graph_io
                                    PRIVATE ksweep_support Threads::Threads)
 if(KSWEEP_HAVE_CUDA)
   target_sources(ksweep_graph PRIVATE
-    device_graph.cpp device_steps.cu edge_test.cu orient_device.cu pivot_on_gpu.cu)
+    degree_order_device.cu device_graph.cpp device_steps.cu edge_test.cu lower_lists.cu
+    orient_device.cu pivot_on_gpu.cu)
 endif()
 ksweep_compile_in_batches(ksweep_graph)

@@ -6,6 +6,8 @@
 #include <cub/device/device_scan.cuh>
 #include <utility>
 
+#include "ksweep/graph/degree_order.cuh"
+
 namespace ksweep::graph {
 namespace {
 
@@ -64,6 +66,22 @@ void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int
   if (buffers.Current() == spare.data()) keys = std::move(spare);
 }
 
+void sort_by_keys(Run& run, Vertex* keys, std::uint64_t* values, std::size_t count,
+                  Vertex largest) {
+  if (count < 2 || largest == 0) return;
+  const DeviceArray<Vertex> spare_keys(count);
+  const DeviceArray<std::uint64_t> spare_values(count);
+  cub::DoubleBuffer<Vertex> key_buffers(keys, spare_keys.data());
+  cub::DoubleBuffer<std::uint64_t> value_buffers(values, spare_values.data());
+  with_workspace("a sort", [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, key_buffers, value_buffers, count, 0,
+                                           static_cast<int>(std::bit_width(largest)), run.stream());
+  });
+  if (value_buffers.Current() == values) return;
+  check_cuda(cudaMemcpyAsync(values, spare_values.data(), spare_values.bytes(),
+                             cudaMemcpyDeviceToDevice, run.stream()));
+}
+
 DeviceCsr lists_of(Run& run, DeviceArcs arcs, Vertex vertex_count) {
   sort_pairs(run, arcs.targets, arcs.sources, vertex_count - 1);
   return group_by_source(run, std::move(arcs), vertex_count);
@@ -106,24 +124,15 @@ void VertexSorter::sort(Run& run) const {
 }
 
 Vertex largest_degree(Run& run, const Csr& graph) {
-  const DeviceArray<Vertex> result(1);
-  run.zero(result);
-  visit_indices(run, graph.vertex_count, [=, largest = result.data()] __device__(Vertex v) {
-    if (graph.degree(v) > *largest) atomicMax(largest, graph.degree(v));
-  });
-  return read_element(run, result.data());
+  const auto tally =
+      tally_over<1>(run, graph.vertex_count, [=] __device__(Vertex v, Tally<1> & own) {
+        if (graph.degree(v) > own.largest) own.largest = graph.degree(v);
+      });
+  return static_cast<Vertex>(tally.largest);
 }
 
 DeviceArray<Vertex> by_falling_degree(Run& run, const Csr& graph) {
-  DeviceArray<Vertex> keys(graph.vertex_count);
-  DeviceArray<Vertex> vertices(graph.vertex_count);
-  visit_indices(run, graph.vertex_count,
-                [=, key = keys.data(), vertex = vertices.data()] __device__(Vertex v) {
-                  key[v] = graph.vertex_count - graph.degree(v);
-                  vertex[v] = v;
-                });
-  sort_pairs(run, keys, vertices, graph.vertex_count);
-  return vertices;
+  return std::move(DeviceDegreeOrder(run, graph).vertices);
 }
 
 }  // namespace ksweep::graph

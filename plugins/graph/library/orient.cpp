@@ -38,29 +38,18 @@ Graph orient_on_cpu(const Graph& graph, Half half) {
   return {std::move(offsets), std::move(targets), {}, true};
 }
 
-// Run::shared tells its objects apart by type, hence the templates.
+// Run::shared tells its objects apart by type, hence the template.
 template <Half half>
 struct OnCpu {
   Graph lists;
   explicit OnCpu(const Graph& graph) : lists(orient_on_cpu(graph, half)) {}
 };
 
-#ifdef KSWEEP_CUDA
-template <Half half>
-struct OnGpu {
-  DeviceCsr lists;
-  OnGpu(Run& run, const Csr& from)
-      : lists(half == Half::earlier ? detail::earlier_on_gpu(run, from)
-                                    : detail::later_on_gpu(run, from)) {}
-};
-#endif
-
 }  // namespace
 
 Csr earlier_neighbours(Run& run, const Graph& graph) {
 #ifdef KSWEEP_CUDA
-  if (run.on_gpu())
-    return run.shared<OnGpu<Half::earlier>>(run, upload_graph(run, graph)).lists.view();
+  if (run.on_gpu()) return detail::earlier_on_gpu(run, graph);
 #endif
   return view(run.shared<OnCpu<Half::earlier>>(graph).lists);
 }
@@ -68,7 +57,7 @@ Csr earlier_neighbours(Run& run, const Graph& graph) {
 SplitLists split_neighbours(Run& run, const Graph& graph) {
   const Csr earlier = earlier_neighbours(run, graph);
 #ifdef KSWEEP_CUDA
-  if (run.on_gpu()) return {earlier, run.shared<OnGpu<Half::later>>(run, earlier).lists.view()};
+  if (run.on_gpu()) return {earlier, detail::later_on_gpu(run, earlier)};
 #endif
   return {earlier, view(run.shared<OnCpu<Half::later>>(graph).lists)};
 }

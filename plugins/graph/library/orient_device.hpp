@@ -6,8 +6,8 @@
 namespace ksweep::graph::detail {
 
 #ifdef KSWEEP_CUDA
-DeviceCsr earlier_on_gpu(Run& run, const Csr& graph);
-DeviceCsr later_on_gpu(Run& run, const Csr& earlier);
+Csr earlier_on_gpu(Run& run, const Graph& graph);
+Csr later_on_gpu(Run& run, const Csr& earlier);
 #endif
 
 }  // namespace ksweep::graph::detail

@@ -1,4 +1,4 @@
-// The order of falling degree, on the CPU. device_steps.cuh has it for the GPU.
+// The order of falling degree, on the CPU. degree_order.cuh has it for the GPU.
 #pragma once
 
 #include "ksweep/graph/graph.hpp"

@@ -2,6 +2,7 @@
 // trial's, and may wait for the GPU, so they do not belong in an async run.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <ksweep/sdk/run.hpp>
@@ -15,6 +16,9 @@ namespace ksweep::graph {
 void exclusive_sum(Run& run, const DeviceArray<std::uint64_t>& values);
 // A stable sort by the bits from `first_bit` up to `end_bit`.
 void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int end_bit);
+// A stable sort of `values` by `keys`, which are at most `largest`, and are left in no useful
+// order.
+void sort_by_keys(Run& run, Vertex* keys, std::uint64_t* values, std::size_t count, Vertex largest);
 
 // Arcs as two arrays in step.
 struct DeviceArcs {
@@ -61,6 +65,13 @@ T read_element(Run& run, const T* on_gpu) {
   return value;
 }
 
+// Several sums and a maximum, for one launch and one wait.
+template <unsigned count>
+struct Tally {
+  std::uint64_t sums[count];
+  std::uint64_t largest;
+};
+
 namespace detail {
 
 template <class Visit>
@@ -92,7 +103,31 @@ __global__ void sum_kernel(std::size_t count, Term term, std::uint64_t* total) {
   add_to_total(total, sum);
 }
 
+template <unsigned sums, class Add>
+__global__ void tally_kernel(std::size_t count, Add add, Tally<sums>* total) {
+  Tally<sums> own{};
+  for (const std::size_t i : grid_stride(count)) add(i, own);
+#pragma unroll
+  for (unsigned i = 0; i < sums; ++i) add_to_total(&total->sums[i], own.sums[i]);
+  const Team warp(32);
+  own.largest = warp.largest(own.largest);
+  if (warp.is_leader() && own.largest > atomic_read(&total->largest)) {
+    atomic_max(&total->largest, own.largest);
+  }
+}
+
 }  // namespace detail
+
+// Calls the device lambda add(i, tally) for each i below `count`, and combines the threads'
+// tallies.
+template <unsigned sums, class Add>
+Tally<sums> tally_over(Run& run, std::size_t count, Add add) {
+  const DeviceArray<Tally<sums>> total(1);
+  run.zero(total);
+  const auto blocks = static_cast<unsigned>(std::min<std::size_t>(count / 256 + 1, 1024));
+  run.launch({.grid = blocks, .block = 256}, detail::tally_kernel<sums, Add>, count, add, total);
+  return read_element(run, total.data());
+}
 
 // The sum of the device lambda term(i) for each i below `count`.
 template <class Term>
