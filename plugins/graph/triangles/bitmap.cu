@@ -4,12 +4,13 @@
 //
 // If few lists hold v, marking costs more than it saves, and a thread compares each with v's.
 //
-// That finds the triangles whose w lies in a slab (slabs.hpp). The others are among short lists,
-// which a thread an edge merges.
+// That finds the triangles whose w lies in a slab (slabs.cuh). The others are among short lists,
+// which a thread an edge merges. If the lists are short as a large graph stands, nothing is
+// prepared and all are merged.
 #include "ksweep/graph/balance.cuh"
 #include "ksweep/graph/intersect.hpp"
-#include "ksweep/graph/orient.hpp"
-#include "slabs.hpp"
+#include "ksweep/graph/lower_lists.cuh"
+#include "slabs.cuh"
 #include "triangles.hpp"
 
 namespace ksweep::graph::triangles {
@@ -157,44 +158,96 @@ __global__ void count_pairs(const Chunk* chunks, const Pair* pairs, std::size_t 
   add_to_total(total, count);
 }
 
+// The triangles u > v > w on an arc from u down to v; u's list starts at `first`.
+__device__ unsigned count_on_arc(const Csr& lists, EdgeIndex first, EdgeIndex arc) {
+  if (arc == first) return 0;
+  const VertexList before_v{lists.targets + first, static_cast<Vertex>(arc - first)};
+  unsigned count = 0;
+  for_each_common(before_v, lists.neighbours(lists.targets[arc]), [&](Vertex) { ++count; });
+  return count;
+}
+
 __global__ void count_rest(Csr rest, const Vertex* sources, Turn turn, std::uint64_t* total) {
   std::uint64_t count = 0;
   for (const EdgeIndex own : grid_stride(turn.count_of(rest.arc_count))) {
     const EdgeIndex arc = turn.item(own);
-    const EdgeIndex first = rest.offsets[sources[arc]];
-    if (arc == first) continue;
-    const VertexList before_v{rest.targets + first, static_cast<Vertex>(arc - first)};
-    for_each_common(before_v, rest.neighbours(rest.targets[arc]), [&](Vertex) { ++count; });
+    count += count_on_arc(rest, rest.offsets[sources[arc]], arc);
   }
   add_to_total(total, count);
 }
 
+// These two need no sources, and skip the arcs that lead upwards.
+__global__ void count_lower_by_arc(Csr graph, Turn turn, std::uint64_t* total) {
+  std::uint64_t count = 0;
+  for_each_arc(Team(1), graph, [&](Vertex u, EdgeIndex arc) {
+    if (graph.targets[arc] > u || (turn.step > 1 && u % turn.step != turn.first)) return;
+    count += count_on_arc(graph, graph.offsets[u], arc);
+  });
+  add_to_total(total, count);
+}
+
+__global__ void count_lower_by_vertex(Csr graph, Turn turn, std::uint64_t* total) {
+  std::uint64_t count = 0;
+  for (const std::size_t own : grid_stride(turn.count_of(graph.vertex_count))) {
+    const std::size_t u = turn.item(own);
+    const EdgeIndex first = graph.offsets[u];
+    const EdgeIndex end = graph.offsets[u + 1];
+    for (EdgeIndex arc = first + 1; arc < end && graph.targets[arc] < u; ++arc) {
+      count += count_on_arc(graph, first, arc);
+    }
+  }
+  add_to_total(total, count);
+}
+
+// Measuring a smaller graph would take about as long as orienting it.
+constexpr EdgeIndex fewest_arcs_to_measure = 1 << 21;
+
 class Bitmap {
  public:
-  Bitmap(Problem& problem, Run& run)
-      : graph_(run.shared<SlabbedGraph>(run, earlier_neighbours(run, problem.graph), run.reuse())),
-        claimed_(graph_.slabs.size()) {}
+  Bitmap(Problem& problem, Run& run) : lists_(upload_graph(run, problem.graph)) {
+    Vertex with_neighbours = lists_.vertex_count;
+    if (lists_.arc_count >= fewest_arcs_to_measure) {
+      const LowerLists lower = measure_lower_lists(run, lists_);
+      is_tiny_ = lower.are_tiny();
+      if (!repays_orienting(lower, run.reuse())) return;
+      with_neighbours = lower.with_neighbours;
+    }
+    OrientedOnGpu oriented = orient_on_gpu(run, problem.graph);
+    oriented.order.count = oriented.earlier.vertex_count = with_neighbours;
+    prepared_ = &run.shared<SlabbedGraph>(run, oriented, run.reuse());
+    lists_ = prepared_->rest;
+    claimed_ = DeviceArray<std::uint64_t>(prepared_->slabs.size());
+  }
 
   void operator()(Problem& problem, Run& run) const {
     run.zero(problem.count);
-    run.zero(claimed_);
     const Turn turn(run);
+    if (prepared_ != nullptr) count_in_slabs(problem, run, turn);
+    if (prepared_ != nullptr && prepared_->rest_sources.size() > 0) {
+      run.launch(count_rest, lists_, prepared_->rest_sources, turn, problem.count);
+    } else if (lists_.arc_count > 0 || claimed_.size() == 0) {
+      run.launch(is_tiny_ ? count_lower_by_vertex : count_lower_by_arc, lists_, turn,
+                 problem.count);
+    }
+    run.add_up(problem.count);
+  }
+
+ private:
+  void count_in_slabs(Problem& problem, Run& run, Turn turn) const {
+    run.zero(claimed_);
     std::uint64_t* claimed = claimed_.data();
-    for (const Slab& slab : graph_.slabs) {
+    for (const Slab& slab : prepared_->slabs) {
       run.launch(count_in_slab, slab.chunks, slab.segments, slab.tasks, slab.tasks.size(), turn,
                  claimed++, problem.count);
       if (slab.pairs.size() > 0) {
         run.launch(count_pairs, slab.chunks, slab.pairs, slab.pairs.size(), turn, problem.count);
       }
     }
-    if (graph_.slabs.empty() || graph_.rest.arc_count > 0) {
-      run.launch(count_rest, graph_.rest, graph_.rest_sources, turn, problem.count);
-    }
-    run.add_up(problem.count);
   }
 
- private:
-  const SlabbedGraph& graph_;
+  Csr lists_;  // what is left to merge
+  bool is_tiny_ = false;
+  const SlabbedGraph* prepared_ = nullptr;
   DeviceArray<std::uint64_t> claimed_;
 };
 

@@ -1,8 +1,13 @@
-// Builds the layout of slabs.hpp on the GPU. It moves and indexes lists, and compares none.
-#include "slabs.hpp"
+// Builds the layout of slabs.cuh on the GPU. It moves and indexes lists, and compares none.
+//
+// A pass over the vertices plans a slab, and one over the arcs fills it. An arc from u to v knows
+// its place in u's list, which is where v's segment of that list ends. One sort then brings each
+// vertex's segments together.
+#include "slabs.cuh"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ksweep/graph/device_steps.cuh"
 
@@ -12,209 +17,236 @@ namespace {
 // A team's four chunks then lie in one cache line.
 constexpr unsigned list_alignment = 4;
 // With fewer look-ups for each edge than this, merging the lists costs less than a slab.
-constexpr std::uint64_t fewest_lookups_per_edge = 8;
+constexpr double fewest_lookups_per_edge = 8;
 // Building a slab takes about as long as merging does for this many look-ups, and for each edge.
-constexpr double lookups_per_build = 8e7, lookups_per_built_edge = 20;
+constexpr double lookups_per_build = 6e7, lookups_per_built_edge = 8;
 // A head grows by four chunks, one for each lane of a team, while they replace this many ids.
 constexpr Vertex head_step = 4 * bits_per_chunk;
 constexpr Vertex fewest_ids_per_step = 16;
+// Fewer chunks than this stay in the L2 cache, in whatever order the tasks come.
+constexpr std::size_t fewest_chunks_to_order_tasks = 1 << 19;
 
 __device__ std::uint16_t chunks_for(Vertex count, Vertex per_chunk) {
   return (count + per_chunk - 1) / per_chunk;
 }
 
-// The lists without their vertices below `base`.
-struct Remaining {
+// What each vertex needs some of. The plan has a row of counts for each, and then their prefix
+// sums.
+enum Need : unsigned { rest_arcs, list_chunks, later_arcs, lone_pairs, block_tasks, need_count };
+
+// A vertex's list in the slab.
+struct alignas(8) Part {
+  std::uint16_t bit_chunks, id_chunks;
+  std::uint16_t in_head, in_slab;  // of its entries
+};
+
+struct Plan {
   Csr earlier;
+  DegreeOrder order;
+  Csr lists;  // what the slabs before this one have left of `earlier`
   Vertex base;
+  // A small graph needs small tasks to fill the GPU, and has too few pairs to pay for their launch.
+  Vertex segments_per_task = std::clamp<EdgeIndex>(earlier.arc_count / 4096, 64, 1024);
+  Vertex fewest_task_segments = earlier.arc_count < 1U << 20 ? 0 : 12;
+  Part* list_parts = nullptr;
+  std::uint64_t* rows = nullptr;
 
-  __device__ VertexList list(Vertex v) const { return earlier.neighbours(v).from(base); }
-  __device__ VertexList in_slab(Vertex v) const { return list(v).below(base + slab_width); }
+  KSWEEP_HOST_DEVICE std::uint64_t* row(unsigned need) const {
+    return rows + need * (lists.vertex_count + std::size_t{1});
+  }
+  __device__ std::uint64_t start(Need need, Vertex v) const { return row(need)[v] - row(need)[0]; }
+  __device__ Vertex count(Need need, Vertex v) const { return row(need)[v + 1] - row(need)[v]; }
+  __device__ Segment whole(Vertex v) const {
+    const Part part = list_parts[v];
+    return {static_cast<std::uint32_t>(start(list_chunks, v)), part.bit_chunks, part.id_chunks};
+  }
 
-  __device__ Segment chunk_counts(Vertex v) const {
-    VertexList ids = in_slab(v);
+  __device__ Part part_of(VertexList list) const {
+    const bool is_inside = list.size == 0 || list[list.size - 1] - base < slab_width;
+    const Vertex in_slab = is_inside ? list.size : list.below(base + slab_width).size;
+    VertexList ids = list.first(in_slab);
     Vertex head = 0;
-    while (ids.below(base + head + head_step).size >= fewest_ids_per_step) {
+    while (ids.size >= fewest_ids_per_step &&
+           ids[fewest_ids_per_step - 1] - base < head + head_step) {
       head += head_step;
       ids = ids.from(base + head);
     }
-    return {0, chunks_for(head, bits_per_chunk), chunks_for(ids.size, ids_per_chunk)};
+    return {chunks_for(head, bits_per_chunk), chunks_for(ids.size, ids_per_chunk),
+            static_cast<std::uint16_t>(in_slab - ids.size), static_cast<std::uint16_t>(in_slab)};
   }
 };
 
-Offsets list_offsets(Run& run, const Remaining& lists) {
-  return offsets_from_sizes(run, lists.earlier.vertex_count,
-                            [=] __device__(Vertex v) { return lists.list(v).size; });
+// The totals of the needs, and then these.
+enum Measure : unsigned { slab_lookups = need_count, rest_lookups, measure_count };
+using Totals = Tally<measure_count>;
+
+Totals count_needs(Run& run, const Plan& plan) {
+  const Vertex count = plan.lists.vertex_count;
+  return tally_over<measure_count>(
+      run, count + std::size_t{1}, [=] __device__(Vertex v, Totals & own) {
+        std::uint64_t needs[need_count] = {};
+        if (v < count) {
+          const VertexList list = plan.lists.neighbours(v);
+          const Part part = plan.part_of(list);
+          plan.list_parts[v] = part;
+          const Vertex later = v >= plan.base ? plan.order.degrees[v] - plan.earlier.degree(v) : 0;
+          const Vertex wanted = part.in_slab > 0 ? later : 0;
+          const bool is_paired = part.in_head == 0 && later < plan.fewest_task_segments;
+          const std::uint64_t inside = part.in_slab;
+          const std::uint64_t beyond = list.size - inside;
+          needs[rest_arcs] = beyond;
+          needs[list_chunks] =
+              chunks_for(part.bit_chunks + part.id_chunks, list_alignment) * list_alignment;
+          needs[lone_pairs] = is_paired ? wanted : 0;
+          needs[later_arcs] = later;
+          needs[block_tasks] =
+              is_paired ? 0 : (wanted + plan.segments_per_task - 1) / plan.segments_per_task;
+          own.sums[slab_lookups] += inside * (inside - 1) / 2 + inside * beyond;
+          own.sums[rest_lookups] += beyond * (beyond - 1) / 2;
+        }
+#pragma unroll
+        for (unsigned need = 0; need < need_count; ++need) {
+          plan.row(need)[v] = needs[need];
+          own.sums[need] += needs[need];
+        }
+      });
 }
 
-bool deserves_slab(Run& run, const Remaining& lists, std::uint64_t reuse) {
-  const Vertex count = lists.earlier.vertex_count;
-  const auto edges = static_cast<double>(lists.earlier.arc_count);
-  const double fewest_to_pay =
-      (lookups_per_build + lookups_per_built_edge * edges) / static_cast<double>(reuse);
-  // No list is longer than the root of twice the edges.
-  if (edges * std::sqrt(edges) < fewest_to_pay) return false;
-  const std::uint64_t lookups = sum_over(run, count, [=] __device__(Vertex v) {
-    const std::uint64_t inside = lists.in_slab(v).size;
-    return inside * lists.list(v).size - inside * (inside + 1) / 2;
-  });
-  if (static_cast<double>(lookups) < fewest_to_pay) return false;
-  return lookups > fewest_lookups_per_edge * sum_over(run, count, [=] __device__(Vertex v) {
-                     return lists.list(v).size;
-                   });
+bool repays_slab(double lookups, EdgeIndex arcs, std::uint64_t reuse) {
+  const auto edges = static_cast<double>(arcs);
+  return lookups > fewest_lookups_per_edge * edges &&
+         lookups * static_cast<double>(reuse) > lookups_per_build + lookups_per_built_edge * edges;
 }
 
-Offsets chunk_offsets(Run& run, const Remaining& lists) {
-  return offsets_from_sizes(run, lists.earlier.vertex_count, [=] __device__(Vertex v) {
-    const Segment sizes = lists.chunk_counts(v);
-    return chunks_for(sizes.bit_chunks + sizes.id_chunks, list_alignment) * list_alignment;
-  });
-}
-
-DeviceArray<Segment> whole_lists(Run& run, const Remaining& lists, const Offsets& offsets) {
-  const std::uint64_t* first_chunk = offsets.starts.data();
-  return tabulate<Segment>(run, lists.earlier.vertex_count, [=] __device__(Vertex v) {
-    Segment whole = lists.chunk_counts(v);
-    whole.first = static_cast<std::uint32_t>(first_chunk[v]);
-    return whole;
-  });
-}
-
-// The 128 vertices from `first` on.
-__device__ Chunk pack_bits(VertexList list, Vertex first) {
-  unsigned words[4] = {};
-  for (const Vertex v : list.from(first).below(first + bits_per_chunk)) {
-    words[(v - first) / 32] |= bit_for(v - first);
-  }
-  return {words[0], words[1], words[2], words[3]};
-}
-
-// The eight entries from `place` on.
-__device__ Chunk pack_ids(VertexList list, Vertex place, Vertex base) {
-  const auto id = [&](Vertex i) {
-    return place + i < list.size ? list[place + i] - base : padding_id;
-  };
-  const auto pair = [&](Vertex i) { return id(i) | id(i + 1) << 16; };
-  return {pair(0), pair(2), pair(4), pair(6)};
-}
-
-DeviceArray<Chunk> pack_chunks(Run& run, const Remaining& lists, const Offsets& offsets,
-                               const Segment* wholes) {
-  return tabulate_pieces<Chunk>(run, offsets, [=] __device__(Vertex v, Vertex chunk) {
-    const VertexList list = lists.in_slab(v);
-    const Vertex head = wholes[v].bit_chunks;
-    return chunk < head ? pack_bits(list, lists.base + chunk * bits_per_chunk)
-                        : pack_ids(list.from(lists.base + head * bits_per_chunk),
-                                   (chunk - head) * ids_per_chunk, lists.base);
-  });
-}
-
-// The chunks of a list that hold its ids below `bound`.
-__device__ Segment cut(Segment whole, const Chunk* chunks, std::uint16_t bound) {
-  if (bound <= whole.bit_chunks * bits_per_chunk) {
-    return {whole.first, chunks_for(bound, bits_per_chunk), 0};
-  }
-  const Vertex below = count_below(ids_of(chunks, whole), whole.id_chunks * ids_per_chunk, bound);
-  return {whole.first, whole.bit_chunks, chunks_for(below, ids_per_chunk)};
-}
-
-// For each arc of `later`, from v to u: the part of u's list before v.
-DeviceArray<Segment> find_segments(Run& run, const Csr& later, Vertex base, const Chunk* chunks,
-                                   const Segment* wholes) {
-  DeviceArray<Segment> segments(later.arc_count);
-  visit_arcs(run, later, [=, segment = segments.data()] __device__(Vertex v, EdgeIndex arc) {
-    if (v < base) return;
-    segment[arc] = cut(wholes[later.targets[arc]], chunks, min(v - base, padding_id));
-  });
-  return segments;
-}
-
-// How the vertices' segments become tasks. A small graph needs small tasks to fill the GPU, and
-// has too few pairs to pay for their launch.
-struct TaskSplit {
-  Csr later;
-  const Segment* wholes;
-  Vertex segments_per_task = std::clamp<EdgeIndex>(later.arc_count / 4096, 64, 1024);
-  Vertex fewest_task_segments = later.arc_count < 1U << 20 ? 0 : 12;
-
-  __device__ Vertex pairs(Vertex v) const {
-    const bool is_paired = wholes[v].bit_chunks == 0 && later.degree(v) < fewest_task_segments;
-    return is_paired && wholes[v].id_chunks > 0 ? later.degree(v) : 0;
-  }
-  __device__ Vertex tasks(Vertex v) const {
-    if (wholes[v].bit_chunks + wholes[v].id_chunks == 0 || pairs(v) > 0) return 0;
-    return (later.degree(v) + segments_per_task - 1) / segments_per_task;
-  }
+// An arc from u to v gets the segment of u's list before v, with v as its key. The arcs within the
+// slab come first, since their keys need only 16 bits.
+struct Filling {
+  Chunk* chunks;  // zero at first
+  Vertex* keys;
+  Segment* segments;
+  EdgeIndex arcs_in_slab;
+  Vertex *rest_targets, *rest_sources;
 };
 
-DeviceArray<Pair> make_pairs(Run& run, const TaskSplit& task_split, const Segment* segments) {
-  const Offsets offsets = offsets_from_sizes(
-      run, task_split.later.vertex_count, [=] __device__(Vertex v) { return task_split.pairs(v); });
-  return tabulate_pieces<Pair>(run, offsets, [=] __device__(Vertex v, Vertex i) {
-    return Pair{task_split.wholes[v], segments[task_split.later.offsets[v] + i]};
+__global__ void __launch_bounds__(256) fill_slab(Plan plan, Filling to) {
+  for_each_place(plan.order, 0, [&](auto lanes, Vertex u, bool exists) {
+    constexpr unsigned size = decltype(lanes)::value;
+    const VertexList list = exists ? plan.lists.neighbours(u) : VertexList{};
+    if (list.size == 0) return;
+    const Part part = plan.list_parts[u];
+    const Segment whole = plan.whole(u);
+    const EdgeIndex first_in_rest = plan.row(rest_arcs)[u];
+    const EdgeIndex first_in_slab = plan.lists.offsets[u] - first_in_rest;
+    auto* head = reinterpret_cast<unsigned*>(to.chunks + whole.first);
+    auto* ids = reinterpret_cast<std::uint16_t*>(to.chunks + whole.first + whole.bit_chunks);
+    const unsigned lane = threadIdx.x % size;
+    Vertex next = lane < list.size ? __ldcs(list.data + lane) : 0;
+    for (Vertex i = lane; i < list.size; i += size) {
+      const Vertex id = next - plan.base;
+      if (i + size < list.size) next = __ldcs(list.data + i + size);
+      Segment segment = whole;
+      EdgeIndex arc = first_in_slab + i;
+      if (i < part.in_head) {
+        atomicOr(head + id / 32, bit_for(id));
+        segment = {whole.first, chunks_for(id, bits_per_chunk), 0};
+      } else if (i < part.in_slab) {
+        ids[i - part.in_head] = static_cast<std::uint16_t>(id);
+        segment.id_chunks = chunks_for(i - part.in_head, ids_per_chunk);
+      } else {
+        arc = first_in_rest + (i - part.in_slab);
+        to.rest_targets[arc] = plan.base + id;
+        to.rest_sources[arc] = u;
+        arc += to.arcs_in_slab;
+      }
+      to.keys[arc] = id;
+      to.segments[arc] = segment;
+    }
+    const Vertex id_count = part.in_slab - part.in_head;
+    for (Vertex i = id_count + lane; i < part.id_chunks * ids_per_chunk; i += size) {
+      ids[i] = padding_id;
+    }
   });
+}
+
+DeviceArray<Pair> make_pairs(Run& run, const Plan& plan, std::size_t count,
+                             const Segment* segments) {
+  DeviceArray<Pair> pairs(count);
+  if (count == 0) return pairs;
+  visit_indices(run, plan.lists.vertex_count, [=, pair = pairs.data()] __device__(Vertex v) {
+    for (Vertex i = 0; i < plan.count(lone_pairs, v); ++i) {
+      pair[plan.start(lone_pairs, v) + i] = {plan.whole(v),
+                                             segments[plan.start(later_arcs, v) + i]};
+    }
+  });
+  return pairs;
 }
 
 // The hubs' tasks come first, by how far along their vertex's segments they are: those that run at
 // the same time then read the same lists, and find them in the L2 cache.
-DeviceArray<Task> make_tasks(Run& run, const TaskSplit& task_split) {
-  const Offsets offsets = offsets_from_sizes(
-      run, task_split.later.vertex_count, [=] __device__(Vertex v) { return task_split.tasks(v); });
-  const auto by_vertex = tabulate_pieces<Task>(run, offsets, [=] __device__(Vertex v, Vertex i) {
-    const Vertex done = i * task_split.segments_per_task;
-    return Task{task_split.wholes[v], task_split.later.offsets[v] + done,
-                min(task_split.later.degree(v) - done, task_split.segments_per_task)};
+DeviceArray<Task> make_tasks(Run& run, const Plan& plan, const Totals& totals) {
+  auto keys = tabulate<std::uint64_t>(run, totals.sums[block_tasks], [=] __device__(std::size_t i) {
+    const std::uint64_t* starts = plan.row(block_tasks);
+    const Vertex v = count_below(starts + 1, plan.lists.vertex_count, starts[0] + i + 1);
+    const std::uint64_t own = i - plan.start(block_tasks, v);
+    const std::uint64_t count = plan.count(block_tasks, v);
+    return std::uint64_t{v} << 32 | own << 8 | (count > 1 ? (2 * own + 1) * 127 / count : 255);
   });
-  const std::uint64_t* starts = offsets.starts.data();
-  auto keys = tabulate_pieces<std::uint64_t>(run, offsets, [=] __device__(Vertex v, Vertex i) {
-    const std::uint64_t count = task_split.tasks(v);
-    const std::uint64_t along = count > 1 ? (2 * i + 1) * std::uint64_t{0x7FFF} / count : 0xFFFF;
-    return (starts[v] + i) << 16 | along;
+  if (totals.sums[list_chunks] >= fewest_chunks_to_order_tasks) sort_by_bits(run, keys, 0, 8);
+  return tabulate<Task>(run, keys.size(), [=, key = keys.data()] __device__(std::size_t i) {
+    const auto v = static_cast<Vertex>(key[i] >> 32);
+    const Vertex done = (static_cast<Vertex>(key[i]) >> 8) * plan.segments_per_task;
+    return Task{plan.whole(v), plan.start(later_arcs, v) + done,
+                min(plan.count(later_arcs, v) - done, plan.segments_per_task)};
   });
-  sort_by_bits(run, keys, 0, 16);
-  return tabulate<Task>(run, keys.size(),
-                        [task = by_vertex.data(), key = keys.data()] __device__(std::size_t i) {
-                          return task[key[i] >> 16];
-                        });
 }
 
-Slab make_slab(Run& run, const Remaining& lists, const Csr& later, const Offsets& offsets) {
-  const DeviceArray<Segment> wholes = whole_lists(run, lists, offsets);
-  Slab slab;
-  slab.chunks = pack_chunks(run, lists, offsets, wholes.data());
-  slab.segments = find_segments(run, later, lists.base, slab.chunks.data(), wholes.data());
-  const TaskSplit task_split{later, wholes.data()};
-  slab.tasks = make_tasks(run, task_split);
-  slab.pairs = make_pairs(run, task_split, slab.segments.data());
+Slab make_slab(Run& run, const Plan& plan, const Totals& totals, Vertex* rest_targets,
+               Vertex* rest_sources) {
+  const EdgeIndex arcs = plan.lists.arc_count;
+  const EdgeIndex in_slab = arcs - totals.sums[rest_arcs];
+  Slab slab{.chunks = DeviceArray<Chunk>(totals.sums[list_chunks]),
+            .segments = DeviceArray<Segment>(arcs)};
+  run.zero(slab.chunks);
+  const DeviceArray<Vertex> keys(arcs);
+  run.launch({.block = 256}, fill_slab, plan,
+             Filling{slab.chunks.data(), keys.data(), slab.segments.data(), in_slab, rest_targets,
+                     rest_sources});
+  auto* values = reinterpret_cast<std::uint64_t*>(slab.segments.data());
+  const Vertex largest_id = plan.lists.vertex_count - 1 - plan.base;
+  sort_by_keys(run, keys.data(), values, in_slab, std::min(largest_id, slab_width));
+  sort_by_keys(run, keys.data() + in_slab, values + in_slab, arcs - in_slab, largest_id);
+  slab.tasks = make_tasks(run, plan, totals);
+  slab.pairs = make_pairs(run, plan, totals.sums[lone_pairs], slab.segments.data());
   return slab;
-}
-
-DeviceCsr copy_of(Run& run, const Remaining& lists) {
-  Offsets offsets = list_offsets(run, lists);
-  const Csr earlier = lists.earlier;
-  const std::uint64_t* starts = offsets.starts.data();
-  auto targets = tabulate_pieces<Vertex>(run, offsets, [=] __device__(Vertex v, Vertex i) {
-    return earlier.targets[earlier.offsets[v + 1] - (starts[v + 1] - starts[v]) + i];
-  });
-  return {std::move(offsets.starts), std::move(targets)};
 }
 
 }  // namespace
 
-SlabbedGraph::SlabbedGraph(Run& run, const Csr& earlier, std::uint64_t reuse) : rest(earlier) {
-  Remaining lists{earlier, 0};
-  DeviceCsr later;
-  for (; deserves_slab(run, lists, reuse); lists.base += slab_width) {
-    const Offsets offsets = chunk_offsets(run, lists);
-    if (offsets.total > UINT32_MAX) break;  // more than a Segment can address
-    if (slabs.empty()) later = transposed(run, earlier);
-    slabs.push_back(make_slab(run, lists, later.view(), offsets));
+SlabbedGraph::SlabbedGraph(Run& run, const OrientedOnGpu& graph, std::uint64_t reuse)
+    : rest(graph.earlier) {
+  const Vertex count = rest.vertex_count;
+  // No list is longer than the root of twice the edges.
+  double most_lookups = std::pow(static_cast<double>(rest.arc_count), 1.5) / 2;
+  for (Vertex base = 0; repays_slab(most_lookups, rest.arc_count, reuse); base += slab_width) {
+    const DeviceArray<Part> list_parts(count);
+    DeviceArray<std::uint64_t> rows(need_count * (count + std::size_t{1}));
+    Plan plan{graph.earlier, graph.order, rest, base};
+    plan.list_parts = list_parts.data();
+    plan.rows = rows.data();
+    const Totals totals = count_needs(run, plan);
+    if (!repays_slab(static_cast<double>(totals.sums[slab_lookups]), rest.arc_count, reuse)) break;
+    if (totals.sums[list_chunks] > UINT32_MAX) break;  // more than a Segment can address
+
+    exclusive_sum(run, rows);
+    DeviceArray<Vertex> targets(totals.sums[rest_arcs]);
+    rest_sources = DeviceArray<Vertex>(targets.size());
+    slabs.push_back(make_slab(run, plan, totals, targets.data(), rest_sources.data()));
+    rest_offsets = std::move(rows);  // its first row
+    rest_targets = std::move(targets);
+    rest = {rest_offsets.data(), rest_targets.data(), count, rest_targets.size()};
+    most_lookups = static_cast<double>(totals.sums[rest_lookups]);
   }
-  if (!slabs.empty()) {
-    shortened = copy_of(run, lists);
-    rest = shortened.view();
-  }
-  rest_sources = arc_sources(run, rest);
+  if (slabs.empty() && reuse > 1) rest_sources = arc_sources(run, rest);
 }
 
 }  // namespace ksweep::graph::triangles

@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "ksweep/graph/degree_order.cuh"
 #include "ksweep/graph/device_graph.hpp"
-#include "ksweep/graph/orient.hpp"
 
 namespace ksweep::graph::triangles {
 
@@ -55,11 +55,12 @@ struct Slab {
 
 struct SlabbedGraph {
   std::vector<Slab> slabs;
-  DeviceCsr shortened;  // holds `rest`, unless that is all of the graph
   Csr rest;
-  DeviceArray<Vertex> rest_sources;  // for each arc
+  DeviceArray<EdgeIndex> rest_offsets;  // these two hold `rest`, unless that is all of the graph
+  DeviceArray<Vertex> rest_targets;
+  DeviceArray<Vertex> rest_sources;  // for each arc; none if they would not repay their launch
 
-  SlabbedGraph(Run& run, const Csr& earlier, std::uint64_t reuse);
+  SlabbedGraph(Run& run, const OrientedOnGpu& graph, std::uint64_t reuse);
 };
 
 }  // namespace ksweep::graph::triangles
