@@ -25,7 +25,7 @@ struct Goal {
   unsigned k;
   const std::uint64_t* binomial;
   Answer* answer;
-  std::uint64_t count = 0;
+  std::uint64_t count = 0;  // this lane's
 
   // A node that misses two vertices is always settled, so none misses fewer.
   template <class AnyTeam>
@@ -36,20 +36,25 @@ struct Goal {
     const std::uint64_t available = pivots + survey.candidates;
     if (available < missing) return true;
     if (survey.is_clique) {
-      count = capped_sum(count, binomial[available * (k + 1) + missing]);
+      if (team.is_leader()) count = capped_sum(count, binomial[available * (k + 1) + missing]);
       return true;
     }
     if (missing > 2) return false;
     const std::uint64_t edges = team.sum(survey.lane_arcs) / 2;
+    if (!team.is_leader()) return true;
     count = capped_sum(count, pivots * (pivots - 1) / 2 + pivots * survey.candidates + edges);
     return true;
   }
 
   template <class AnyTeam>
   KSWEEP_HOST_DEVICE void publish(const AnyTeam& team) const {
-    if (!team.is_leader() || count == 0) return;
+    // In halves, whose sums cannot wrap.
+    const std::uint64_t high = team.sum(count >> 32);
+    const std::uint64_t low = team.sum(count & 0xFFFFFFFF);
+    const std::uint64_t own = high >= too_many >> 32 ? too_many : capped_sum(high << 32, low);
+    if (!team.is_leader() || own == 0) return;
     // The total may wrap, but not before some team has seen it pass too_many.
-    if (atomic_add(&answer->count, count) >= too_many - count) atomic_add(&answer->overflows, 1);
+    if (atomic_add(&answer->count, own) >= too_many - own) atomic_add(&answer->overflows, 1);
   }
 };
 

@@ -2,19 +2,24 @@
 
 #include <algorithm>
 
-#include "ksweep/graph/device_steps.cuh"
+#include "ksweep/graph/team.cuh"
 
 namespace ksweep::graph {
 namespace {
 
 constexpr Vertex most_hubs = 32768;  // 128 MB, of which the first rows are used most
 
-void set_hub_bits(Run& run, Csr hubs, unsigned* bits, unsigned stride) {
-  hubs.arc_count = read_element(run, hubs.offsets + hubs.vertex_count);
-  visit_arcs(run, hubs, [=] __device__(Vertex v, EdgeIndex arc) {
-    const Vertex w = hubs.targets[arc];
-    atomicOr(bits + v * stride + w / 32, 1U << w % 32);
-  });
+// A warp takes a row.
+__global__ void set_hub_bits(Csr earlier, Vertex count, unsigned* bits, unsigned stride) {
+  const Team warp(32);
+  for (const std::size_t v : warp.grid_tasks(count)) {
+    // No test reads past the diagonal.
+    unsigned* row = bits + v * stride;
+    for (const unsigned word : warp.share<unsigned>(v / 32 + 1)) row[word] = 0;
+    warp.sync();
+    const VertexList list = earlier.neighbours(v);
+    for (const Vertex i : warp.share(list.size)) atomicOr(row + list[i] / 32, 1U << list[i] % 32);
+  }
 }
 
 struct HubMatrix {
@@ -26,8 +31,7 @@ struct HubMatrix {
       : count(std::min(earlier.vertex_count, most_hubs)),
         stride((count + 31) / 32),
         bits(std::size_t{count} * stride) {
-    run.zero(bits);
-    set_hub_bits(run, {earlier.offsets, earlier.targets, count}, bits.data(), stride);
+    run.launch({.block = 256}, set_hub_bits, earlier, count, bits, stride);
   }
 };
 

@@ -21,7 +21,7 @@ struct Bitset {
 
 void add_bitset(Kernel<Problem>& kernel) {
   kernel.gpu<Bitset>(
-      "bitset", {.help = "Bron-Kerbosch with pivoting, a team to a subtree", .block = {8, 16}});
+      "bitset", {.help = "Bron-Kerbosch with pivoting, a warp to a subtree", .block = {32, 4}});
 }
 
 }  // namespace ksweep::graph::maximal_cliques

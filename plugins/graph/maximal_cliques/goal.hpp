@@ -12,15 +12,15 @@ struct Goal {
   static constexpr bool maximal = true;
 
   Answer* answer;
-  std::uint64_t count = 0;  // it grows by ones, so it cannot overflow in a lifetime
+  std::uint64_t count = 0;  // this lane's; it grows by ones, so it cannot overflow in a lifetime
   Vertex largest = 0;
 
   template <class AnyTeam>
-  KSWEEP_HOST_DEVICE bool settle(const AnyTeam& /*team*/, const pivot::Node& node,
+  KSWEEP_HOST_DEVICE bool settle(const AnyTeam& team, const pivot::Node& node,
                                  const pivot::Survey& survey) {
     if (survey.is_dominated) return true;
     if (!survey.is_clique) return false;
-    ++count;
+    count += team.is_leader();
     const Vertex size = node.held + node.pivots + survey.candidates;
     if (size > largest) largest = size;
     return true;
@@ -28,9 +28,11 @@ struct Goal {
 
   template <class AnyTeam>
   KSWEEP_HOST_DEVICE void publish(const AnyTeam& team) const {
-    if (!team.is_leader() || count == 0) return;
-    atomic_add(&answer->count, count);
-    atomic_max(&answer->largest, largest);
+    const std::uint64_t total = team.sum(count);
+    const Vertex most = team.largest(largest);
+    if (!team.is_leader() || total == 0) return;
+    atomic_add(&answer->count, total);
+    atomic_max(&answer->largest, most);
   }
 };
 

@@ -36,18 +36,69 @@ struct EdgeTest {
   // The same where every column is before v. The eight tests then overlap their loads.
   __device__ std::uint8_t earlier_byte(Vertex v, VertexList columns, Vertex index) const {
     if (index * 8 >= columns.size) return 0;
-    Vertex wanted[8];
-#pragma unroll
-    for (unsigned i = 0; i < 8; ++i) {
-      // No vertex is its own neighbour.
-      wanted[i] = index * 8 + i < columns.size ? __ldg(columns.data + index * 8 + i) : v;
-    }
+    const Eight wanted = eight_of(columns, index, v);
     return v < hub_count ? look_up(hub_bits + v * hub_stride, wanted)
                          : search(earlier.neighbours(v), wanted);
   }
 
+  // The whole row, for at most 64 columns that are all before v.
+  __device__ std::uint64_t earlier_word(Vertex v, VertexList columns) const {
+    std::uint64_t bits = 0;
+    if (columns.size == 0) return 0;
+    if (v < hub_count) {
+      for (Vertex byte = 0; byte * 8 < columns.size; ++byte) {
+        bits |= std::uint64_t{look_up(hub_bits + v * hub_stride, eight_of(columns, byte, v))}
+                << byte * 8;
+      }
+      return bits;
+    }
+    const VertexList list = earlier.neighbours(v);
+    if (list.size / 16 > columns.size) {
+      for (Vertex i = 0; i < columns.size; ++i) {
+        bits |= std::uint64_t{list.contains(columns[i])} << i;
+      }
+    } else {
+      merge(columns, list, [&](Vertex i) { bits |= std::uint64_t{1} << i; });
+    }
+    return bits;
+  }
+
  private:
-  __device__ static unsigned look_up(const unsigned* row, const Vertex (&wanted)[8]) {
+  // Calls visit(i) for each a[i] that is in `b`. `a` is not empty.
+  template <class Visit>
+  __device__ static void merge(VertexList a, VertexList b, Visit visit) {
+    if (b.size == 0) return;
+    Vertex from_a = a[0];
+    Vertex from_b = b[0];
+    for (Vertex i = 0, j = 0;;) {
+      if (from_a == from_b) visit(i);
+      const bool a_moves = from_a <= from_b;
+      const bool b_moves = from_b <= from_a;
+      i += a_moves;
+      j += b_moves;
+      if (i == a.size || j == b.size) return;
+      if (a_moves) from_a = a[i];
+      if (b_moves) from_b = b[j];
+    }
+  }
+
+  struct Eight {
+    Vertex vertices[8];
+
+    __device__ Vertex operator[](unsigned i) const { return vertices[i]; }
+  };
+
+  // Past the last column it has v, which is not its own neighbour.
+  __device__ static Eight eight_of(VertexList columns, Vertex index, Vertex v) {
+    Eight eight;
+#pragma unroll
+    for (unsigned i = 0; i < 8; ++i) {
+      eight.vertices[i] = index * 8 + i < columns.size ? __ldg(columns.data + index * 8 + i) : v;
+    }
+    return eight;
+  }
+
+  __device__ static unsigned look_up(const unsigned* row, const Eight& wanted) {
     unsigned bits = 0;
 #pragma unroll
     for (unsigned i = 0; i < 8; ++i)
@@ -55,7 +106,7 @@ struct EdgeTest {
     return bits;
   }
 
-  __device__ static unsigned search(VertexList list, const Vertex (&wanted)[8]) {
+  __device__ static unsigned search(VertexList list, const Eight& wanted) {
     if (list.size == 0) return 0;
     Vertex places[8] = {};
     for (Vertex left = list.size; left > 1; left -= left / 2) {
@@ -74,5 +125,7 @@ struct EdgeTest {
 
 // For a variant's constructor. `earlier` is from orient.hpp; the problem's trials share the result.
 EdgeTest make_edge_test(Run& run, const Csr& earlier);
+// With only searches, it needs no preparation, and whole lists serve as well as earlier ones.
+inline EdgeTest edge_test_without_hubs(const Csr& lists) { return {lists, nullptr, 0, 0}; }
 
 }  // namespace ksweep::graph

@@ -50,6 +50,15 @@ struct Survey {
   std::uint64_t lane_arcs = 0;  // this lane's share of twice the edges among the candidates
 };
 
+// A node whose pivot has just been chosen.
+struct OpenNode {
+  BitMatrix matrix;
+  const Node& node;
+  const Word *candidates, *members;
+  Vertex candidate_count;
+  Vertex kept_rows;  // those adjacent to all members and some candidate; 0 if not known
+};
+
 // One team's memory.
 struct Stack {
   // A node that finds no room for its own rows goes on with its parent's, so this is no limit.

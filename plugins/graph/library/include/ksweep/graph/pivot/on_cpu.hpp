@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ksweep/graph/pivot/search.hpp"
+#include "ksweep/graph/pivot/word_search.hpp"
 #include "ksweep/graph/simd.hpp"
 
 namespace ksweep::graph::pivot {
@@ -34,7 +35,8 @@ class CpuSearch {
   void play(Goal goal, Round round) const {
     const int thread = omp_get_thread_num();
     round.team_count = omp_get_num_threads();
-    Search<Solo, Goal, Sets> search(Solo{}, goal, neighbourhoods_, round, stacks_[thread]);
+    Search<Solo, Goal, WordFinisher<Sets>> search(Solo{}, goal, neighbourhoods_, round,
+                                                  stacks_[thread]);
     // Most roots of a sparse graph take less time than a contended atomic, so they go in batches.
     const std::uint64_t batch = round.task_count / (round.team_count * 1024) + 1;
     for (std::uint64_t first = thread, end = first + 1; first < round.task_count;) {

@@ -1,9 +1,11 @@
-// Runs the pivoting search on the GPU: a team to a subtree, and a launch to a round.
+// Runs the pivoting search on the GPU: a warp to a subtree, and a launch to a round. The lightest
+// roots get a thread each.
 #pragma once
 
 #include "ksweep/graph/balance.cuh"
 #include "ksweep/graph/edge_test.cuh"
 #include "ksweep/graph/pivot/search.hpp"
+#include "ksweep/graph/pivot/warp_search.cuh"
 #include "ksweep/graph/scratch.hpp"
 
 namespace ksweep::graph::pivot {
@@ -11,13 +13,26 @@ namespace ksweep::graph::pivot {
 // The bound keeps the registers few enough for any block.
 template <class Goal>
 __global__ void __launch_bounds__(1024)
-    play_round(Goal goal, Neighbourhoods neighbourhoods, Round round, Stacks stacks) {
-  const Team team;
+    play_round(Goal goal, Neighbourhoods neighbourhoods, Round round, Stacks stacks,
+               unsigned word_nodes) {
+  extern __shared__ unsigned warp_memory[];
+  const Team team(32);
   if (team.is_spare()) return;
-  Search search(team, goal, neighbourhoods, round, stacks[team.index_in_grid()]);
+  unsigned* own =
+      warp_memory + team.index_in_block() * WarpSearch::bytes_for(word_nodes) / sizeof(unsigned);
+  Search search(team, goal, neighbourhoods, round, stacks[team.index_in_grid()],
+                WarpSearch(team.size() == 32 ? own : nullptr, word_nodes));
   for_each_claimed(team, round.task_count, &round.counters->claimed,
                    [&](std::uint64_t task) { search.run_task(task); });
   goal.publish(team);
+}
+
+template <class Goal>
+__global__ void search_light_roots(Goal goal, Neighbourhoods all, Vertex first) {
+  for (const std::size_t i : grid_stride(all.lists.earlier.vertex_count - first)) {
+    search_light_root(goal, all, first + i);
+  }
+  goal.publish(Team(32));
 }
 
 // The part that is the same for every goal.
@@ -35,13 +50,16 @@ class GpuMemory {
 
   Neighbourhoods neighbourhoods_;
   DeviceArray<Counters> counters_{1};
-  Shape grid_;
+  Vertex heavy_roots_ = 0;  // the others are all light
+  unsigned word_nodes_;     // in a warp's stack
+  Launch launch_;
 
  private:
   static constexpr std::uint64_t queue_capacity = 1 << 20;
 
   EdgeTest edge_test_;
   Vertex most_columns_ = 0;
+  std::size_t matrix_words_ = 0;
   std::uint64_t team_count_ = 0;
   Scratch<Node>& stack_memory_;
   Scratch<Task>& tasks_;
@@ -52,15 +70,16 @@ template <class Goal>
 class GpuSearch : GpuMemory {
  public:
   GpuSearch(Run& run, const SplitLists& lists) : GpuMemory(run, lists) {
-    choose_grid(run, run.resident_blocks(play_round<Goal>));
+    choose_grid(run, run.resident_blocks(play_round<Goal>, launch_));
   }
 
   // Each thread works on a copy of `goal` in each round, and ends with its publish().
   void operator()(Run& run, const Goal& goal) const {
     fill_matrices(run);
+    run.launch({.block = 256}, search_light_roots<Goal>, goal, neighbourhoods_, heavy_roots_);
     play_rounds(first_round(), queues(), [&](const Round& round) {
       run.zero(counters_);
-      run.launch({.grid = grid_}, play_round<Goal>, goal, neighbourhoods_, round, stacks());
+      run.launch(launch_, play_round<Goal>, goal, neighbourhoods_, round, stacks(), word_nodes_);
       std::uint64_t offered = 0;
       run.copy(&offered, &counters_.data()->tasks, 1);
       return offered;

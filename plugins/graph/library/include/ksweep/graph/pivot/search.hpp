@@ -4,21 +4,30 @@
 //
 //   static constexpr bool maximal;  // whether non-candidates adjacent to the clique matter
 //   bool settle(team, node, survey);  // counts the node's whole subtree if it can, and says so
+//
+// A Finisher takes over the narrow subtrees, in which it is faster:
+//
+//   bool finishes(goal, open_node);  // searches the whole subtree if it can, and says so
+//   bool is_brief(candidate_count);  // whether that takes less time than handing it on
 #pragma once
 
 #include <type_traits>
 
 #include "ksweep/graph/pivot/round.hpp"
-#include "ksweep/graph/pivot/word_search.hpp"
 
 namespace ksweep::graph::pivot {
 
-template <class AnyTeam, class Goal, class Sets = PortableSets>
+template <class AnyTeam, class Goal, class Finisher>
 class Search {
  public:
   KSWEEP_HOST_DEVICE Search(const AnyTeam& team, Goal& goal, const Neighbourhoods& neighbourhoods,
-                            const Round& round, Stack stack)
-      : team_(team), goal_(goal), neighbourhoods_(neighbourhoods), round_(round), stack_(stack) {}
+                            const Round& round, Stack stack, Finisher finisher = {})
+      : team_(team),
+        goal_(goal),
+        neighbourhoods_(neighbourhoods),
+        round_(round),
+        stack_(stack),
+        finisher_(finisher) {}
 
   KSWEEP_HOST_DEVICE void run_task(std::uint64_t index) {
     const bool is_root = round_.tasks == nullptr;
@@ -28,7 +37,11 @@ class Search {
     team_.sync();
     Node node = is_root ? start_at_root() : resume(round_.tasks[index]);
     team_.sync();
-    if (!is_root || open(node, 0) > 0) explore(node);
+    kept_ = 0;
+    const Vertex open_candidates = is_root ? open(node, 0) : count_candidates(0);
+    if (open_candidates == 0) return;
+    if (!std::is_same_v<AnyTeam, Solo> && finishes(node, 0, open_candidates)) return;
+    explore(node);
   }
 
  private:
@@ -78,8 +91,10 @@ class Search {
       team_.sync();
 
       const Vertex open_candidates = open(node, level);
-      if (open_candidates == 0 || finishes_in_words(node, level, open_candidates) ||
-          hands_on_if_wanted(node, level, open_candidates)) {
+      const bool is_brief = finisher_.is_brief(open_candidates);
+      if (open_candidates == 0 || (!is_brief && hands_on_if_wanted(node, level, open_candidates)) ||
+          finishes(node, level, open_candidates) ||
+          (is_brief && hands_on_if_wanted(node, level, open_candidates))) {
         do {
           if (level == 0) return;
           node = stack_.nodes[--level];
@@ -109,6 +124,13 @@ class Search {
     }
   }
 
+  KSWEEP_HOST_DEVICE Vertex count_candidates(unsigned level) const {
+    Vertex count = 0;
+    KSWEEP_NO_UNROLLING
+    for (unsigned w = 0; w < words(); ++w) count += count_bits(candidates(level)[w]);
+    return count;
+  }
+
   // Scores a row by its neighbours among the candidates, plus one; zero if it no longer matters.
   KSWEEP_HOST_DEVICE Vertex score_row(Vertex row, unsigned level, Survey& survey) const {
     const Word* adjacent = matrix_.row(row);
@@ -129,9 +151,7 @@ class Search {
   // Narrows the rows that `node` has from its parent, and chooses its pivot. Returns the number of
   // its candidates, or zero if the goal has settled it.
   KSWEEP_HOST_DEVICE Vertex open(Node& node, unsigned level) {
-    Survey survey;
-    KSWEEP_NO_UNROLLING
-    for (unsigned w = 0; w < words(); ++w) survey.candidates += count_bits(candidates(level)[w]);
+    Survey survey{.candidates = count_candidates(level)};
 
     Vertex best_score = 0;
     Vertex best_row = 0;
@@ -156,6 +176,7 @@ class Search {
     if (goal_.settle(team_, node, survey)) return 0;
 
     node.pivot = ~team_.largest(best_score == top_score ? ~best_row : 0);
+    kept_ = kept;
     node.branches = survey.candidates - (top_score - 1);
     // The parent's rows serve if they are nearly as few. Long lists must leave room for short ones.
     if (kept <= node.row_count - node.row_count / 4 &&
@@ -167,16 +188,11 @@ class Search {
     return survey.candidates;
   }
 
-  KSWEEP_HOST_DEVICE bool finishes_in_words(const Node& node, unsigned level,
-                                            Vertex candidate_count) {
-    if constexpr (std::is_same_v<AnyTeam, Solo>) {
-      if (WordSearch<Goal, Sets>::suits(node, candidate_count)) {
-        WordSearch<Goal, Sets>(matrix_, node, candidates(level), members(level)).run(goal_, node);
-        steps_ += patience;
-        return true;
-      }
-    }
-    return false;
+  KSWEEP_HOST_DEVICE bool finishes(const Node& node, unsigned level, Vertex candidate_count) {
+    const OpenNode open{matrix_, node, candidates(level), members(level), candidate_count, kept_};
+    if (!finisher_.finishes(goal_, open)) return false;
+    steps_ += patience;
+    return true;
   }
 
   KSWEEP_HOST_DEVICE bool hands_on_if_wanted(const Node& node, unsigned level,
@@ -204,7 +220,9 @@ class Search {
   const Neighbourhoods& neighbourhoods_;
   const Round& round_;
   Stack stack_;
+  Finisher finisher_;
   Vertex root_ = 0;
+  Vertex kept_ = 0;  // rows, by the latest node that this task has opened
   BitMatrix matrix_;
   unsigned steps_ = 0;
   bool is_wanted_ = false;      // some team is idle

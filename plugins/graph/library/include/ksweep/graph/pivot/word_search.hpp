@@ -115,4 +115,18 @@ class WordSearch {
   unsigned row_count_ = 0;
 };
 
+// The Finisher for search.hpp.
+template <class Sets>
+struct WordFinisher {
+  static bool is_brief(Vertex /*candidate_count*/) { return true; }
+
+  template <class Goal>
+  static bool finishes(Goal& goal, const OpenNode& open) {
+    if (!WordSearch<Goal, Sets>::suits(open.node, open.candidate_count)) return false;
+    WordSearch<Goal, Sets>(open.matrix, open.node, open.candidates, open.members)
+        .run(goal, open.node);
+    return true;
+  }
+};
+
 }  // namespace ksweep::graph::pivot
