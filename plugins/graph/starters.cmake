@@ -41,7 +41,7 @@ function(ksweep_add_starter kernel gpu_variant)
 endfunction()
 
 ksweep_add_starter(triangles simple WITHOUT_VARIANT bitmap WITHOUT_FILES "bitmap|slabs")
-ksweep_add_starter(cliques simple WITHOUT_VARIANT bitset WITHOUT_FILES "bitset|listing|listing_rows")
+ksweep_add_starter(cliques simple WITHOUT_VARIANT bitset WITHOUT_FILES "bitset|listing[a-z_]*")
 ksweep_add_starter(maximal_cliques bitset)
 ksweep_add_starter(bfs simple WITHOUT_VARIANT hybrid WITHOUT_FILES "hybrid|pull")
 ksweep_add_starter(sssp near_far)

@@ -12,13 +12,15 @@ namespace {
 class Bitset {
  public:
   Bitset(Problem& problem, Run& run) : k_(clique_size(run)) {
-    const Csr earlier = earlier_neighbours(run, problem.graph);
     if (should_pivot(run)) {
+      const Csr earlier = earlier_neighbours(run, problem.graph);
       search_.emplace(run, SplitLists{earlier});
       binomials_ = run.upload(binomials(earlier.arc_count, k_));
-    } else {
-      listing_.emplace(run, earlier, k_);
+      return;
     }
+    const Roots roots(run, problem.graph, k_);
+    light_.emplace(run, roots);
+    if (roots.lists.longest > roots.most_light_columns) heavy_.emplace(run, roots);
   }
 
   void operator()(Problem& problem, Run& run) const {
@@ -27,13 +29,15 @@ class Bitset {
     if (search_) {
       (*search_)(run, Goal{k_, binomials_.data(), answer});
     } else {
-      (*listing_)(run, answer);
+      if (heavy_) (*heavy_)(run, answer);
+      (*light_)(run, answer);
     }
   }
 
  private:
   unsigned k_;
-  std::optional<Listing> listing_;
+  std::optional<LightListing> light_;
+  std::optional<HeavyListing> heavy_;
   std::optional<pivot::GpuSearch<Goal>> search_;
   DeviceArray<std::uint64_t> binomials_;
 };

@@ -4,9 +4,33 @@
 #include "cliques.hpp"
 #include "ksweep/graph/bit_matrix.hpp"
 #include "ksweep/graph/edge_test.cuh"
+#include "ksweep/graph/lower_lists.cuh"
 #include "ksweep/graph/scratch.hpp"
 
 namespace ksweep::graph::cliques {
+
+// A clique is found from its last vertex, the root. The root's columns are its lower list.
+struct Roots {
+  LowerLists lists;
+  bool is_measured = true;  // or else `lists` holds only bounds
+  EdgeTest edge_test{};
+  unsigned k;
+  Vertex most_light_columns;
+
+  // Orients the graph only if the runs will repay it.
+  Roots(Run& run, const Graph& graph, unsigned k);
+};
+
+// The roots whose rows are a word each. A thread takes a row, or all the rows of a tiny root.
+class LightListing {
+ public:
+  LightListing(Run& run, const Roots& roots);
+  void operator()(Run& run, Answer* answer) const;
+
+ private:
+  Roots roots_;
+  Scratch<Word>& rows_;
+};
 
 // A block's work: every `parts`th row of a root's matrix.
 struct alignas(8) Share {
@@ -17,23 +41,26 @@ struct alignas(8) Share {
 // Where a block keeps its matrix: in shared memory if it fits, or else in its piece of `overflow`.
 struct MatrixRoom {
   std::size_t shared_words = 0;
+  Vertex members_per_warp = 0;  // listing_tiles.cuh's lists, which follow the shared words
   std::size_t overflow_words = 0;
   Word* overflow = nullptr;
 };
 
-class Listing {
+// The other roots, which only an oriented graph has.
+class HeavyListing {
  public:
-  Listing(Run& run, const Csr& earlier, unsigned k);
+  HeavyListing(Run& run, const Roots& roots);
   void operator()(Run& run, Answer* answer) const;
 
  private:
   void (*kernel_)(EdgeTest, const Share*, std::size_t, MatrixRoom, std::uint64_t*, Answer*);
   EdgeTest edge_test_;
-  DeviceArray<Share> heavy_, light_;
+  DeviceArray<Share> shares_;  // if there are none, each of the first roots is one
+  std::size_t share_count_;
   MatrixRoom room_;
   Launch launch_;
   Scratch<Word>& overflow_;
-  DeviceArray<std::uint64_t> claimed_{1};
+  DeviceArray<std::uint64_t> claimed_;
 };
 
 }  // namespace ksweep::graph::cliques

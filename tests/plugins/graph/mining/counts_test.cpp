@@ -185,5 +185,52 @@ TEST_CASE("triangles are counted across slabs on the GPU", "[gpu]") {
   }
 }
 
+// Over a million edges, between vertices whose numbers are at most `width` apart.
+std::string write_band(const Scratch& folder, unsigned width) {
+  const unsigned count = 1100000 / width;
+  Edges edges;
+  for (unsigned v = 0; v < count; ++v) {
+    for (unsigned w = v - std::min(v, width); w < v; ++w) edges.emplace_back(v, w);
+  }
+  return write_graph(folder, "band" + std::to_string(width), count, edges);
+}
+
+TEST_CASE("clique counts are right on the GPU when little is prepared", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const Session session;
+  const auto dense = write_graph(session, "dense", 60, multipartite({20, 9, 9, 9, 9, 4}).first);
+  // The small ones are not measured. The large ones are, and are then not oriented: one has tiny
+  // lists, and the other has rows of one word.
+  const std::vector<std::string> graphs = {"uniform:2", dense, "kron:8", write_band(session, 5),
+                                           write_band(session, 14)};
+  const std::string shapes = many_shapes("gpu") + "variants = 'default'";
+  const Finished finished =
+      session.run(experiment_of({{"triangles", "gpu", graphs, "", shapes},
+                                 {"cliques", "gpu", graphs, "k = [3, 4, 5, 6]", shapes}}),
+                  {"--reuse", "1"});
+  INFO(finished.out << finished.err);
+  CHECK(finished.status == 0);
+  CHECK(session.value("SELECT group_concat(DISTINCT status) FROM results") == "ok");
+}
+
+TEST_CASE("cliques are counted in rows of more than four words on the GPU", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const Session session;
+  const auto [edges, census] = multipartite({70, 60, 60, 60, 50, 3, 2});
+  const auto graph = write_graph(session, "parts", 305, edges);
+  const std::string shapes = "block = ['8x32', '33']\nvariants = 'default'\n";
+  for (const unsigned k : {5U, 6U}) {
+    const std::string count = std::to_string(census.cliques[k]);
+    for (const Record& trial :
+         run_verified(session, {{"cliques",
+                                 "gpu",
+                                 {graph},
+                                 "k = " + std::to_string(k),
+                                 shapes + "expect = { count = " + count + " }"}})) {
+      CHECK(trial.at("count") == count);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ksweep::test
