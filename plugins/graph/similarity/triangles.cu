@@ -3,14 +3,37 @@
 // no hub's whole list is ever read. A last pass turns the totals into scores.
 //
 // The x lanes of a team share one edge's candidates; other teams take other edges.
+//
+// Where no list is long, nothing is prepared, and a thread merges each edge's two lists.
+#include <ksweep/graph/degree_order.cuh>
 #include <ksweep/graph/device_graph.hpp>
 #include <ksweep/graph/device_steps.cuh>
-#include <ksweep/graph/orient.hpp>
+#include <ksweep/graph/intersect.hpp>
 
 #include "similarity.hpp"
 
 namespace ksweep::graph::similarity {
 namespace {
+
+constexpr Vertex most_merged_degree = 96;
+
+__global__ void __launch_bounds__(1024)
+    score_by_merging(EdgeNumbers numbers, Measure measure, double* scores) {
+  const Csr& graph = numbers.graph;
+  for_each_arc(Team(1), graph, [&](Vertex a, EdgeIndex arc) {
+    const Vertex b = graph.targets[arc];
+    if (b < a) return;
+    Vertex count = 0;
+    double weight = 0;
+    for_each_common(graph.neighbours(a), graph.neighbours(b), [&](Vertex common) {
+      ++count;
+      if (measure == Measure::adamic_adar) weight += adamic_adar_weight(graph.degree(common));
+    });
+    scores[numbers.ends[a] - (graph.offsets[a + 1] - arc)] =
+        score(measure, measure == Measure::adamic_adar ? weight : count, graph.degree(a),
+              graph.degree(b));
+  });
+}
 
 // What a corner, in the oriented numbering, adds to the edge across from it.
 struct Counted {
@@ -53,14 +76,14 @@ __global__ void __launch_bounds__(1024)
 // What a problem's trials share; they run one at a time.
 struct Oriented {
   Csr earlier;
-  DeviceArray<Vertex> originals;  // each oriented vertex's number in the graph
+  const Vertex* originals;  // each oriented vertex's number in the graph
   DeviceArray<double> weights;
   DeviceArray<double> totals;  // large enough for either kind
 
-  Oriented(Run& run, const Csr& graph, const Csr& earlier)
-      : earlier(earlier),
-        originals(by_falling_degree(run, graph)),
-        weights(graph.vertex_count),
+  explicit Oriented(const OrientedOnGpu& graph)
+      : earlier(graph.earlier),
+        originals(graph.order.vertices),
+        weights(earlier.vertex_count),
         totals(earlier.arc_count) {}
 };
 
@@ -68,12 +91,11 @@ template <class Weigh>
 void score_edges(Run& run, const Oriented& oriented, EdgeNumbers numbers, Measure measure,
                  Weigh weigh, double* scores) {
   const Csr earlier = oriented.earlier;
-  if (earlier.arc_count == 0) return;
   auto* totals = reinterpret_cast<typename Weigh::Total*>(oriented.totals.data());
   check_cuda(cudaMemsetAsync(totals, 0, earlier.arc_count * sizeof *totals, run.stream()));
   run.launch(credit_triangles<Weigh>, earlier, weigh, totals);
 
-  const Vertex* originals = oriented.originals.data();
+  const Vertex* originals = oriented.originals;
   visit_arcs(run, earlier, [=] __device__(Vertex u, EdgeIndex arc) {
     const Vertex a = originals[u];
     const Vertex b = originals[earlier.targets[arc]];
@@ -84,7 +106,7 @@ void score_edges(Run& run, const Oriented& oriented, EdgeNumbers numbers, Measur
 
 Weighted weigh_vertices(Run& run, const Oriented& oriented, const Csr& graph) {
   double* weights = oriented.weights.data();
-  const Vertex* originals = oriented.originals.data();
+  const Vertex* originals = oriented.originals;
   visit_indices(run, graph.vertex_count, [=] __device__(Vertex v) {
     weights[v] = adamic_adar_weight(graph.degree(originals[v]));
   });
@@ -95,24 +117,27 @@ class Triangles {
  public:
   Triangles(Problem& problem, Run& run)
       : measure_(chosen_measure(run)),
-        numbers_{upload_graph(run, problem.graph), run.data(problem.edge_ends)},
-        oriented_(
-            run.shared<Oriented>(run, numbers_.graph, earlier_neighbours(run, problem.graph))) {}
+        numbers_{upload_graph(run, problem.graph), run.data(problem.edge_ends)} {
+    if (largest_degree(run, numbers_.graph) <= most_merged_degree) return;
+    oriented_ = &run.shared<Oriented>(orient_on_gpu(run, problem.graph));
+  }
 
   void operator()(Problem& problem, Run& run) const {
     double* scores = run.data(problem.scores);
-    if (measure_ == Measure::adamic_adar) {
-      const Weighted weigh = weigh_vertices(run, oriented_, numbers_.graph);
-      score_edges(run, oriented_, numbers_, measure_, weigh, scores);
+    if (oriented_ == nullptr) {
+      run.launch(score_by_merging, numbers_, measure_, scores);
+    } else if (measure_ == Measure::adamic_adar) {
+      const Weighted weigh = weigh_vertices(run, *oriented_, numbers_.graph);
+      score_edges(run, *oriented_, numbers_, measure_, weigh, scores);
     } else {
-      score_edges(run, oriented_, numbers_, measure_, Counted{}, scores);
+      score_edges(run, *oriented_, numbers_, measure_, Counted{}, scores);
     }
   }
 
  private:
   Measure measure_;
   EdgeNumbers numbers_;
-  const Oriented& oriented_;
+  const Oriented* oriented_ = nullptr;
 };
 
 }  // namespace
