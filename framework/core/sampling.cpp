@@ -23,6 +23,10 @@ constexpr double free_checking_ms = 2;
 constexpr double extra_checking_seconds_of_group = 0.05;
 constexpr std::size_t most_extra_checked_trials = 20;
 
+// With medians known to 1%, `compare` would often miss a change of 3%. So quick trials go on to
+// half the precision, for this long in a whole group.
+constexpr double refining_seconds_of_group = 0.06;
+
 // Six is the fewest that give the median a 95% interval. Runs of seconds vary too little to need
 // it.
 std::size_t least_samples(double cost_seconds) {
@@ -36,6 +40,15 @@ bool is_settled(const Summary& summary, double precision) {
   constexpr double tick_ms = 33e-6;
   const double error = summary.relative_error();
   return error <= precision || (summary.median > 10 * tick_ms && error * summary.median <= tick_ms);
+}
+
+double seconds_for_precision(const SamplingSettings& settings, const SamplingState& state) {
+  const Summary summary = summarize(state.times_ms);
+  const double left = settings.max_seconds - state.sampling_seconds;
+  if (!is_settled(summary, settings.precision)) return left;
+  if (is_settled(summary, settings.precision / 2)) return 0;
+  return std::min(left, refining_seconds_of_group / static_cast<double>(state.group_size) -
+                            state.cost_seconds * static_cast<double>(state.times_ms.size()));
 }
 
 std::size_t share_of_round(std::size_t wanted, const SamplingState& state) {
@@ -67,10 +80,10 @@ std::size_t next_round_size(const SamplingSettings& settings, const SamplingStat
   const auto taken = static_cast<double>(state.times_ms.size());
   auto count = static_cast<double>(share_of_round(least_samples(state.cost_seconds), state));
   if (state.rounds < least_rounds) count = std::max(count, 1.0);
-  if (count == 0 && !is_settled(summarize(state.times_ms), settings.precision)) {
+  if (count == 0) {
     // Growing by half keeps the looks at the interval few, and so its confidence nearly honest.
     count = std::min({taken / 2 + 1, most_samples - taken,
-                      (settings.max_seconds - state.sampling_seconds) / state.cost_seconds});
+                      seconds_for_precision(settings, state) / state.cost_seconds});
   }
   // Fewer samples are better than a time-out.
   const double affordable = state.seconds_left / (1.5 * state.cost_seconds);

@@ -27,6 +27,7 @@ struct SamplingState {
   double sampling_seconds = 0;  // spent on samples so far
   double seconds_left = 0;      // before the time-out
   bool is_over_budget = false;  // of the campaign's time
+  std::size_t group_size = 1;
 };
 
 // 0 when the trial is done.

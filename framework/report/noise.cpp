@@ -70,12 +70,13 @@ double spread_of_repeats(const std::vector<double>& logs) {
     }
   }
   std::ranges::sort(distances);
-  // Distances across steps would push the quartile up, so it is taken again without them.
-  constexpr double least_step = 8;
-  const double first_quartile = distances[(distances.size() - 1) / 4];
-  const auto kept =
-      std::ranges::upper_bound(distances, least_step * first_quartile) - distances.begin();
-  return distances[(kept - 1) / 4] / quartile_of_unit_normal;
+  // Distances across steps push the quartile up, so it is taken again without them until it stays.
+  constexpr double least_step = 6;
+  while (true) {
+    const double quartile = distances[(distances.size() - 1) / 4];
+    if (distances.back() <= least_step * quartile) return quartile / quartile_of_unit_normal;
+    distances.erase(std::ranges::upper_bound(distances, least_step * quartile), distances.end());
+  }
 }
 
 }  // namespace ksweep

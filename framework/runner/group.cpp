@@ -78,6 +78,7 @@ std::vector<Candidate> Group::sample(std::mt19937_64& random) {
 
 void Group::take_round(Member& member) {
   SamplingState& sampling = member.sampling;
+  if (sampling.rounds == 0) sampling.group_size = members_.size();
   const auto round_size = [&] {
     sampling.seconds_left = member.allowance.limit - member.allowance.charged;
     sampling.is_over_budget = events_.seconds_left() <= 0;

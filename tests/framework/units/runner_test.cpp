@@ -36,6 +36,20 @@ TEST_CASE("slow kernels get few samples, and none that would pass the time-out")
   CHECK(rounds_for(0.046875, 0.5) == Sizes{5, 5, 5, 8, 12, 18, 11});
 }
 
+TEST_CASE("quick trials go on to half the precision, within their share of a short time") {
+  const auto next_round = [](double spread, double seconds, std::size_t group_size) {
+    SamplingState state{
+        .rounds = 3, .cost_seconds = seconds, .seconds_left = 600, .group_size = group_size};
+    for (int i = 0; i < 15; ++i) state.times_ms.push_back(1 + spread * (i % 3 - 1));
+    return next_round_size({}, state);
+  };
+  CHECK(next_round(0.008, 1e-4, 3) == 8);
+  CHECK(next_round(0.004, 1e-4, 3) == 0);
+  CHECK(next_round(0.008, 1e-2, 3) == 0);
+  CHECK(next_round(0.008, 1e-4, 100) == 0);
+  CHECK(next_round(0.016, 1e-2, 100) == 8);
+}
+
 TEST_CASE("sampling does not pursue a median beyond one tick of a GPU's clock") {
   CHECK(rounds_for(1e-4, 32e-6, {}, 1e-3).size() == least_rounds);
   CHECK(rounds_for(1e-4, 128e-6, {}, 1e-3).size() > least_rounds);
