@@ -156,6 +156,11 @@ query "
     round(100 * (max(median_ms) / min(median_ms) - 1), 2) AS range_of_runs_percent
   FROM results WHERE tags LIKE '%base%' GROUP BY series_id ORDER BY kernel, variant, median_us"
 echo
+query "
+  SELECT variant, params, round(median(iif(tags LIKE '%slow%', median_ms, NULL)) /
+    median(iif(tags LIKE '%base%', median_ms, NULL)), 4) AS real_slowdown
+  FROM results WHERE kernel = 'spin' GROUP BY series_id ORDER BY variant, real_slowdown"
+echo
 status=0
 summarize campaign "Whole campaigns, with only the two in the database"
 summarize history "Whole campaigns, with all the earlier runs in the database"

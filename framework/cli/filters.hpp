@@ -18,7 +18,7 @@ std::string known_kernel(const Connection& database, const std::string& name);
 Condition chosen_trials(const Connection& database, const Arguments& arguments);
 
 constexpr Option threshold_option{"threshold", "CHANGE",
-                                  "a smaller change does not matter (2% on a GPU, 5% on the CPU)"};
+                                  "a smaller change does not matter (1.5% to 5%, by the timer)"};
 // As a fraction.
 std::optional<double> chosen_threshold(const Arguments& arguments);
 

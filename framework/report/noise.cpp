@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "report/total.hpp"
 
@@ -26,8 +27,9 @@ struct TimerNoise {
 };
 
 TimerNoise noise_of_timer(const Result& trial) {
-  // The GPU's own timestamps: no launch is inside them, and their jitter averages out.
-  if (trial.timer == "cupti") return {0.002, 0.00004, 0.1, 0.3, 0.02};
+  // The GPU's own timestamps: no launch is inside them, and their jitter averages out. They
+  // can show 3% more work in a short kernel, which adds only about 2% to its time.
+  if (trial.timer == "cupti") return {0.002, 0.00004, 0.1, 0.3, 0.015};
   if (trial.timer == "gated") return {0.003, 0.00015, 0.6, 0.6, 0.02};
   // The host's launches and waits are inside these.
   if (trial.timer == "events") return {0.005, 0.001, 1, 1, 0.02};
@@ -56,12 +58,13 @@ NoiseModel noise_model(const Result& trial) {
 
 double log_time(double ms) { return std::log(std::max(ms, shortest_ms)); }
 
-// The lower quartile of the distances between runs, as in Rousseeuw and Croux's estimator Qn, but
-// only between near neighbours, so that a long history may hold many steps.
+// The mean distance between runs, but only between near neighbours and not across steps, so that a
+// long history may hold many. Steps are told by the lower quartile, as in Rousseeuw and Croux's Qn.
 double spread_of_repeats(const std::vector<double>& logs) {
   constexpr std::size_t least_runs = 4;
   constexpr std::size_t reach = 4;
-  constexpr double quartile_of_unit_normal = 0.4506;
+  constexpr double least_step = 6;              // in quartiles
+  constexpr double mean_of_unit_normal = 0.98;  // of the distances that are kept
   if (logs.size() < least_runs) return 0;
   std::vector<double> distances;
   for (std::size_t i = 0; i < logs.size(); ++i) {
@@ -70,13 +73,10 @@ double spread_of_repeats(const std::vector<double>& logs) {
     }
   }
   std::ranges::sort(distances);
-  // Distances across steps push the quartile up, so it is taken again without them until it stays.
-  constexpr double least_step = 6;
-  while (true) {
-    const double quartile = distances[(distances.size() - 1) / 4];
-    if (distances.back() <= least_step * quartile) return quartile / quartile_of_unit_normal;
-    distances.erase(std::ranges::upper_bound(distances, least_step * quartile), distances.end());
-  }
+  const auto longest_kept = [&] { return least_step * distances[(distances.size() - 1) / 4]; };
+  while (distances.back() > longest_kept()) distances.pop_back();
+  return std::reduce(distances.begin(), distances.end()) / static_cast<double>(distances.size()) /
+         mean_of_unit_normal;
 }
 
 }  // namespace ksweep

@@ -119,6 +119,8 @@ TEST_CASE("the spread of repeats is near the truth, steps or no steps") {
     logs[i] = noise(random) + (i / 40 % 2 == 0 ? 0 : step);
   CHECK(std::abs(spread_of_repeats(logs) - 0.01) < 0.002);
   CHECK(spread_of_repeats({0, 1, 2}) == 0);
+  // A few medians on the ticks of a clock, whose standard deviation is 0.0020.
+  CHECK(spread_of_repeats({0.0024, 0, 0.0024, 0.0048}) < 0.003);
 }
 
 }  // namespace
