@@ -66,12 +66,12 @@ void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int
   if (buffers.Current() == spare.data()) keys = std::move(spare);
 }
 
-void sort_by_keys(Run& run, Vertex* keys, std::uint64_t* values, std::size_t count,
-                  Vertex largest) {
+template <class Key>
+void sort_by_keys(Run& run, Key* keys, std::uint64_t* values, std::size_t count, Vertex largest) {
   if (count < 2 || largest == 0) return;
-  const DeviceArray<Vertex> spare_keys(count);
+  const DeviceArray<Key> spare_keys(count);
   const DeviceArray<std::uint64_t> spare_values(count);
-  cub::DoubleBuffer<Vertex> key_buffers(keys, spare_keys.data());
+  cub::DoubleBuffer<Key> key_buffers(keys, spare_keys.data());
   cub::DoubleBuffer<std::uint64_t> value_buffers(values, spare_values.data());
   with_workspace("a sort", [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(workspace, bytes, key_buffers, value_buffers, count, 0,
@@ -81,6 +81,9 @@ void sort_by_keys(Run& run, Vertex* keys, std::uint64_t* values, std::size_t cou
   check_cuda(cudaMemcpyAsync(values, spare_values.data(), spare_values.bytes(),
                              cudaMemcpyDeviceToDevice, run.stream()));
 }
+
+template void sort_by_keys(Run&, std::uint16_t*, std::uint64_t*, std::size_t, Vertex);
+template void sort_by_keys(Run&, std::uint32_t*, std::uint64_t*, std::size_t, Vertex);
 
 DeviceCsr lists_of(Run& run, DeviceArcs arcs, Vertex vertex_count) {
   sort_pairs(run, arcs.targets, arcs.sources, vertex_count - 1);

@@ -122,11 +122,27 @@ bool repays_slab(double lookups, EdgeIndex arcs, std::uint64_t reuse) {
 // slab come first, since their keys need only 16 bits.
 struct Filling {
   Chunk* chunks;  // zero at first
-  Vertex* keys;
+  std::uint16_t* slab_keys;
+  Vertex* rest_keys;
   Segment* segments;
   EdgeIndex arcs_in_slab;
   Vertex *rest_targets, *rest_sources;
 };
+
+// A team's ids rise. Atomics on one word take turns, so a warp first combines each word's bits.
+template <unsigned lanes>
+__device__ void set_bits(unsigned* words, Vertex id, bool is_wanted) {
+  const unsigned word = id / 32;
+  unsigned bits = is_wanted ? bit_for(id) : 0;
+  if constexpr (lanes == 32) {
+    for (unsigned distance = 1; distance < lanes; distance *= 2) {
+      const unsigned others = __shfl_down_sync(~0U, bits, distance);
+      if (__shfl_down_sync(~0U, word, distance) == word) bits |= others;
+    }
+    if (__shfl_up_sync(~0U, word, 1) == word && threadIdx.x % lanes > 0) return;
+  }
+  if (is_wanted) atomicOr(words + word, bits);
+}
 
 __global__ void __launch_bounds__(256) fill_slab(Plan plan, Filling to) {
   for_each_place(plan.order, 0, [&](auto lanes, Vertex u, bool exists) {
@@ -140,14 +156,10 @@ __global__ void __launch_bounds__(256) fill_slab(Plan plan, Filling to) {
     auto* head = reinterpret_cast<unsigned*>(to.chunks + whole.first);
     auto* ids = reinterpret_cast<std::uint16_t*>(to.chunks + whole.first + whole.bit_chunks);
     const unsigned lane = threadIdx.x % size;
-    Vertex next = lane < list.size ? __ldcs(list.data + lane) : 0;
-    for (Vertex i = lane; i < list.size; i += size) {
-      const Vertex id = next - plan.base;
-      if (i + size < list.size) next = __ldcs(list.data + i + size);
+    const auto store = [&](Vertex i, Vertex id) {
       Segment segment = whole;
       EdgeIndex arc = first_in_slab + i;
       if (i < part.in_head) {
-        atomicOr(head + id / 32, bit_for(id));
         segment = {whole.first, chunks_for(id, bits_per_chunk), 0};
       } else if (i < part.in_slab) {
         ids[i - part.in_head] = static_cast<std::uint16_t>(id);
@@ -156,10 +168,27 @@ __global__ void __launch_bounds__(256) fill_slab(Plan plan, Filling to) {
         arc = first_in_rest + (i - part.in_slab);
         to.rest_targets[arc] = plan.base + id;
         to.rest_sources[arc] = u;
+        to.rest_keys[arc] = id;
         arc += to.arcs_in_slab;
       }
-      to.keys[arc] = id;
+      if (i < part.in_slab) to.slab_keys[arc] = static_cast<std::uint16_t>(id);
       to.segments[arc] = segment;
+    };
+    constexpr unsigned batch = 4;  // loads in flight
+    for (Vertex first = 0; first < list.size; first += batch * size) {
+      Vertex entries[batch];
+#pragma unroll
+      for (unsigned step = 0; step < batch; ++step) {
+        const Vertex i = first + step * size + lane;
+        entries[step] = i < list.size ? __ldcs(list.data + i) : 0;
+      }
+#pragma unroll
+      for (unsigned step = 0; step < batch; ++step) {
+        const Vertex i = first + step * size + lane;
+        const Vertex id = entries[step] - plan.base;
+        if (i - lane < part.in_head) set_bits<size>(head, id, i < part.in_head);
+        if (i < list.size) store(i, id);
+      }
     }
     const Vertex id_count = part.in_slab - part.in_head;
     for (Vertex i = id_count + lane; i < part.id_chunks * ids_per_chunk; i += size) {
@@ -173,10 +202,12 @@ DeviceArray<Pair> make_pairs(Run& run, const Plan& plan, std::size_t count,
   DeviceArray<Pair> pairs(count);
   if (count == 0) return pairs;
   visit_indices(run, plan.lists.vertex_count, [=, pair = pairs.data()] __device__(Vertex v) {
-    for (Vertex i = 0; i < plan.count(lone_pairs, v); ++i) {
-      pair[plan.start(lone_pairs, v) + i] = {plan.whole(v),
-                                             segments[plan.start(later_arcs, v) + i]};
-    }
+    const Vertex own_count = plan.count(lone_pairs, v);
+    if (own_count == 0) return;
+    const Segment own = plan.whole(v);
+    const Segment* others = segments + plan.start(later_arcs, v);
+    Pair* to = pair + plan.start(lone_pairs, v);
+    for (Vertex i = 0; i < own_count; ++i) to[i] = {own, others[i]};
   });
   return pairs;
 }
@@ -207,14 +238,15 @@ Slab make_slab(Run& run, const Plan& plan, const Totals& totals, Vertex* rest_ta
   Slab slab{.chunks = DeviceArray<Chunk>(totals.sums[list_chunks]),
             .segments = DeviceArray<Segment>(arcs)};
   run.zero(slab.chunks);
-  const DeviceArray<Vertex> keys(arcs);
+  const DeviceArray<std::uint16_t> slab_keys(in_slab);
+  const DeviceArray<Vertex> rest_keys(arcs - in_slab);
   run.launch({.block = 256}, fill_slab, plan,
-             Filling{slab.chunks.data(), keys.data(), slab.segments.data(), in_slab, rest_targets,
-                     rest_sources});
+             Filling{slab.chunks.data(), slab_keys.data(), rest_keys.data(), slab.segments.data(),
+                     in_slab, rest_targets, rest_sources});
   auto* values = reinterpret_cast<std::uint64_t*>(slab.segments.data());
   const Vertex largest_id = plan.lists.vertex_count - 1 - plan.base;
-  sort_by_keys(run, keys.data(), values, in_slab, std::min(largest_id, slab_width));
-  sort_by_keys(run, keys.data() + in_slab, values + in_slab, arcs - in_slab, largest_id);
+  sort_by_keys(run, slab_keys.data(), values, in_slab, std::min(largest_id, slab_width));
+  sort_by_keys(run, rest_keys.data(), values + in_slab, arcs - in_slab, largest_id);
   slab.tasks = make_tasks(run, plan, totals);
   slab.pairs = make_pairs(run, plan, totals.sums[lone_pairs], slab.segments.data());
   return slab;
