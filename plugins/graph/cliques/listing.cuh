@@ -3,6 +3,7 @@
 
 #include "cliques.hpp"
 #include "ksweep/graph/bit_matrix.hpp"
+#include "ksweep/graph/degree_order.cuh"
 #include "ksweep/graph/edge_test.cuh"
 #include "ksweep/graph/lower_lists.cuh"
 #include "ksweep/graph/scratch.hpp"
@@ -15,7 +16,7 @@ struct Roots {
   bool is_measured = true;  // or else `lists` holds only bounds
   EdgeTest edge_test{};
   unsigned k;
-  Vertex most_light_columns;
+  Vertex most_light_columns = most_for_eight;
 
   // Orients the graph only if the runs will repay it.
   Roots(Run& run, const Graph& graph, unsigned k);

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ksweep/graph/degree_order.cuh"
 #include "ksweep/graph/device_graph.hpp"
 #include "listing.cuh"
 
@@ -82,12 +81,17 @@ __global__ void count_light_rows(const Word* rows, EdgeIndex arc_count, unsigned
 // A full row of 6-cliques would keep its thread for a millisecond.
 Vertex most_unprepared_columns(unsigned k) { return k < 6 ? word_bits : most_for_eight; }
 
-// A few runs on a small graph gain less from any measure than it takes to wait for it.
+// A few runs on a small graph gain less from a measure than it takes to wait for it.
 bool is_too_small_to_measure(const Csr& graph, std::uint64_t reuse) {
-  return graph.arc_count <= 300000 && reuse < 4;
+  return graph.arc_count <= 400000 && reuse < 4;
 }
 
-// What the size of an oriented graph implies. Its lists are at most as long as they were whole.
+// A graph this small or sparse seldom has a hub, so a measure is likely to save orienting it.
+bool is_likely_flat(const Csr& graph) {
+  return graph.arc_count <= 3000 || graph.arc_count < EdgeIndex{4} * graph.vertex_count;
+}
+
+// What the size of an oriented graph implies. A list of n vertices needs n others of degree n.
 LowerLists bounds_of(const Csr& earlier) {
   const EdgeIndex arcs = 2 * earlier.arc_count;
   return {.graph = earlier,
@@ -103,10 +107,10 @@ bool repays_hub_rows(const LowerLists& lists, std::uint64_t reuse) {
 
 }  // namespace
 
-Roots::Roots(Run& run, const Graph& graph, unsigned k) : k(k), most_light_columns(most_for_eight) {
+Roots::Roots(Run& run, const Graph& graph, unsigned k) : k(k) {
   const Csr input = upload_graph(run, graph);
-  is_measured = !is_too_small_to_measure(input, run.reuse());
-  if (is_measured) {
+  const bool is_small = is_too_small_to_measure(input, run.reuse());
+  if (!is_small || is_likely_flat(input)) {
     lists = measure_lower_lists(run, input);
     if (lists.longest <= most_unprepared_columns(k) && !repays_orienting(lists, run.reuse())) {
       edge_test = edge_test_without_hubs(input);
@@ -115,6 +119,7 @@ Roots::Roots(Run& run, const Graph& graph, unsigned k) : k(k), most_light_column
     }
   }
   const Csr earlier = orient_on_gpu(run, graph).earlier;
+  is_measured = !is_small;
   lists = is_measured ? measure_lower_lists(run, earlier) : bounds_of(earlier);
   edge_test = repays_hub_rows(lists, run.reuse()) ? make_edge_test(run, earlier)
                                                   : edge_test_without_hubs(earlier);

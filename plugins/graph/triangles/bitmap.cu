@@ -5,8 +5,8 @@
 // If few lists hold v, marking costs more than it saves, and a thread compares each with v's.
 //
 // That finds the triangles whose w lies in a slab (slabs.cuh). The others are among short lists,
-// which a thread an edge merges. If the lists are short as a large graph stands, nothing is
-// prepared and all are merged.
+// which a thread an edge merges. A small graph, or one whose lists are short as it stands, may get
+// no preparation at all.
 #include "ksweep/graph/balance.cuh"
 #include "ksweep/graph/intersect.hpp"
 #include "ksweep/graph/lower_lists.cuh"
@@ -176,7 +176,7 @@ __global__ void count_rest(Csr rest, const Vertex* sources, Turn turn, std::uint
   add_to_total(total, count);
 }
 
-// These two need no sources, and skip the arcs that lead upwards.
+// These three need no sources, and skip the arcs that lead upwards.
 __global__ void count_lower_by_arc(Csr graph, Turn turn, std::uint64_t* total) {
   std::uint64_t count = 0;
   for_each_arc(Team(1), graph, [&](Vertex u, EdgeIndex arc) {
@@ -199,12 +199,33 @@ __global__ void count_lower_by_vertex(Csr graph, Turn turn, std::uint64_t* total
   add_to_total(total, count);
 }
 
+// Searching the longer list keeps a hub's edges short, whatever its number.
+__global__ void count_lower_by_team(Csr graph, unsigned lanes, Turn turn, std::uint64_t* total) {
+  const Team team(lanes);
+  std::uint64_t count = 0;
+  for_each_arc(team, graph, [&](Vertex u, EdgeIndex arc) {
+    const Vertex v = graph.targets[arc];
+    if (v > u || (turn.step > 1 && u % turn.step != turn.first)) return;
+    const VertexList before_v = graph.neighbours(u).first(arc - graph.offsets[u]);
+    for_each_common(team, before_v, graph.neighbours(v), [&](Vertex) { ++count; });
+  });
+  add_to_total(total, count);
+}
+
+// So many lanes in all take less time than orienting the graph does.
+constexpr EdgeIndex most_unprepared_lanes = 3200000;
+constexpr unsigned fewest_lanes_to_an_arc = 16;
 // Measuring a smaller graph would take about as long as orienting it.
 constexpr EdgeIndex fewest_arcs_to_measure = 1 << 21;
 
 class Bitmap {
  public:
   Bitmap(Problem& problem, Run& run) : lists_(upload_graph(run, problem.graph)) {
+    const EdgeIndex lanes = most_unprepared_lanes / (lists_.arc_count + 1);
+    if (lanes >= fewest_lanes_to_an_arc && run.reuse() < 4) {
+      lanes_ = static_cast<unsigned>(lanes);
+      return;
+    }
     Vertex with_neighbours = lists_.vertex_count;
     if (lists_.arc_count >= fewest_arcs_to_measure) {
       const LowerLists lower = measure_lower_lists(run, lists_);
@@ -225,6 +246,8 @@ class Bitmap {
     if (prepared_ != nullptr) count_in_slabs(problem, run, turn);
     if (prepared_ != nullptr && prepared_->rest_sources.size() > 0) {
       run.launch(count_rest, lists_, prepared_->rest_sources, turn, problem.count);
+    } else if (lanes_ > 1) {
+      run.launch(count_lower_by_team, lists_, lanes_, turn, problem.count);
     } else if (lists_.arc_count > 0 || claimed_.size() == 0) {
       run.launch(is_tiny_ ? count_lower_by_vertex : count_lower_by_arc, lists_, turn,
                  problem.count);
@@ -245,7 +268,8 @@ class Bitmap {
     }
   }
 
-  Csr lists_;  // what is left to merge
+  Csr lists_;           // what is left to merge
+  unsigned lanes_ = 1;  // to an arc of those, as far as a team can have them
   bool is_tiny_ = false;
   const SlabbedGraph* prepared_ = nullptr;
   DeviceArray<std::uint64_t> claimed_;

@@ -199,10 +199,9 @@ TEST_CASE("clique counts are right on the GPU when little is prepared", "[gpu]")
   SKIP_UNLESS(has_gpu(), "no GPU");
   const Session session;
   const auto dense = write_graph(session, "dense", 60, multipartite({20, 9, 9, 9, 9, 4}).first);
-  // The small ones are not measured. The large ones are, and are then not oriented: one has tiny
-  // lists, and the other has rows of one word.
-  const std::vector<std::string> graphs = {"uniform:2", dense, "kron:8", write_band(session, 5),
-                                           write_band(session, 14)};
+  // The bands are not oriented: one has tiny lists, and the other rows of one word.
+  const std::vector<std::string> graphs = {
+      "uniform:2", dense, "kron:8", "kron:14", write_band(session, 5), write_band(session, 14)};
   const std::string shapes = many_shapes("gpu") + "variants = 'default'";
   const Finished finished =
       session.run(experiment_of({{"triangles", "gpu", graphs, "", shapes},
@@ -218,15 +217,12 @@ TEST_CASE("cliques are counted in rows of more than four words on the GPU", "[gp
   const Session session;
   const auto [edges, census] = multipartite({70, 60, 60, 60, 50, 3, 2});
   const auto graph = write_graph(session, "parts", 305, edges);
-  const std::string shapes = "block = ['8x32', '33']\nvariants = 'default'\n";
   for (const unsigned k : {5U, 6U}) {
     const std::string count = std::to_string(census.cliques[k]);
-    for (const Record& trial :
-         run_verified(session, {{"cliques",
-                                 "gpu",
-                                 {graph},
-                                 "k = " + std::to_string(k),
-                                 shapes + "expect = { count = " + count + " }"}})) {
+    const std::string settings =
+        "block = ['8x32', '33']\nvariants = 'default'\nexpect = { count = " + count + " }";
+    for (const Record& trial : run_verified(
+             session, {{"cliques", "gpu", {graph}, "k = " + std::to_string(k), settings}})) {
       CHECK(trial.at("count") == count);
     }
   }

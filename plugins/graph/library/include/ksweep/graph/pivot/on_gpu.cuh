@@ -18,8 +18,8 @@ __global__ void __launch_bounds__(1024)
   extern __shared__ unsigned warp_memory[];
   const Team team(32);
   if (team.is_spare()) return;
-  unsigned* own =
-      warp_memory + team.index_in_block() * WarpSearch::bytes_for(word_nodes) / sizeof(unsigned);
+  std::byte* own = reinterpret_cast<std::byte*>(warp_memory) +
+                   team.index_in_block() * WarpSearch::bytes_for(word_nodes);
   Search search(team, goal, neighbourhoods, round, stacks[team.index_in_grid()],
                 WarpSearch(team.size() == 32 ? own : nullptr, word_nodes));
   for_each_claimed(team, round.task_count, &round.counters->claimed,
