@@ -30,6 +30,9 @@ Kernel<Problem> describe() {
   kernel.param(
       "k", 3, {.help = "vertices in a clique", .scope = Scope::answer, .min = 2, .max = largest_k});
   kernel.outputs({"count", "star_vertices", "digest"});
+#ifdef KSWEEP_CUDA
+  add_bitset(kernel);
+#endif
   add_openmp(kernel);
   return kernel;
 }

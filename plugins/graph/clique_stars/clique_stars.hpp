@@ -21,6 +21,7 @@ inline unsigned clique_size(const Context& trial) { return static_cast<unsigned>
 
 Totals reference_totals(const Graph& graph, unsigned k);
 
+void add_bitset(Kernel<Problem>& kernel);
 void add_openmp(Kernel<Problem>& kernel);
 
 }  // namespace ksweep::graph::clique_stars

@@ -25,11 +25,11 @@ std::pair<unsigned, unsigned> brute_force(const SmallGraph& graph, int k) {
   return totals;
 }
 
-TEST_CASE("clique_stars equals brute force on random graphs") {
+void equal_brute_force(const std::string& device) {
   const Session session;
   const auto graphs = write_random_graphs(session, 12, 3);
-  for (const Record& trial : run_verified(session, {{"clique_stars", "cpu", paths_of(graphs),
-                                                     "k = [2, 3, 4, 7]", "threads = 2"}})) {
+  for (const Record& trial :
+       run_verified(session, {{"clique_stars", device, paths_of(graphs), "k = [2, 3, 4, 7]"}})) {
     INFO(trial.at("label"));
     const auto [count, members] =
         brute_force(graphs.at(trial.at("graph")), std::stoi(trial.at("k")));
@@ -37,8 +37,9 @@ TEST_CASE("clique_stars equals brute force on random graphs") {
     CHECK(std::stoul(trial.at("star_vertices")) == members);
   }
 }
+TEST_ON_CPU_AND_GPU("clique_stars equals brute force on random graphs", equal_brute_force);
 
-TEST_CASE("clique_stars is right for rows of several words") {
+void handle_long_rows(const std::string& device) {
   const Session session;
   Edges edges;
   for (unsigned v = 0; v < 135; ++v) {
@@ -48,22 +49,26 @@ TEST_CASE("clique_stars is right for rows of several words") {
   }
   const std::string dense = write_graph(session, "dense", 135, edges);
   run_verified(session,
-               {{"clique_stars", "cpu", {"kron:9", "grid:5x5"}, "k = [2, 4]", many_shapes("cpu")},
-                {"clique_stars", "cpu", {dense}, "k = 3", "threads = 2"}});
+               {{"clique_stars", device, {"kron:9", "grid:5x5"}, "k = [2, 4]", many_shapes(device)},
+                {"clique_stars", device, {dense}, "k = 3"},
+                {"clique_stars", device, {"kron:7"}, "k = [5, 9, 32]", many_shapes(device)}});
 }
+TEST_ON_CPU_AND_GPU("clique_stars is right for rows of several words", handle_long_rows);
 
-TEST_CASE("clique_stars agrees with the sample graphs' cliques") {
+void agree_with_samples(const std::string& device) {
   auto graphs = sample_graphs("cliques4");
   SKIP_UNLESS(!graphs.empty(), "KSWEEP_TEST_GRAPHS is not set");
   std::erase_if(graphs,
                 [](const auto& graph) { return std::stod(graph.second.at("cliques4")) > 1e6; });
-  for (const Record& trial : run_verified(Session(), {{"clique_stars", "cpu", paths_of(graphs)}})) {
+  for (const Record& trial :
+       run_verified(Session(), {{"clique_stars", device, paths_of(graphs)}})) {
     INFO(trial.at("label"));
     const Record& known = graphs.at(trial.at("graph"));
     CHECK(trial.at("count") == known.at("triangles"));
     CHECK(std::stoull(trial.at("star_vertices")) == 4 * std::stoull(known.at("cliques4")));
   }
 }
+TEST_ON_CPU_AND_GPU("clique_stars agrees with the sample graphs' cliques", agree_with_samples);
 
 TEST_CASE("right counts with the wrong members fail the check of clique_stars") {
   const Session session;

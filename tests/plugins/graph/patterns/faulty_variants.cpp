@@ -21,6 +21,7 @@ void subgraphs::add_openmp(Kernel<Problem>& kernel) {
   add("folded", 2, {0, 2, 3, 3, 2, 3});
 }
 
+void clique_stars::add_bitset(Kernel<Problem>& /*kernel*/) {}
 // For the edges of a triangle.
 void clique_stars::add_openmp(Kernel<Problem>& kernel) {
   const auto add = [&](const char* name, Vertex step_to_member) {
