@@ -61,6 +61,9 @@ Kernel<Problem> describe() {
                 .min = 0,
                 .max = 1});
   kernel.outputs({"score_sum", "precision", "recall"});
+#ifdef KSWEEP_CUDA
+  add_rounds(kernel);
+#endif
   add_openmp(kernel);
   return kernel;
 }

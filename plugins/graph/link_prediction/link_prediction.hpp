@@ -38,6 +38,7 @@ std::vector<Link> reference_links(const Graph& graph, Measure measure, WeightTab
 // In plain floating point, from the measure's definition.
 double plain_score(const Graph& graph, Measure measure, Vertex a, Vertex b);
 
+void add_rounds(Kernel<Problem>& kernel);
 void add_openmp(Kernel<Problem>& kernel);
 
 }  // namespace ksweep::graph::link_prediction

@@ -37,6 +37,7 @@ void clique_stars::add_openmp(Kernel<Problem>& kernel) {
   add("other_members", 1);
 }
 
+void link_prediction::add_rounds(Kernel<Problem>& /*kernel*/) {}
 // For the best link among the leaves of a claw.
 void link_prediction::add_openmp(Kernel<Problem>& kernel) {
   kernel.cpu("right", [](Problem& problem, Run& /*run*/) { problem.links.host[0] = {1, 1, 2}; });

@@ -56,12 +56,12 @@ std::vector<Scored> brute_force(const SmallGraph& graph, const std::string& meas
   return pairs;
 }
 
-TEST_CASE("link_prediction's sums equal those of scoring every pair") {
+void sum_as_brute_force(const std::string& device) {
   const Session session;
   const auto graphs = write_random_graphs(session, 8, 4);
   const std::string params = std::string(all_measures) + ", top = [1, 9, 200]";
-  for (const Record& trial : run_verified(
-           session, {{"link_prediction", "cpu", paths_of(graphs), params, "threads = 2"}})) {
+  for (const Record& trial :
+       run_verified(session, {{"link_prediction", device, paths_of(graphs), params}})) {
     INFO(trial.at("label"));
     double sum = 0;
     for (const Scored& pair : brute_force(graphs.at(trial.at("graph")), trial.at("measure"),
@@ -71,13 +71,14 @@ TEST_CASE("link_prediction's sums equal those of scoring every pair") {
     CHECK(std::abs(std::stod(trial.at("score_sum")) - sum) < 1e-9);
   }
 }
+TEST_ON_CPU_AND_GPU("link_prediction's sums equal those of scoring every pair", sum_as_brute_force);
 
-TEST_CASE("saved links come by score and then by vertex, as do those that score nothing") {
+void save_in_order(const std::string& device) {
   const Session session;
   const auto graphs = write_random_graphs(session, 9, 5);
   const auto& [path, graph] = *std::next(graphs.begin(), 2);
   const std::string params = std::string(all_measures) + ", top = 1000";
-  session.run(experiment_of({{"link_prediction", "cpu", {path}, params}}), {"--save", "saved"});
+  session.run(experiment_of({{"link_prediction", device, {path}, params}}), {"--save", "saved"});
   int tables = 0;
   for (const auto& entry : std::filesystem::directory_iterator(session.path("saved"))) {
     if (entry.path().extension() != ".csv") continue;
@@ -93,16 +94,48 @@ TEST_CASE("saved links come by score and then by vertex, as do those that score 
   }
   CHECK(tables == 7);
 }
+TEST_ON_CPU_AND_GPU("saved links come by score and then by vertex, as do those that score nothing",
+                    save_in_order);
 
 // Here the reference judges. The hubs' lists are long enough to be set aside.
-TEST_CASE("link_prediction prunes nothing that belongs to the top") {
+void prune_nothing(const std::string& device) {
   const std::string params = std::string(all_measures) + ", top = [10, 3000]";
   run_verified(Session(),
-               {{"link_prediction", "cpu", {"kron:10", "grid:40x40"}, params, many_shapes("cpu")},
-                {"link_prediction", "cpu", {"kron:9"}, "top = 40000", "threads = 3"}});
+               {{"link_prediction", device, {"kron:10", "grid:40x40"}, params, many_shapes(device)},
+                {"link_prediction", device, {"kron:9"}, "top = 40000"}});
 }
+TEST_ON_CPU_AND_GPU("link_prediction prunes nothing that belongs to the top", prune_nothing);
 
-TEST_CASE("hold_out removes its share of the edges, and scores the guesses") {
+// The leaves' million pairs tie in large groups, and overflow the pool of candidates.
+void break_ties_at_hubs(const std::string& device) {
+  const Session session;
+  constexpr unsigned leaves = 1500;
+  Edges edges;
+  for (unsigned leaf = 0; leaf < leaves; ++leaf) {
+    edges.emplace_back(leaf, leaves);
+    if (leaf % 3 == 0) edges.emplace_back(leaf, leaves + 1);
+    if (leaf % 50 == 0) edges.emplace_back(leaf, leaf + 7);
+  }
+  const std::string hubs = write_graph(session, "hubs", leaves + 5, edges);
+  const std::string params = std::string(all_measures) + ", top = [5, 140000]";
+  run_verified(session, {{"link_prediction", device, {hubs}, params}});
+}
+TEST_ON_CPU_AND_GPU("link_prediction breaks the ties among a hub's leaves", break_ties_at_hubs);
+
+// More than a block's shared memory holds.
+void handle_many_partners(const std::string& device) {
+  const Session session;
+  constexpr unsigned leaves = 70000;
+  Edges edges;
+  for (unsigned leaf = 1; leaf <= leaves; ++leaf) edges.emplace_back(0, leaf);
+  const std::string star = write_graph(session, "star", leaves + 1, edges);
+  const std::string params = "measure = ['jaccard', 'adamic_adar'], top = 100000";
+  run_verified(session, {{"link_prediction", device, {star}, params}});
+}
+TEST_ON_CPU_AND_GPU("link_prediction is right for a vertex with many partners",
+                    handle_many_partners);
+
+void hold_out_a_share(const std::string& device) {
   const Session session;
   Edges cliques;
   for (unsigned v = 0; v < 40; ++v) {
@@ -112,7 +145,8 @@ TEST_CASE("hold_out removes its share of the edges, and scores the guesses") {
   // Only the 38 edges that were removed have common neighbours.
   const auto outputs = [&](const std::string& more) {
     const Record trial =
-        run_verified(session, {{"link_prediction", "cpu", {graph}, "hold_out = 0.1" + more}}).at(0);
+        run_verified(session, {{"link_prediction", device, {graph}, "hold_out = 0.1" + more}})
+            .at(0);
     return trial.at("precision") + " " + trial.at("recall");
   };
   CHECK(outputs("") == "1.0 1.0");
@@ -120,10 +154,12 @@ TEST_CASE("hold_out removes its share of the edges, and scores the guesses") {
   CHECK(outputs(", top = 76") == "0.5 1.0");
 
   const Finished refused =
-      session.run(experiment_of({{"link_prediction", "cpu", {graph}, "hold_out = 1"}}));
+      session.run(experiment_of({{"link_prediction", device, {graph}, "hold_out = 1"}}));
   CHECK(refused.status == 2);
   CHECK_THAT(refused.err, contains("leaves no edge"));
 }
+TEST_ON_CPU_AND_GPU("hold_out removes its share of the edges, and scores the guesses",
+                    hold_out_a_share);
 
 TEST_CASE("the check of link_prediction notices a tie that is broken the other way") {
   const Session session;
