@@ -11,8 +11,6 @@
 namespace ksweep::graph::components {
 namespace {
 
-constexpr Vertex longest_for_one_thread = 8;
-
 // The kernel mostly waits for memory, so more threads are worth more than registers.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 [[maybe_unused]] constexpr int largest_blocks_at_once = 2;
@@ -29,7 +27,7 @@ __device__ Stride<Vertex> vertices(Vertex begin, Vertex end) {
 __device__ void unite_samples(Vertex begin, Vertex end, CachedUnionFind sets,
                               const Vertex* samples) {
   for (const Vertex v : vertices(begin, end)) {
-    if (samples[v] != v) sets.unite(v, samples[v]);
+    if (samples[v] != v) sets.unite<true>(v, samples[v]);
   }
   cooperative_groups::this_grid().sync();
 }
@@ -56,8 +54,8 @@ __global__ void __launch_bounds__(1024, largest_blocks_at_once)
   cooperative_groups::this_grid().sync();
   // While the giant forms, its root keeps changing, and all threads fight to swap the same word.
   // So a few vertices go first; being the least, they settle the root for the others.
-  unite_samples(0, count / 32, sets, labels);
-  unite_samples(count / 32, count, sets, labels);
+  unite_samples(0, count / 16, sets, labels);
+  unite_samples(count / 16, count, sets, labels);
 
   if (const Team voters(most_voters); voters.index_in_grid() == 0 && !voters.is_spare()) {
     const Vertex giant = elect_giant(voters, graph, sets);
@@ -66,16 +64,18 @@ __global__ void __launch_bounds__(1024, largest_blocks_at_once)
   cooperative_groups::this_grid().sync();
 
   const Vertex giant = *elected;
+  // A small graph leaves threads to spare for even the shortest lists.
+  const Vertex longest_for_one_thread = count <= 2 * threads_per_grid() ? 0 : 8;
   for (const Vertex v : vertices(0, count)) {
     if (!needs_whole_list(graph, sets, v, giant)) continue;
     if (graph.degree(v) > longest_for_one_thread) {
       long_lists.push(v);
     } else {
-      for (const Vertex other : graph.neighbours(v)) sets.unite(v, other);
+      for (const Vertex other : graph.neighbours(v)) sets.unite<true>(v, other);
     }
   }
   long_lists.spread([=](Vertex v, Vertex other) {
-    sets.unite(v, other);
+    sets.unite<true>(v, other);
     return false;
   });
 

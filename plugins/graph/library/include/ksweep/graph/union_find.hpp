@@ -39,6 +39,8 @@ class BasicUnionFind {
     }
   }
 
+  // Many swaps of one word take turns, whereas reads do not. Where most would fail, look first.
+  template <bool looks_first = false>
   KSWEEP_HOST_DEVICE void unite(Vertex a, Vertex b) const {
     for (;;) {
       a = find(a);
@@ -46,7 +48,8 @@ class BasicUnionFind {
       if (a == b) return;
       const Vertex larger = a < b ? b : a;
       b = a < b ? a : b;
-      a = hang_if_root(larger, b);
+      a = looks_first ? parent_of<true>(larger) : larger;
+      if (a == larger) a = hang_if_root(larger, b);
       if (a == larger) return;
     }
   }
