@@ -15,9 +15,9 @@ struct Pull {
 
   static constexpr Vertex longest_for_lane = 32;
 
-  const Rounds<Vertex>& rounds;
+  Rounds<Vertex> rounds;
   Csr in_arcs;
-  const Vertex* leads;
+  const Vertex* leads;  // if null, a list's first vertex leads
   const unsigned* frontier;
   unsigned* next;
   unsigned* unseen;  // loses the vertices that are found, and those that no arc leads to
@@ -102,8 +102,8 @@ struct Pull {
 #pragma unroll
       for (unsigned i = 0; i < at_once; ++i) {
         looks[i] = (__shfl_sync(all_lanes, wanted, start + i) >> lane() & 1) != 0;
-        lead[i] = looks[i] ? __ldg(leads + v + i * 32) : none;
       }
+      read_leads(v, looks, lead);
 #pragma unroll
       for (unsigned i = 0; i < at_once; ++i) {
         bits[i] = lead[i] != none ? frontier[(lead[i] & ~has_others) / 32] : 0;
@@ -123,10 +123,32 @@ struct Pull {
     return own;
   }
 
+  // Those of the vertices v, v + 32, and so on.
+  template <unsigned count>
+  __device__ void read_leads(Vertex v, const bool (&looks)[count], Vertex (&lead)[count]) const {
+    if (leads != nullptr) {
+#pragma unroll
+      for (unsigned i = 0; i < count; ++i) lead[i] = looks[i] ? __ldg(leads + v + i * 32) : none;
+      return;
+    }
+    EdgeIndex firsts[count];
+    Vertex ends[count];  // the low half gives the length
+#pragma unroll
+    for (unsigned i = 0; i < count; ++i) {
+      firsts[i] = looks[i] ? __ldg(in_arcs.offsets + v + i * 32) : 0;
+      ends[i] = looks[i] ? static_cast<Vertex>(__ldg(in_arcs.offsets + v + i * 32 + 1)) : 0;
+    }
+#pragma unroll
+    for (unsigned i = 0; i < count; ++i) {
+      const Vertex length = ends[i] - static_cast<Vertex>(firsts[i]);
+      lead[i] = length > 0 ? __ldg(in_arcs.targets + firsts[i]) : none;
+      lead[i] |= length > 1 ? has_others : 0;
+    }
+  }
+
   // Returns those of the lane's undecided vertices that were found.
   __device__ unsigned try_lists(Vertex first, unsigned undecided) const {
-    __shared__ unsigned found_in_block[1024];
-    unsigned* found = found_in_block + (thread_in_block() - lane());
+    unsigned* found = BlockWords::of_block().words + (thread_in_block() - lane());
     found[lane()] = 0;
     __syncwarp();
     const unsigned before = count_before(__popc(undecided));
@@ -206,5 +228,14 @@ struct Pull {
     }
   }
 };
+
+// Not inlined, so that it has the registers to itself.
+__device__ __noinline__ inline Pull::Tally pull_level(Pull pull) {
+  assume_global(pull.frontier);
+  assume_global(pull.next);
+  assume_global(pull.unseen);
+  assume_global(pull.visits);
+  return pull.run();
+}
 
 }  // namespace ksweep::graph::bfs

@@ -13,7 +13,8 @@ namespace ksweep::graph::sssp {
 namespace {
 
 constexpr double arcs_per_multiprocessor = 2048;
-constexpr double weights_per_window = 16;
+constexpr double weights_per_window = 32;
+constexpr unsigned steps_per_round = 4;  // a round takes at least as long
 
 // Length is std::uint32_t or double. Doubles that are not negative are in the order of their bits.
 template <class Length>
@@ -36,7 +37,8 @@ struct Shortest {
 
   __device__ Label label(Vertex v) const { return labels[v]; }
   __device__ Label offer(Label from, EdgeIndex arc) const {
-    return label_of(length_of(from) + __ldg(weights + arc));
+    // After __ldg the compiler would put off this trip until the offer is needed.
+    return label_of(length_of(from) + weights[arc]);
   }
   __device__ Label peek(Vertex v) const { return labels[v]; }
   __device__ Label lower(Vertex /*from*/, Vertex v, Label offer) const {
@@ -48,17 +50,22 @@ struct Shortest {
 
 // With real lengths, the labels are the distances themselves.
 template <class Rule>
-__global__ void __launch_bounds__(1024) near_far(Csr graph, Rule rule, RoundMemory::View memory,
-                                                 Window window, Vertex source, Weight* distances) {
+__global__ void __launch_bounds__(1024)
+    near_far(Csr graph, Rule rule, const __grid_constant__ RoundMemory::View memory, Window window,
+             Vertex source, Weight* distances) {
   using Label = typename Rule::Label;
   for (const std::size_t v : grid_stride(graph.vertex_count)) {
     rule.labels[v] = v == source ? 0 : Rule::far_off;
   }
+  Links links(memory.links);
+  EdgeIndex thin_steps = 1;
   BlockQueue queue;
   Rounds<Label> rounds(memory, source);
   for (typename Rounds<Label>::Totals front{}; !front.is_final();) {
     const Label last_due = Rule::label_of(window.last_due(Rule::length_of(front.least)));
-    front = advance(graph, rounds, queue, rule, last_due);
+    links.make_after(graph, thin_steps);
+    front = advance(graph, rounds, queue, rule, last_due, links);
+    thin_steps += front.done <= threads_per_grid() ? steps_per_round : 0;
     window.adapt({front.done, front.waiting, front.passed_over});
   }
   if constexpr (!Rule::is_real) {
@@ -78,14 +85,14 @@ DeviceArray<std::uint32_t> narrowed(Run& run, const Weight* wide, EdgeIndex coun
 // The same for every source. Trials run one at a time, so they can share their memory.
 struct Prepared {
   const Weight* weights;
-  DeviceArray<std::uint32_t> narrow_weights, narrow_labels;
-  RoundMemory rounds;
+  DeviceArray<std::uint32_t> narrow_weights;
+  RoundMemory rounds;  // its spare words are the narrow labels
 
   Prepared(Run& run, const Problem& problem, const Csr& graph)
-      : weights(run.find_input(problem.graph.weight_array())), rounds(graph) {
-    if (!problem.weights.fit_32_bits) return;
-    narrow_weights = narrowed(run, weights, graph.arc_count);
-    narrow_labels = DeviceArray<std::uint32_t>(graph.vertex_count);
+      : weights(run.find_input(problem.graph.weight_array())),
+        rounds(graph, BlockQueue::longest_list,
+               problem.weights.fit_32_bits ? graph.vertex_count : 0) {
+    if (problem.weights.fit_32_bits) narrow_weights = narrowed(run, weights, graph.arc_count);
   }
 };
 
@@ -103,8 +110,7 @@ class NearFar {
     for (const Start& start : starts_) {
       Weight* distances = run.data(problem.distances) + start.offset;
       if (problem.weights.fit_32_bits) {
-        launch<std::uint32_t>(run,
-                              {prepared_.narrow_weights.data(), prepared_.narrow_labels.data()},
+        launch<std::uint32_t>(run, {prepared_.narrow_weights.data(), prepared_.rounds.view().spare},
                               start.source, distances);
       } else {
         auto* labels = reinterpret_cast<Shortest<Weight>::Label*>(distances);

@@ -176,6 +176,51 @@ void generated_graphs(const std::string& device) {
 }
 TEST_ON_CPU_AND_GPU("bfs and sssp reach the same vertices of generated graphs", generated_graphs);
 
+// Streets of every kind: most crossings have up to four, some a dozen, and a few more than a Link
+// can tell. Shortcuts make the front swell beyond what a block holds.
+Network town(unsigned side, unsigned kind) {
+  std::mt19937 random(kind);
+  Network network{side * side};
+  const auto add = [&](unsigned from, unsigned to) {
+    if (to < side * side) network.arcs.push_back({from, to, random_weight(random, kind)});
+  };
+  for (unsigned v = 0; v < side * side; ++v) {
+    if (v % side != side - 1) add(v, v + 1);
+    add(v, v + side);
+    const unsigned more = v % 4001 == 4000 ? 40 : v % 37 == 0 ? 10 : 0;
+    for (unsigned i = 0; i < more; ++i) add(v, v + random() % 8 + random() % 8 * side);
+  }
+  return network;
+}
+
+void thin_fronts(const std::string& device) {
+  const Scratch folder;
+  std::map<std::string, Network> known;
+  for (const unsigned kind : {0, 3}) {
+    const Network network = town(150, kind);
+    known[network.write(folder, fmt::format("town-{}", kind))] = network;
+  }
+  const std::string settings =
+      device == "cpu" ? "" : "block = ['4x128', '7x3x2', '1024']\ngrid = ['auto', '2']";
+  check_against(known, run_both(device, paths_of(known), "directed = [false, true], source = '1'",
+                                settings, "1e9"));
+}
+TEST_ON_CPU_AND_GPU("depths and distances are right along a thin front", thin_fronts);
+
+// For one search, bfs finds its leads as it pulls, and does not turn a directed graph round.
+TEST_CASE("bfs gives the same depths however much it prepares", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const std::string experiment = experiment_of(
+      {{"bfs", "gpu", {"kron:18"}, "directed = [false, true]", "block = ['4x128', '33']"}});
+  const Session session;
+  for (const char* reuse : {"1", "1000"}) {
+    REQUIRE(session.run(experiment, {"--reuse", reuse}).status == 0);
+  }
+  CHECK(session.column("SELECT count(DISTINCT outputs) || ' of ' || sum(status = 'ok') "
+                       "FROM results GROUP BY question") ==
+        std::vector<std::string>{"1 of 8", "1 of 8"});
+}
+
 void extreme_graphs(const std::string& device) {
   constexpr unsigned length = 70000;
   Network star{length + 1}, zeros{length + 1};

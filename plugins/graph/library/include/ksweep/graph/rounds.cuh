@@ -7,12 +7,31 @@
 #include <cstdint>
 #include <ksweep/sdk/cuda.hpp>
 
-#include "ksweep/graph/block_queue.cuh"
+#include "ksweep/graph/arena.hpp"
+#include "ksweep/graph/links.cuh"
 
 namespace ksweep::graph {
 
 KSWEEP_HOST_DEVICE inline Vertex bitmap_words(Vertex bits) { return (bits + 31) / 32; }
 __device__ inline unsigned bitmap_bit(Vertex v) { return 1U << v % 32; }
+
+// A function that is not inlined would otherwise allow for shared memory at each access.
+__device__ inline void assume_global([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+#endif
+}
+
+// Shared memory for one step of a round at a time: a word for each thread.
+struct BlockWords {
+  unsigned words[BlockQueue::capacity];
+  unsigned count;
+
+  __device__ static BlockWords& of_block() {
+    __shared__ BlockWords in_block;
+    return in_block;
+  }
+};
 
 class RoundMemory {
  public:
@@ -28,23 +47,31 @@ class RoundMemory {
     unsigned* bitmaps;
     Totals* totals;
     BlockQueue::Arcs* slices;
+    Link* links;      // or null
+    unsigned* spare;  // for the caller
     Vertex word_count;
   };
 
   // Only lists longer than `longest_unsliced` may be cut into slices.
-  explicit RoundMemory(const Csr& graph, Vertex longest_unsliced = BlockQueue::longest_list)
-      : bitmaps_(3 * std::size_t{bitmap_words(graph.vertex_count)}),
-        totals_(3),
-        slices_(graph.arc_count / slice_length + graph.arc_count / longest_unsliced) {}
-  View view() const {
-    return {bitmaps_.data(), totals_.data(), slices_.data(),
-            static_cast<Vertex>(bitmaps_.size() / 3)};
+  explicit RoundMemory(const Csr& graph, Vertex longest_unsliced = BlockQueue::longest_list,
+                       std::size_t spare_words = 0) {
+    const Vertex words = bitmap_words(graph.vertex_count);
+    const std::size_t slices = graph.arc_count / slice_length + graph.arc_count / longest_unsliced;
+    const std::size_t links = Links::count_for(graph);
+    bytes_ = allocate_together([&](Arena& arena) {
+      view_ = {arena.take<unsigned>(3 * std::size_t{words}),
+               arena.take<Totals>(3),
+               arena.take<BlockQueue::Arcs>(slices),
+               arena.take<Link>(links),
+               arena.take<unsigned>(spare_words),
+               words};
+    });
   }
+  const View& view() const { return view_; }
 
  private:
-  DeviceArray<unsigned> bitmaps_;
-  DeviceArray<Totals> totals_;
-  DeviceArray<BlockQueue::Arcs> slices_;
+  DeviceArray<std::byte> bytes_;
+  View view_{};
 };
 
 // Label is an unsigned integer, such as a depth or a distance.
@@ -57,6 +84,18 @@ class Rounds {
   struct Tally {
     Label least = no_label;  // of the vertices that it left waiting
     unsigned waiting = 0, done = 0, passed_over = 0;
+
+    __device__ void leave_waiting(unsigned* bitmap, Vertex v, Label label, Vertex degree) {
+      atomicOr(&bitmap[v / 32], bitmap_bit(v));
+      least = min(least, label);
+      waiting += degree;
+    }
+    __device__ void add(const Tally& other) {
+      least = min(least, other.least);
+      waiting += other.waiting;
+      done += other.done;
+      passed_over += other.passed_over;
+    }
   };
   struct Totals {
     Label least;
@@ -66,8 +105,9 @@ class Rounds {
     __device__ bool is_final() const { return least == no_label; }
   };
 
-  // Every thread of the grid must make one, and waits for the others.
-  __device__ Rounds(RoundMemory::View memory, Vertex first_waiting) : memory_(memory) {
+  // Every thread of the grid must make one, and waits for the others. It refers to `memory`.
+  __device__ Rounds(const RoundMemory::View& memory, Vertex first_waiting) : memory_(memory) {
+#pragma unroll 1
     for (const std::size_t word : grid_stride(word_count())) {
       waiting()[word] = word == first_waiting / 32 ? bitmap_bit(first_waiting) : 0;
       next()[word] = 0;
@@ -86,6 +126,7 @@ class Rounds {
     constexpr Vertex length = RoundMemory::slice_length;
     BlockQueue::Arcs* slice =
         memory_.slices + atomicAdd(&totals(1).slice_count, (list.length - 1) / length + 1);
+#pragma unroll 1
     for (Vertex done = 0; done < list.length; done += length) {
       *slice++ = {list.first + done, list.source, min(list.length - done, length)};
     }
@@ -94,6 +135,7 @@ class Rounds {
   // Every thread of the grid calls begin(), then meet() at least once, then end().
 
   __device__ void begin() const {
+#pragma unroll 1
     for (const std::size_t word : grid_stride(word_count())) bitmap(2)[word] = 0;
     if (thread_in_grid() == 0) totals(2) = {no_label};
   }
@@ -158,7 +200,7 @@ class Rounds {
     return memory_.totals[(turn_ + ahead) % 3];
   }
 
-  RoundMemory::View memory_;
+  const RoundMemory::View& memory_;
   unsigned turn_ = 0;
 };
 

@@ -11,23 +11,14 @@
 //   bool improves(Label receipt, target, offer)     false for the receipt 0
 //   void record(source, target, offer)              follows a lower() that improved
 //   bool weighs_all                                 whether `waiting` also counts what is not due
+//   using IsInStep = void                           only if all that wait are due, and no offer is
 #pragma once
 
+#include "ksweep/graph/hops.cuh"
 #include "ksweep/graph/rounds.cuh"
 
 namespace ksweep::graph {
 namespace detail {
-
-// One for all rules.
-struct DueVertices {
-  Vertex vertices[BlockQueue::capacity];
-  unsigned count;
-
-  __device__ static DueVertices& of_block() {
-    __shared__ DueVertices in_block;
-    return in_block;
-  }
-};
 
 template <class Rule>
 class Wavefront {
@@ -35,70 +26,101 @@ class Wavefront {
   using Arcs = BlockQueue::Arcs;
   using Totals = typename Rounds<Label>::Totals;
   static constexpr unsigned batch = BlockQueue::arcs_per_lane;
+  static constexpr bool is_in_step = requires { typename Rule::IsInStep; };
+  static constexpr unsigned most_pieces_without_peeking = 64;
+
+  // A thread's way through the bitmap: `due` is what it has yet to list of `word`.
+  struct Scan {
+    Vertex word;
+    unsigned due;
+  };
 
  public:
-  __device__ Wavefront(const Csr& graph, Rounds<Label>& rounds, BlockQueue& queue, const Rule& rule,
-                       Label last_due)
-      : graph_(graph), rounds_(rounds), queue_(queue), rule_(rule), last_due_(last_due) {}
+  __device__ Wavefront(const Csr& graph, Rounds<Label>& rounds, BlockQueue& queue,
+                       const Links& links, const Rule& rule, Label last_due)
+      : graph_(graph),
+        rounds_(rounds),
+        queue_(queue),
+        links_(links),
+        rule_(rule),
+        last_due_(last_due) {}
 
+  // The due vertices, and then any slices of their long lists. One loop serves both, since a short
+  // search spends much of its time fetching code.
   __device__ Totals advance() {
     rounds_.begin();
-    follow_due_vertices();
-    Totals totals = rounds_.meet(tally_);
-    if (totals.slice_count > 0) {
+    Scan scan = begin_scan();
+    for (unsigned slice_count = 0;;) {
+      bool is_last = false;
+      for (unsigned first = 0; !is_last; first += threads_per_grid()) {
+        is_last = slice_count == 0 ? queue_due_vertices(scan) : queue_slices(first, slice_count);
+        drain(is_last);
+      }
+      const Totals totals = rounds_.meet(tally_);
+      if (totals.slice_count == slice_count) {
+        rounds_.end();
+        return totals;
+      }
+      slice_count = totals.slice_count;
       tally_ = {};
-      follow_slices(totals.slice_count);
-      totals = rounds_.meet(tally_);
     }
-    rounds_.end();
-    return totals;
   }
 
  private:
-  // Neighbouring words, and slices, go to different blocks.
+  // Neighbouring vertices, and slices, go to different blocks.
   __device__ static unsigned first_share() {
     return thread_in_block() * blocks_per_grid() + block_in_grid();
   }
 
-  __device__ void follow_due_vertices() {
-    DueVertices& listed = DueVertices::of_block();
-    Vertex word = first_share();
-    unsigned due = word < rounds_.word_count() ? due_bits(word) : 0;
-    for (bool is_last = false; !is_last;) {
-      if (thread_in_block() == 0) listed.count = 0;
-      __syncthreads();
-      while (list_bits(word, due, listed) && word + threads_per_grid() < rounds_.word_count()) {
-        word += threads_per_grid();
-        due = due_bits(word);
-      }
-      is_last = __syncthreads_or(due != 0) == 0;
-      for (const unsigned i : block_stride(min(listed.count, BlockQueue::capacity))) {
-        const Arcs list = list_of(listed.vertices[i]);
-        tally_.done += list.length;
-        if (list.length > BlockQueue::longest_list) {
-          rounds_.add_slices(list);
-        } else if (list.length > 0) {
-          queue_.push(list);
-        }
-      }
-      drain(is_last);
-    }
+  // With threads to spare, several divide a word: vertices of high degree are often neighbours.
+  __device__ Scan begin_scan() {
+    const unsigned threads = threads_per_grid();
+    unsigned split = 0;
+    while (split < 3 && rounds_.word_count() <= threads >> (split + 1)) ++split;
+    const unsigned width = 32 >> split;
+    const unsigned own_bits = (~0U >> (32 - width)) << (first_share() * width % 32);
+    const Vertex word = first_share() >> split;
+    return {word, word < rounds_.word_count() ? due_bits(word, own_bits) : 0};
   }
 
-  __device__ void follow_slices(unsigned count) {
-    const unsigned width = threads_per_grid();  // a queue holds one from each thread
-    for (unsigned first = 0; first < count; first += width) {
-      if (first + first_share() < count) queue_.push(rounds_.slices()[first + first_share()]);
-      drain(first + width >= count);
+  // These two queue as much as there is room for, and return whether that was all.
+
+  __device__ bool queue_due_vertices(Scan& scan) {
+    BlockWords& listed = BlockWords::of_block();
+    if (thread_in_block() == 0) listed.count = 0;
+    __syncthreads();
+    while (list_bits(scan.word, scan.due, listed) &&
+           scan.word + threads_per_grid() < rounds_.word_count()) {
+      scan.word += threads_per_grid();
+      scan.due = due_bits(scan.word, ~0U);
     }
+    const bool is_last = __syncthreads_or(scan.due != 0) == 0;
+#pragma unroll 1
+    for (const unsigned i : block_stride(min(listed.count, BlockQueue::capacity))) {
+      const Arcs list = list_of(listed.words[i]);
+      tally_.done += list.length;
+      if (list.length > BlockQueue::longest_list) {
+        rounds_.add_slices(list);
+      } else if (list.length > 0) {
+        queue_.push(list);
+      }
+    }
+    return is_last;
+  }
+
+  __device__ bool queue_slices(unsigned first, unsigned count) {
+    if (first + first_share() < count) queue_.push(rounds_.slices()[first + first_share()]);
+    return first + threads_per_grid() >= count;
   }
 
   // The word's waiting vertices that are due. The others wait on.
-  __device__ unsigned due_bits(Vertex word) {
+  __device__ unsigned due_bits(Vertex word, unsigned own_bits) {
     constexpr unsigned at_once = 8;
-    const unsigned waiting = rounds_.waiting()[word];
+    const unsigned waiting = rounds_.waiting()[word] & own_bits;
     unsigned later = 0;
-    for (unsigned first = 0; first < 32 && waiting >> first != 0; first += at_once) {
+#pragma unroll 1
+    for (unsigned first = 0; !is_in_step && first < 32; first += at_once) {
+      if ((waiting >> first) % (1U << at_once) == 0) continue;
       Label labels[at_once];
 #pragma unroll
       for (unsigned i = 0; i < at_once; ++i) {
@@ -117,11 +139,12 @@ class Wavefront {
   }
 
   // Leaves in `bits` those that found no room, and returns whether all did.
-  __device__ static bool list_bits(Vertex word, unsigned& bits, DueVertices& listed) {
+  __device__ static bool list_bits(Vertex word, unsigned& bits, BlockWords& listed) {
     if (bits == 0) return true;
+#pragma unroll 1
     for (unsigned place = atomicAdd(&listed.count, __popc(bits));
          bits != 0 && place < BlockQueue::capacity; bits &= bits - 1) {
-      listed.vertices[place++] = word * 32 + __ffs(static_cast<int>(bits)) - 1;
+      listed.words[place++] = word * 32 + __ffs(static_cast<int>(bits)) - 1;
     }
     return bits == 0;
   }
@@ -134,6 +157,7 @@ class Wavefront {
     for (bool is_first = true; step.list_count > 0; is_first = false) {
       const bool is_small = step.piece_count <= few_pieces;
       if (!is_first && !is_small) {
+#pragma unroll 1
         for (const unsigned i : block_stride(step.list_count)) {
           const BlockQueue::Entry entry = step.entries[i];
           leave_waiting(entry.source, rule_.label(entry.source), entry.length);
@@ -141,14 +165,22 @@ class Wavefront {
         return;
       }
       for (const unsigned i : team.block_tasks(step.piece_count)) {
-        follow(team, step.piece(i), is_first, may_run_on && is_small);
+        follow(team, step.piece(i), is_first || step.piece_count > most_pieces_without_peeking,
+               !is_in_step && may_run_on && is_small);
       }
+      if (is_in_step) return;
       step = queue_.close();
+      if constexpr (!is_in_step) {
+        if (links_.table() != nullptr && suits_hops<Label>(step)) {
+          tally_.add(hop_on(step, links_.table(), rule_, last_due_, rounds_.next()));
+          return;
+        }
+      }
     }
   }
 
   // Each stage makes all of a lane's trips to memory before the next needs any. Peeking saves
-  // atomics, and costs a trip that a block which runs on would rather not wait for.
+  // atomics, and costs a trip that a small step would rather not wait for.
   __device__ void follow(const Team& team, const Arcs& piece, bool peeks, bool runs_on) {
     const Label from = rule_.label(piece.source);
     Vertex targets[batch];
@@ -201,16 +233,18 @@ class Wavefront {
   }
 
   __device__ void leave_waiting(Vertex v, Label label, Vertex degree) {
-    atomicOr(&rounds_.next()[v / 32], bitmap_bit(v));
-    tally_.least = min(tally_.least, label);
-    tally_.waiting += degree;
+    tally_.leave_waiting(rounds_.next(), v, label, degree);
   }
 
-  __device__ Arcs list_of(Vertex v) const { return {graph_.offsets[v], v, graph_.degree(v)}; }
+  __device__ Arcs list_of(Vertex v) const {
+    const EdgeIndex first = __ldg(graph_.offsets + v);
+    return {first, v, static_cast<Vertex>(__ldg(graph_.offsets + v + 1) - first)};
+  }
 
   const Csr& graph_;
   Rounds<Label>& rounds_;
   BlockQueue& queue_;
+  const Links& links_;
   const Rule& rule_;
   Label last_due_;
   typename Rounds<Label>::Tally tally_;
@@ -221,12 +255,13 @@ class Wavefront {
 // Follows the arcs out of the waiting vertices whose labels are at most `last_due`. In the result,
 // `done` counts those arcs, `passed_over` the other vertices, and `waiting` the arcs of those that
 // became due but were left for the next round. No label that waits is below `least`.
-// Every thread of the grid must call it.
+// With `links` that are made, a thin front moves faster. Every thread of the grid must call it.
 template <class Rule, class Label>
 __device__ typename Rounds<Label>::Totals advance(const Csr& graph, Rounds<Label>& rounds,
                                                   BlockQueue& queue, const Rule& rule,
-                                                  Label last_due) {
-  return detail::Wavefront<Rule>(graph, rounds, queue, rule, last_due).advance();
+                                                  Label last_due,
+                                                  const Links& links = Links(nullptr)) {
+  return detail::Wavefront<Rule>(graph, rounds, queue, links, rule, last_due).advance();
 }
 
 }  // namespace ksweep::graph
