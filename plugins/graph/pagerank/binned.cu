@@ -3,10 +3,12 @@
 // vertices in shared memory: in a skewed graph, half of all arcs come from those.
 //
 // The x lanes of a team share a piece of a list, and other teams take other pieces. For the bins
-// of short lists, a team splits into narrower ones.
+// of short lists, a team splits into narrower ones. Where binning would not pay, see direct.cuh.
 #include <algorithm>
+#include <optional>
 
 #include "binned_lists.cuh"
+#include "direct.cuh"
 #include "power.cuh"
 
 namespace ksweep::graph::pagerank {
@@ -48,6 +50,8 @@ struct BinnedArcs {
     for (Vertex piece = first_pieces[v]; piece < end; ++piece) sum += sums[piece];
     return sum;
   }
+
+  __device__ static void begin() {}
 
   __device__ void gather(const Share* shares) const {
     extern __shared__ double shared_memory[];
@@ -120,12 +124,7 @@ struct BinnedArcs {
       if (from < hot_count) values[i] = hot[from];
       if (from >= hot_count && from != none) values[i] = read_cached(shares + from);
     }
-#pragma unroll
-    for (unsigned half = batch / 2; half > 0; half /= 2) {
-#pragma unroll
-      for (unsigned i = 0; i < half; ++i) values[i] += values[i + half];
-    }
-    return values[0];
+    return sum_in_pairs(values);
   }
 };
 
@@ -198,18 +197,63 @@ class Binned {
   Launch launch_;
 };
 
+// Binning costs a few runs. It gains only if the shares are too many for the L1 caches, and many
+// arcs come from hubs that are far away: in a web crawl, numbering anew would part close vertices.
+bool repays_binning(const Csr& on_host, std::uint64_t reuse) {
+  constexpr unsigned sample = 64;
+  constexpr Vertex close = 1 << 14;
+  if (reuse < 4 || on_host.vertex_count < 16 * close || on_host.arc_count == 0) return false;
+  unsigned from_far_hubs = 0;
+  for (unsigned i = 0; i < sample; ++i) {
+    const EdgeIndex arc = random_bits(0, i) % on_host.arc_count;
+    const Vertex source = on_host.source(arc);
+    const Vertex target = on_host.targets[arc];
+    const bool is_hub = on_host.degree(source) > 8 * on_host.arc_count / on_host.vertex_count;
+    from_far_hubs += is_hub && std::max(source, target) - std::min(source, target) > close ? 1 : 0;
+  }
+  return from_far_hubs > sample / 3;
+}
+
+class BinnedIfWorthIt {
+ public:
+  BinnedIfWorthIt(Problem& problem, Run& run) {
+    const std::string bins = run.text("bins");
+    if (bins == "auto" ? repays_binning(view(problem.graph), run.reuse()) : bins == "always") {
+      binned_.emplace(problem, run);
+    } else {
+      direct_.emplace(problem, run);
+    }
+  }
+
+  void operator()(Problem& problem, Run& run) const {
+    if (binned_) (*binned_)(problem, run);
+    if (direct_) (*direct_)(problem, run);
+  }
+
+ private:
+  std::optional<Binned> binned_;
+  std::optional<direct::Direct> direct_;
+};
+
 }  // namespace
 
 void add_binned(Kernel<Problem>& kernel) {
+  kernel.param("bins", "auto",
+               {.help = "whether to renumber and bin the lists; auto does if `reuse` repays it",
+                .scope = Scope::speed,
+                .choices = {"auto", "always", "never"},
+                .variants = {"binned"}});
   kernel.param("hot_percent", 71,
                {.help = "how much of shared memory may hold the most read shares",
                 .scope = Scope::speed,
                 .min = 0,
                 .max = 100,
                 .variants = {"binned"}});
-  kernel.gpu<Binned>("binned", {.help = "lists binned by length; hubs' shares in shared memory",
-                                .async = true,
-                                .block = {32, 32}});
+
+  kernel.gpu<BinnedIfWorthIt>("binned",
+                              {.help = "lists binned by length; hubs' shares in shared memory",
+                               .async = true,
+                               .block = {32, 32}});
 }
 
 }  // namespace ksweep::graph::pagerank

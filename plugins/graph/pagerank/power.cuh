@@ -4,6 +4,7 @@
 
 #include <cooperative_groups.h>
 
+#include <ksweep/graph/arena.hpp>
 #include <ksweep/graph/team.cuh>
 #include <ksweep/sdk/run.hpp>
 
@@ -35,34 +36,76 @@ struct Iteration {
 class IterationMemory {
  public:
   explicit IterationMemory(Vertex count)
-      : even_(count), odd_(count), shares_(count), totals_(2), sink_count_(1) {}
+      : bytes_(allocate_together([&](Arena& arena) {
+          even_ = arena.take<double>(count);
+          odd_ = arena.take<double>(count);
+          shares_ = arena.take<double>(count);
+          totals_ = arena.take<Totals>(2);
+          counts_ = arena.take<std::uint64_t>(2);
+        })) {}
 
-  // For a run, since it also enqueues the clearing of the count.
+  // For a variant's own use. It is 0 when a run starts.
+  std::uint64_t* spare_count() const { return counts_ + 1; }
+
+  // For a run, since it also enqueues the clearing of the counts.
   template <class Share>
   Iteration<Share> start(const Rule& rule, const Problem& problem, Run& run) const {
-    run.zero(sink_count_);
+    check_cuda(cudaMemsetAsync(counts_, 0, 2 * sizeof *counts_, run.stream()));
     return {rule,
-            even_.data(),
-            odd_.data(),
-            reinterpret_cast<Share*>(shares_.data()),
-            totals_.data(),
-            sink_count_.data(),
+            even_,
+            odd_,
+            reinterpret_cast<Share*>(shares_),
+            totals_,
+            counts_,
             run.data(problem.ranks),
             run.data(problem.previous),
             run.data(problem.iterations)};
   }
 
  private:
-  DeviceArray<double> even_, odd_, shares_;
-  DeviceArray<Totals> totals_;
-  DeviceArray<std::uint64_t> sink_count_;
+  double *even_ = nullptr, *odd_ = nullptr, *shares_ = nullptr;
+  Totals* totals_ = nullptr;
+  std::uint64_t* counts_ = nullptr;
+  DeviceArray<std::byte> bytes_;
 };
+
+// The sum over the block, in thread 0. A step of a small graph waits for this, so unlike block_sum
+// it takes both totals at once, and adds up the warps' sums in parallel.
+__device__ inline Totals sum_in_block(Totals own) {
+  if (threads_per_block() % 32 != 0) return {block_sum(own.change), block_sum(own.rank_of_sinks)};
+  __shared__ Totals of_warps[32];
+  const auto sum_in_warp = [&] {
+#pragma unroll
+    for (int distance = 16; distance > 0; distance /= 2) {
+      own.change += __shfl_down_sync(~0U, own.change, distance);
+      own.rank_of_sinks += __shfl_down_sync(~0U, own.rank_of_sinks, distance);
+    }
+  };
+  const unsigned thread = thread_in_block();
+  if (__any_sync(~0U, own.change != 0 || own.rank_of_sinks != 0) != 0) sum_in_warp();
+  if (thread % 32 == 0) of_warps[thread / 32] = own;
+  __syncthreads();
+  if (thread >= 32) return {};
+  own = thread < threads_per_block() / 32 ? of_warps[thread] : Totals{};
+  sum_in_warp();
+  return own;
+}
+
+// Overwrites the values, whose number is a power of two.
+template <class Share, unsigned count>
+__device__ Share sum_in_pairs(Share (&values)[count]) {
+#pragma unroll
+  for (unsigned half = count / 2; half > 0; half /= 2) {
+#pragma unroll
+    for (unsigned i = 0; i < half; ++i) values[i] += values[i + half];
+  }
+  return values[0];
+}
 
 // Returns the grid's totals, after a barrier.
 template <class Share, class Arcs, class NewRank>
 __device__ Totals set_ranks(const Iteration<Share>& state, const Arcs& arcs, std::uint32_t step,
                             NewRank new_rank) {
-  const bool has_sinks = *state.sink_count > 0;
   Totals own{};
   for (const Vertex v : grid_stride(state.rule.vertex_count)) {
     const Vertex degree = arcs.out_degree(v);
@@ -77,8 +120,7 @@ __device__ Totals set_ranks(const Iteration<Share>& state, const Arcs& arcs, std
       state.shares[v] = static_cast<Share>(rank / degree);
     }
   }
-  own.change = block_sum(own.change);
-  if (has_sinks) own.rank_of_sinks = block_sum(own.rank_of_sinks);
+  own = sum_in_block(own);
   Totals& all = state.totals[step % 2];
   if (thread_in_block() == 0) {
     if (own.change != 0) atomicAdd(&all.change, own.change);
@@ -105,6 +147,7 @@ __device__ Totals set_first_ranks(const Iteration<Share>& state, const Arcs& arc
 // Arcs may number the vertices in its own way. It has:
 //   place(v)          its number for the graph's vertex v
 //   out_degree(v)
+//   begin()           called by the whole grid, a barrier before the first gather()
 //   gather(shares)    called by the whole grid: adds up the shares that go to each vertex
 //   gathered(v)       that sum, after a barrier
 template <class Share, class Arcs>
@@ -112,6 +155,7 @@ __global__ void __launch_bounds__(1024)
     iterate(Iteration<Share> state, const __grid_constant__ Arcs arcs) {
   const Rule& rule = state.rule;
   std::uint32_t step = 0;
+  arcs.begin();
   Totals totals = set_first_ranks(state, arcs);
   do {
     const double base = rule.base_rank(totals.rank_of_sinks);

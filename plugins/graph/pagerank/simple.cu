@@ -16,6 +16,8 @@ struct PlainArcs {
   __device__ Vertex out_degree(Vertex v) const { return outgoing.degree(v); }
   __device__ double gathered(Vertex v) const { return sums[v]; }
 
+  __device__ static void begin() {}
+
   __device__ void gather(const double* shares) const {
     const Team team;
     for (const Vertex v : team.grid_tasks(incoming.vertex_count)) {

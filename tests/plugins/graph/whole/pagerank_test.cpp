@@ -43,13 +43,17 @@ Serial serial_pagerank(const EdgeList& graph, bool directed, double damping, int
   return serial;
 }
 
+// Left to itself, `binned` would bin none of these graphs.
+std::string layouts(const std::string& device) {
+  return device == "gpu" ? ", bins = ['always', 'never']" : "";
+}
+
 void ranks_of_random_graphs(const std::string& device) {
   const Scratch folder;
   const auto graphs = write_test_graphs(folder);
   // One tolerance is met in floats, and the other in doubles.
   const std::string params =
-      "directed = [false, true], damping = [0.85, 0.4], "
-      "tolerance = [1e-4, 1e-9]";
+      "directed = [false, true], damping = [0.85, 0.4], tolerance = [1e-4, 1e-9]" + layouts(device);
   const std::string settings = "zip = [['damping', 'tolerance']]\n" + many_shapes(device);
   std::map<std::string, Serial> known;
   for (Record& trial : run_politely({{"pagerank", device, paths_of(graphs), params, settings}})) {
@@ -78,7 +82,7 @@ void top_vertices(const std::string& device) {
       {folder.write("cycle.el", "40 30\n30 20\n20 50\n50 40\n"), "20"},  // all are tied
       {write_matrix(folder, "edgeless", {5, {}}), "1"},
       {write_matrix(folder, "star", star_of(100000)), "100000"}};
-  const std::string params = "directed = [false, true], tolerance = [1e-4, 1e-8]";
+  const std::string params = "directed = [false, true], tolerance = [1e-4, 1e-8]" + layouts(device);
   for (Record& trial : run_politely({{"pagerank", device, paths_of(known), params}})) {
     INFO(trial["label"]);
     CHECK(trial["top_vertex"] == known.at(trial["graph"]));
@@ -95,6 +99,17 @@ void ranks_of_deep_graphs(const std::string& device) {
   }
 }
 TEST_ON_CPU_AND_GPU("pagerank of a long path and a grid", ranks_of_deep_graphs);
+
+TEST_CASE("pagerank finds the same top vertex whether or not it bins a large graph", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  std::vector<Record> trials = run_politely({{"pagerank",
+                                              "gpu",
+                                              {"kron:18"},
+                                              "bins = ['auto', 'always', 'never']",
+                                              "variants = ['binned']"}});
+  REQUIRE(trials.size() == 3);
+  for (Record& trial : trials) CHECK(trial["top_vertex"] == trials[0]["top_vertex"]);
+}
 
 void no_damping(const std::string& device) {
   for (Record& trial : run_politely({{"pagerank", device, {"kron:8"}, "damping = 0"}})) {
