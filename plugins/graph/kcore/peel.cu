@@ -1,180 +1,214 @@
 // Peeling (Matula and Beck, 1983) by levels, in one cooperative launch. At level k, the vertices of
 // degree k are removed, then those that this brings down to k, and so on; all have core number k.
-// The next level is the least degree that is left, so empty levels cost nothing.
 //
-// A path or a thin strip would lose a few vertices a round, for thousands of rounds. Such a cascade
-// is interrupted, and the chains that it would have run along are found and removed at once.
-//
-// The x lanes of a team share a piece of a removed vertex's list; other teams take other pieces.
+// The time goes into waiting for one step after another, so there are three ways to wait less:
+// - A block follows up the removals that it causes by itself (see cascade.cuh).
+// - Where the graph leaves the GPU idle, groups of blocks peel copies of the degrees. Each has its
+//   own ranges of levels, and passes those of the others in one cascade.
+// - A path or a thin strip would lose a few vertices a step, for thousands of steps. Such a cascade
+//   is interrupted, and the chains that it would have run along are found and removed at once.
+#include <algorithm>
+#include <cmath>
+#include <ksweep/graph/arena.hpp>
 #include <ksweep/graph/device_graph.hpp>
-#include <ksweep/graph/frontier.cuh>
-#include <ksweep/graph/union_find.cuh>
+#include <ksweep/graph/union_find.hpp>
 
+#include "cascade.cuh"
 #include "kcore.hpp"
 
 namespace ksweep::graph::kcore {
 namespace {
 
-// Counts the neighbours whose lists have not been followed.
-using Degree = int;
-constexpr Degree no_level = max_vertex_count;  // above every degree
-constexpr Degree postponed = -1;               // or less: due at this level, but not yet removed
+struct Plan {
+  unsigned group_count;
+  unsigned steps_per_round;  // that a block may take before it waits for its group
+};
 
-// One thread's share of the vertices that are left. It shrinks in place, with no atomics.
-class Remaining {
+// Each array but `cores` has a part for each group.
+struct Arrays {
+  Csr graph;
+  Plan plan;
+  BlockGroup::Memory* groups;
+  Degree* degrees;
+  Vertex *lists, *parents;
+  BlockQueue::Arcs* shared_lists;
+  Vertex* cores;
+};
+
+class Peeling {
  public:
-  __device__ Remaining(const Csr& graph, Vertex* lists, Degree* degrees)
-      : list_(lists + thread_in_grid()), degrees_(degrees) {
-    for (const std::size_t v : grid_stride(graph.vertex_count)) {
-      degrees[v] = graph.degree(v);
-      keep(v, graph.degree(v));
+  __device__ explicit Peeling(const Arrays& arrays)
+      : arrays_(arrays),
+        graph_(arrays.graph),
+        group_(arrays.groups, arrays.plan.group_count),
+        degrees_(own_part(arrays.degrees, graph_.vertex_count)),
+        remaining_(graph_, group_, own_part(arrays.lists, graph_.vertex_count), degrees_),
+        cascade_(graph_, group_, degrees_,
+                 own_part(arrays.shared_lists, Cascade::most_shared_lists(graph_))) {
+    group_.start();
+  }
+
+  __device__ void run() {
+    unsigned range = 0;
+    unsigned first = 0;
+    unsigned end = end_of_range(0);
+    // No vertex that is left has a degree below `least`.
+    for (unsigned least = 0; least <= max_vertex_count;) {
+      while (end <= least || range % group_.count() != group_.index()) {
+        ++range;
+        first = end;
+        end = end_of_range(first);
+      }
+      const bool is_own = least >= first;
+      const auto level = static_cast<Degree>(is_own ? least : first - 1);
+      cascade_.begin(level, is_own ? arrays_.cores : nullptr);
+      least = peel_level(level);
     }
-  }
-
-  __device__ Degree least_degree() const { return least_degree_; }
-
-  template <class Visit>
-  __device__ void for_each(Visit visit) const {
-    for (Vertex i = 0; i < count_; ++i) visit(entry(i), degrees_[entry(i)]);
-  }
-
-  // Forgets the vertices for which is_gone(vertex, degree) is true.
-  template <class IsGone>
-  __device__ void drop_if(IsGone is_gone) {
-    const Remaining before = *this;
-    count_ = 0;
-    least_degree_ = no_level;
-    before.for_each([&](Vertex v, Degree degree) {
-      if (!is_gone(v, degree)) keep(v, degree);
-    });
   }
 
  private:
-  __device__ Vertex& entry(Vertex i) const { return list_[i * threads_per_grid()]; }
-
-  __device__ void keep(Vertex v, Degree degree) {
-    entry(count_++) = v;
-    least_degree_ = min(least_degree_, degree);
+  template <class T>
+  __device__ T* own_part(T* array, std::size_t size_of_part) const {
+    return array + group_.index() * size_of_part;
   }
 
-  Vertex* list_;
-  const Degree* degrees_;
-  Vertex count_ = 0;
-  Degree least_degree_ = no_level;
+  // Higher levels have fewer vertices, and take fewer steps.
+  __device__ static unsigned end_of_range(unsigned first) { return first + 2 + first / 8; }
+
+  // Returns a bound below the degrees that are left. In the first round a vote says that a block
+  // has found a vertex to remove, and in later ones that it has been interrupted.
+  __device__ unsigned peel_level(Degree level) {
+    const bool finds = find_due(level);
+    const unsigned steps = arrays_.plan.steps_per_round;
+    BlockGroup::Round round{};
+    unsigned waited = 0;
+    for (bool is_first = true;; is_first = false) {
+      const bool is_interrupted = cascade_.run(round, steps);
+      if (is_first && is_interrupted && thread_in_block() == 0) cascade_.ask_for_round();
+      round = group_.meet(is_first ? finds : is_interrupted);
+      if (is_first && !round.has_votes) return group_.least();
+      const bool goes_on = !is_first && round.has_votes;
+      if (!goes_on && round.begin == round.end) return level + 1;
+      waited += goes_on ? steps : 0;
+      if (waited > steps_before_chains()) {
+        round.end = find_chains(level).end;
+        waited = 0;
+      }
+    }
+  }
+
+  // Looking for chains takes a fraction of this.
+  __device__ unsigned steps_before_chains() const {
+    return graph_.vertex_count / group_.blocks() / threads_per_block() * 2;
+  }
+
+  // Returns whether this thread found any, and offers the least degree of the others.
+  __device__ bool find_due(Degree level) {
+    bool finds = false;
+    unsigned least_left = ~0U;
+    remaining_.visit(level, [&](Vertex v, Degree degree) {
+      if (degree > level) {
+        least_left = min(least_left, static_cast<unsigned>(degree));
+      } else if (degree > removed) {
+        cascade_.add_due(v);
+        finds = true;
+      }
+    });
+    if (least_left != ~0U) BlockGroup::offer(least_left);
+    return finds;
+  }
+
+  // Finds the vertices that are sure to follow the due ones: a vertex one above the level goes as
+  // soon as any neighbour does, so a connected set of them goes together.
+  __device__ BlockGroup::Round find_chains(Degree level) {
+    constexpr Vertex longest_list = 64;  // one thread reads it; a hub's is left to the cascade
+    constexpr Vertex doomed = 0;         // the set that goes; vertex v is v + 1
+    const UnionFind chains(own_part(arrays_.parents, graph_.vertex_count + std::size_t{1}));
+    if (group_.block() == 0 && thread_in_block() == 0) chains.make_set(doomed);
+    remaining_.visit(level, [&](Vertex v, Degree degree) {
+      if (degree == level + 1) chains.make_set(v + 1);
+    });
+    group_.meet();
+    remaining_.for_each([&](Vertex v, Degree degree) {
+      if (degree != level + 1 || graph_.degree(v) > longest_list) return;
+      for (const Vertex other : graph_.neighbours(v)) {
+        const Degree others = degrees_[other];
+        if (others <= removed || others > level + 1) continue;
+        const bool is_due = others <= level;
+        if (is_due || other < v) chains.unite(v + 1, is_due ? doomed : other + 1);
+      }
+    });
+    group_.meet();
+    remaining_.for_each([&](Vertex v, Degree degree) {
+      if (degree == level + 1 && chains.find(v + 1) == doomed) cascade_.add_due(v);
+    });
+    return group_.meet();
+  }
+
+  const Arrays& arrays_;
+  const Csr& graph_;
+  BlockGroup group_;
+  Degree* degrees_;
+  Remaining remaining_;
+  Cascade cascade_;
 };
 
-// The least `value` of the grid. `*least` must be no_level before.
-__device__ Degree least_in_grid(Degree value, Degree* least) {
-  __shared__ Degree least_in_block;
-  if (thread_in_block() == 0) least_in_block = no_level;
-  __syncthreads();
-  atomicMin(&least_in_block, value);
-  __syncthreads();
-  if (thread_in_block() == 0) atomicMin(least, least_in_block);
-  cooperative_groups::this_grid().sync();
-  return *least;
+__global__ void __launch_bounds__(1024, 1) peel(const __grid_constant__ Arrays arrays) {
+  Peeling(arrays).run();
 }
 
-// Calls remove(v) for the postponed vertices, and for those that are sure to follow them: a vertex
-// one above the level goes as soon as any neighbour does, so a connected set of them goes together.
-template <class Remove>
-__device__ void remove_chains(const Csr& graph, UnionFind chains, const Degree* degrees,
-                              Degree level, Remaining& remaining, Remove remove) {
-  constexpr Vertex longest_list = 64;  // one thread reads it; a hub's is left to the cascade
-  constexpr Vertex doomed = 0;         // the set that goes; vertex v is v + 1
-  if (thread_in_grid() == 0) chains.make_set(doomed);
-  remaining.for_each([&](Vertex v, Degree degree) {
-    if (degree <= level + 1) chains.make_set(v + 1);
-  });
-  cooperative_groups::this_grid().sync();
-  remaining.for_each([&](Vertex v, Degree degree) {
-    if (degree <= postponed) chains.unite(v + 1, doomed);
-    if (degree > level + 1 || graph.degree(v) > longest_list) return;
-    for (const Vertex other : graph.neighbours(v)) {
-      const bool is_mine = other < v || degree <= postponed;
-      if (is_mine && degrees[other] == level + 1) chains.unite(v + 1, other + 1);
-    }
-  });
-  cooperative_groups::this_grid().sync();
-  remaining.drop_if([&](Vertex v, Degree degree) {
-    const bool goes = degree <= level + 1 && chains.find(v + 1) == doomed;
-    if (goes) remove(v);
-    return goes;
-  });
-}
-
-// Follows the removals, and those that they cause. A thread that has seen far more than its share
-// of the whole graph's arcs is in a narrow cascade, and postpones what it finds.
-__device__ void cascade(Frontier& frontier, EdgeIndex arc_count, Degree* degrees, Degree level) {
-  std::int64_t patience = 32 + 2 * arc_count / threads_per_grid();
-  frontier.spread([&](Vertex /*removed*/, Vertex neighbour) {
-    --patience;
-    // A removed vertex is at or below the level, so lowering it further does no harm.
-    const bool is_due = atomicSub(&degrees[neighbour], 1) == level + 1;
-    if (is_due && patience < 0) atomicExch(&degrees[neighbour], postponed);
-    return is_due && patience >= 0;
-  });
-}
-
-// `levels` has two places, so that one can be reset while the other is read.
-__global__ void __launch_bounds__(1024)
-    peel(Csr graph, FrontierQueue::View queue, Vertex* parents, Vertex* lists, Degree* degrees,
-         Degree* levels, Vertex* cores) {
-  if (thread_in_grid() == 0) levels[0] = no_level;
-  Remaining remaining(graph, lists, degrees);
-  Frontier frontier(graph, queue);
-  Degree level = 0;
-  for (unsigned turn = 0;; turn ^= 1) {
-    const Degree least = least_in_grid(remaining.least_degree(), &levels[turn]);
-    if (least == no_level) return;
-    if (thread_in_grid() == 0) levels[turn ^ 1] = no_level;
-    level = max(level, least);
-    if (least <= postponed) {
-      remove_chains(graph, UnionFind(parents), degrees, level, remaining, [&](Vertex v) {
-        degrees[v] = cores[v] = level;
-        frontier.push(v);
-      });
-    } else if (remaining.least_degree() == level) {
-      remaining.for_each([&](Vertex v, Degree degree) {
-        if (degree == level) frontier.push(v);
-      });
-    }
-    cascade(frontier, graph.arc_count, degrees, level);
-    remaining.drop_if([&](Vertex v, Degree degree) {
-      const bool is_removed = degree > postponed && degree <= level;
-      if (is_removed) cores[v] = level;
-      return is_removed;
-    });
+bool is_skewed(const Csr& on_host) {
+  constexpr unsigned sample = 64;
+  for (unsigned i = 0; i < sample && on_host.arc_count > 0; ++i) {
+    const EdgeIndex degree = on_host.degree(on_host.targets[on_host.arc_count * i / sample]);
+    if (degree > 16 + 2 * on_host.arc_count / on_host.vertex_count) return true;
   }
+  return false;
+}
+
+// Where degrees are alike there are few levels to divide, and one cascade may cross the whole graph
+// on a wide front. Otherwise, groups divide the wait for levels and multiply the work on arcs.
+Plan plan_for(const Csr& on_host) {
+  if (!is_skewed(on_host)) return {.group_count = 1, .steps_per_round = 16};
+  constexpr double wait_in_arcs = 2e8;
+  const double work = static_cast<double>(on_host.arc_count) + 4.0 * on_host.vertex_count;
+  const double groups = std::clamp(std::sqrt(wait_in_arcs / work), 1.0, 16.0);
+  return {.group_count = static_cast<unsigned>(groups), .steps_per_round = 256};
 }
 
 // Trials run one at a time, so they can share their memory.
-struct Memory {
-  FrontierQueue queue;
-  DeviceArray<Vertex> parents, lists;
-  DeviceArray<Degree> degrees, levels;
+struct Prepared {
+  Arrays arrays;
+  DeviceArray<std::byte> bytes;
 
-  explicit Memory(const Csr& graph)
-      : queue(graph),
-        parents(graph.vertex_count + std::size_t{1}),
-        lists(graph.vertex_count),
-        degrees(graph.vertex_count),
-        levels(2) {}
+  Prepared(const Csr& graph, const Csr& on_host)
+      : arrays{.graph = graph, .plan = plan_for(on_host)} {
+    const std::size_t groups = arrays.plan.group_count;
+    const std::size_t vertices = groups * graph.vertex_count;
+    bytes = allocate_together([&](Arena& arena) {
+      arrays.groups = arena.take<BlockGroup::Memory>(groups);
+      arrays.degrees = arena.take<Degree>(vertices);
+      arrays.lists = arena.take<Vertex>(vertices);
+      arrays.parents = arena.take<Vertex>(vertices + groups);
+      arrays.shared_lists =
+          arena.take<BlockQueue::Arcs>(groups * Cascade::most_shared_lists(graph));
+    });
+  }
 };
 
 class Peel {
  public:
   Peel(Problem& problem, Run& run)
-      : graph_(upload_graph(run, problem.graph)), memory_(run.shared<Memory>(graph_)) {}
+      : prepared_(run.shared<Prepared>(upload_graph(run, problem.graph), view(problem.graph))) {}
 
   void operator()(Problem& problem, Run& run) const {
-    run.launch({.cooperative = true}, peel, graph_, memory_.queue.view(), memory_.parents,
-               memory_.lists, memory_.degrees, memory_.levels, problem.cores);
+    Arrays arrays = prepared_.arrays;
+    arrays.cores = run.data(problem.cores);
+    run.launch({.cooperative = true}, peel, arrays);
   }
 
  private:
-  Csr graph_;
-  const Memory& memory_;
+  const Prepared& prepared_;
 };
 
 }  // namespace
@@ -182,7 +216,7 @@ class Peel {
 void add_peel(Kernel<Problem>& kernel) {
   kernel.gpu<Peel>(
       "peel",
-      {.help = "peels by levels, all in one cooperative launch", .async = true, .block = {32, 16}});
+      {.help = "peels by levels, all in one cooperative launch", .async = true, .block = {8, 64}});
 }
 
 }  // namespace ksweep::graph::kcore

@@ -4,6 +4,6 @@ foreach(kernel components pagerank)
 endforeach()
 
 ksweep_add_tests(graph_whole_tests
-  SOURCES components_test.cpp pagerank_test.cpp
+  SOURCES components_test.cpp kcore_test.cpp pagerank_test.cpp
   LIBRARIES ksweep_graph_test_support
-  DEPENDS ksweep ${plugins})
+  DEPENDS ksweep kcore_plugin ${plugins})
