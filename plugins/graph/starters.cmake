@@ -50,6 +50,6 @@ ksweep_add_starter(pagerank simple WITHOUT_VARIANT binned WITHOUT_FILES "binned|
 ksweep_add_starter(kcore peel)
 ksweep_add_starter(coloring greedy)
 ksweep_add_starter(similarity triangles)
-ksweep_add_starter(subgraphs none)
+ksweep_add_starter(subgraphs planned)
 ksweep_add_starter(clique_stars bitset)
 ksweep_add_starter(link_prediction rounds)

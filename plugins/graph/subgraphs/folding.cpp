@@ -3,24 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "passes.hpp"
+
 namespace ksweep::graph::subgraphs {
 namespace {
-
-// A leaf, or else the tip of a triangle.
-std::optional<unsigned> next_to_fold(const Pattern& pattern) {
-  std::optional<unsigned> tip;
-  for (unsigned p = 0; p < pattern.size; ++p) {
-    const Mask around = pattern.neighbours[p];
-    if (size_of(around) == 1) return p;
-    if (size_of(around) == 2 && pattern.has_edge(first_of(around), last_of(around))) tip = p;
-  }
-  return tip;
-}
-
-void isolate(Pattern& pattern, unsigned p) {
-  pattern.neighbours[p] = 0;
-  for (Mask& around : pattern.neighbours) around &= ~only(p);
-}
 
 // By vertex or by arc. With no values, all are 1.
 template <class Number>
@@ -146,7 +132,7 @@ class Folder {
     const Weights<Number>& from_a = of_arc_[a][tip];
     const Weights<Number>& from_b = of_arc_[b][tip];
     const bool is_plain = from_a.is_plain() && from_b.is_plain() && of_vertex_[tip].is_plain();
-    if (triangles_.empty()) triangles_ = count_triangles_of_arcs(scene_);
+    if (triangles_.empty()) triangles_ = count_edge_triangles(scene_);
     of_arc_[a][b].values.resize(scene_.arc_count, 1);
     of_arc_[b][a].values.resize(scene_.arc_count, 1);
     sum_over_vertices(scene_, [&] {
@@ -177,8 +163,6 @@ class Folder {
     });
   }
 
-  // A closed walk is a row of loops from its earliest vertex, and may start at any step of the
-  // first.
   Wide count_closed_walks(unsigned length) const {
     return sum_over_vertices(scene_, [&] {
       return
@@ -187,17 +171,11 @@ class Folder {
             for (size_t i = 1; i < walks.size(); ++i)
               walks[i].extend(walks[i - 1], root + 1, {}, {});
             Number loops[most_vertices + 1] = {};
-            Number rows[most_vertices + 1] = {1};
             for (unsigned steps = 2; steps <= length; ++steps) {
               if (steps + 1 != length)
                 loops[steps] = walks[steps / 2].meet(walks[steps - steps / 2], {});
-              for (unsigned last = 2; last <= steps; ++last)
-                rows[steps] += rows[steps - last] * loops[last];
             }
-            Number sum = 0;
-            for (unsigned first = 2; first <= length; ++first)
-              sum += first * loops[first] * rows[length - first];
-            return sum;
+            return closed_walks_from(loops, length);
           };
     });
   }
@@ -205,11 +183,7 @@ class Folder {
   // Each of the cycle's vertices is in turn the first to have the earliest image. Two walks leave
   // it, one each way round, and meet.
   Wide count_weighted_cycles(unsigned any) const {
-    std::vector<unsigned> cycle = {any};
-    for (Mask seen = only(any); (rest_.neighbours[cycle.back()] & ~seen) != 0;
-         seen |= only(cycle.back())) {
-      cycle.push_back(first_of(rest_.neighbours[cycle.back()] & ~seen));
-    }
+    const std::vector<unsigned> cycle = cycle_through(rest_, any);
     const unsigned length = cycle.size();
     return sum_over_vertices(scene_, [&] {
       return [&, walks = std::vector(4, Walks<Number>(scene_))](Vertex root) mutable {
@@ -247,6 +221,30 @@ class Folder {
 };
 
 }  // namespace
+
+std::optional<unsigned> next_to_fold(const Pattern& pattern) {
+  std::optional<unsigned> tip;
+  for (unsigned p = 0; p < pattern.size; ++p) {
+    const Mask around = pattern.neighbours[p];
+    if (size_of(around) == 1) return p;
+    if (size_of(around) == 2 && pattern.has_edge(first_of(around), last_of(around))) tip = p;
+  }
+  return tip;
+}
+
+void isolate(Pattern& pattern, unsigned p) {
+  pattern.neighbours[p] = 0;
+  for (Mask& around : pattern.neighbours) around &= ~only(p);
+}
+
+std::vector<unsigned> cycle_through(const Pattern& rest, unsigned start) {
+  std::vector<unsigned> cycle = {start};
+  for (Mask seen = only(start); (rest.neighbours[cycle.back()] & ~seen) != 0;
+       seen |= only(cycle.back())) {
+    cycle.push_back(first_of(rest.neighbours[cycle.back()] & ~seen));
+  }
+  return cycle;
+}
 
 bool can_fold(Pattern pattern) {
   while (const std::optional<unsigned> p = next_to_fold(pattern)) isolate(pattern, *p);

@@ -147,19 +147,6 @@ bool has_two_vertex_cover(const Pattern& pattern) {
 
 }  // namespace
 
-Wide Formula::sum(const Scene& scene, unsigned levels) const {
-  if (levels > 0) {
-    const auto inner = [&](const Scene& around) { return Sums{{sum(around, levels - 1)}}; };
-    return sum_over_neighbourhoods(scene, least_edges, inner).of[0];
-  }
-  Census census(scene);
-  Wide total = 0;
-  for (const Term& term : terms) total += term.factor * census(term.motif);
-  for (const auto& [pattern, factor] : folded)
-    total += factor * count_maps_by_folding(scene, pattern);
-  return total;
-}
-
 std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced) {
   if (pattern.size <= most_census_vertices || pattern.is_clique()) {
     Formula formula;

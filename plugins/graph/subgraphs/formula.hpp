@@ -21,10 +21,25 @@ struct Formula {
   unsigned depth = 0;  // the terms are summed over neighbourhoods, nested this deep
   unsigned least_edges = 0;
 
-  Wide count(const Scene& scene) const { return sum(scene, depth) / divisor; }
+  template <class AnyScene>
+  Wide count(const AnyScene& scene) const {
+    return sum(scene, depth) / divisor;
+  }
 
  private:
-  Wide sum(const Scene& scene, unsigned levels) const;
+  template <class AnyScene>
+  Wide sum(const AnyScene& scene, unsigned levels) const {
+    if (levels > 0) {
+      const auto inner = [&](const AnyScene& around) { return Sums{{sum(around, levels - 1)}}; };
+      return sum_over_neighbourhoods(scene, least_edges, inner).of[0];
+    }
+    Census<AnyScene> census(scene);
+    Wide total = 0;
+    for (const Term& term : terms) total += term.factor * census(term.motif);
+    for (const auto& [pattern, factor] : folded)
+      total += factor * count_maps_by_folding(scene, pattern);
+    return total;
+  }
 };
 
 // There is one for a clique and for up to five vertices; if it is not induced, for a pattern that

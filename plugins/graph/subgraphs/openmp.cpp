@@ -3,6 +3,7 @@
 
 #include "folding.hpp"
 #include "formula.hpp"
+#include "passes.hpp"
 #include "subgraphs.hpp"
 #include "threads.hpp"
 
@@ -46,10 +47,12 @@ class OpenMp {
 void add_openmp(Kernel<Problem>& kernel) {
   kernel.cpu<OpenMp>("openmp", {.help = "sums over triangles and wedges, or a planned search",
                                 .reads_input = true});
+#ifdef KSWEEP_CUDA
+  add_planned(kernel);
+#endif
   kernel.param("formulas", true,
                {.help = "count by a formula where the pattern has one; otherwise always search",
-                .scope = Scope::speed,
-                .variants = {"openmp"}});
+                .scope = Scope::speed});
 }
 
 }  // namespace ksweep::graph::subgraphs

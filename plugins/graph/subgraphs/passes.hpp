@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-namespace ksweep::graph::subgraphs {
+#include "motif.hpp"
+#include "pattern.hpp"
 
-// Holds every term of a formula for a graph that fits in memory.
-__extension__ using Wide = __int128;
+namespace ksweep::graph::subgraphs {
 
 // A whole graph, which threads share, or one vertex's neighbourhood, which one thread takes.
 struct Scene : RankedLists {
@@ -51,18 +51,11 @@ auto sum_over_vertices(const Scene& scene, MakeWork make_work) {
 using ArcTriangles = Array<Vertex>;
 
 Wide count_triangles(const Scene& scene);
-ArcTriangles count_triangles_of_arcs(const Scene& scene);
+ArcTriangles count_edge_triangles(const Scene& scene);
 
-// Sums over the three corners of each triangle.
-struct CornerSums {
-  Wide tips_with_tails = 0;  // another triangle on the opposite edge, and a third edge here
-  Wide both_sides = 0;       // another triangle on each of the corner's edges
-
-  void operator+=(const CornerSums& more) {
-    tips_with_tails += more.tips_with_tails;
-    both_sides += more.both_sides;
-  }
-};
+// With `triangles`, only vertices that are in one have terms.
+Wide sum_vertex_terms(const Scene& scene, Motif motif, const ArcTriangles* triangles);
+Wide sum_edge_terms(const Scene& scene, Motif motif, const ArcTriangles& triangles);
 CornerSums sum_over_corners(const Scene& scene, const ArcTriangles& triangles);
 // The triangles with a tail, whose end is the earliest of the four vertices.
 Wide count_early_tails(const Scene& scene);
@@ -76,15 +69,9 @@ Wide count_k23(const Scene& scene);
 Wide count_diamond_wedges(const Scene& scene);
 
 Wide count_cliques(const Scene& scene, unsigned size);
+// For a pattern that can fold (folding.hpp), if most_maps() is below 2^127.
+Wide count_maps_by_folding(const Scene& scene, const Pattern& pattern);
 
-// Up to three sums in one pass.
-struct Sums {
-  Wide of[3] = {};
-
-  void operator+=(const Sums& more) {
-    for (int i = 0; i < 3; ++i) of[i] += more.of[i];
-  }
-};
 // Over the subgraphs that the vertices' neighbours induce, if they have `least_edges`.
 Sums sum_over_neighbourhoods(const Scene& scene, unsigned least_edges,
                              const std::function<Sums(const Scene&)>& term);

@@ -85,7 +85,7 @@ class Planner {
     Plan::Set& set = sets_.try_emplace(key, fresh).first->second;
     set.after &= after;
     set.is_stored |= is_stored;
-    set.is_required |= is_required;
+    set.least_size += is_required ? 1 : 0;
     need(parent_of(key), after, true, is_required);
   }
 
@@ -231,26 +231,41 @@ unsigned fewest_listed(const Pattern& ordered, bool is_induced) {
   return listed;
 }
 
-}  // namespace
-
-Plan make_plan(const Pattern& pattern, bool is_induced, Goal goal) {
+// The `most` cheapest plans that list at most `spare` levels more than any must.
+std::vector<Plan> cheapest_plans(const Pattern& pattern, bool is_induced, Goal goal, unsigned spare,
+                                 std::size_t most) {
   const std::vector<Layout> layouts = all_layouts(pattern);
-  // Listing a level more costs more than any order saves.
-  unsigned listed = pattern.size;
+  unsigned fewest = pattern.size;
   for (const Layout& layout : layouts) {
-    if (goal == Goal::count) listed = std::min(listed, fewest_listed(layout.pattern, is_induced));
+    if (goal == Goal::count) fewest = std::min(fewest, fewest_listed(layout.pattern, is_induced));
   }
-  Plan best;
-  double least = std::numeric_limits<double>::infinity();
+  const unsigned most_listed =
+      fewest == 1 || fewest + spare >= pattern.size ? fewest : fewest + spare;
+  std::multimap<double, Plan> kept;
   for (const Layout& layout : layouts) {
-    if (fewest_listed(layout.pattern, is_induced) > listed) continue;
-    const Planner planner(layout, is_induced, listed);
-    if (const double cost = estimate_cost(planner.plan()); cost < least) {
-      least = cost;
-      best = planner.plan();
+    const unsigned least = std::max(fewest, fewest_listed(layout.pattern, is_induced));
+    for (unsigned listed = least; listed <= most_listed; ++listed) {
+      const Planner planner(layout, is_induced, listed);
+      kept.emplace(estimate_cost(planner.plan()), planner.plan());
+      if (kept.size() > most) kept.erase(std::prev(kept.end()));
+      if (planner.plan().repeats == 1) break;
     }
   }
-  return best;
+  std::vector<Plan> plans;
+  plans.reserve(kept.size());
+  for (const auto& [cost, plan] : kept) plans.push_back(plan);
+  return plans;
+}
+
+}  // namespace
+
+// On the CPU, listing a level more costs more than any order saves.
+Plan make_plan(const Pattern& pattern, bool is_induced, Goal goal) {
+  return cheapest_plans(pattern, is_induced, goal, 0, 1).front();
+}
+
+std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, std::size_t most) {
+  return cheapest_plans(pattern, is_induced, Goal::count, 1, most);
 }
 
 }  // namespace ksweep::graph::subgraphs

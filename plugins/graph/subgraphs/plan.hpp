@@ -6,10 +6,16 @@
 #pragma once
 
 #include <cstdint>
+#include <ksweep/graph/bit_matrix.hpp>
+#include <vector>
 
 #include "pattern.hpp"
 
 namespace ksweep::graph::subgraphs {
+
+__extension__ using Tally = unsigned __int128;
+// Far above any count that can be stored, times any plan's repeats.
+inline constexpr Tally largest_tally = Tally{1} << 80;
 
 // Here a Mask is a set of levels.
 struct Plan {
@@ -21,13 +27,13 @@ struct Plan {
   // the whole list of level i's match, for i < most_vertices. Each further one narrows its parent.
   struct Set {
     Mask wanted = 0, avoided = 0;
-    Mask after = 0;            // only vertices after these levels' matches are of use
-    unsigned level = 0;        // it is made anew for each match of this level
-    unsigned parent = 0;       // an earlier set
-    unsigned filter = 0;       // the level whose list narrows the parent
-    bool keeps = true;         // keeps the members of that list; otherwise it drops them
-    bool is_stored = false;    // otherwise only its size is needed
-    bool is_required = false;  // if it is empty, there is no match
+    Mask after = 0;           // only vertices after these levels' matches are of use
+    unsigned level = 0;       // it is made anew for each match of this level
+    unsigned parent = 0;      // an earlier set
+    unsigned filter = 0;      // the level whose list narrows the parent
+    bool keeps = true;        // keeps the members of that list; otherwise it drops them
+    bool is_stored = false;   // otherwise only its size is needed
+    unsigned least_size = 0;  // how many later levels take their matches from it
     // If not negative: its size for one match stays the same until this level's match changes.
     int stable_level = -1;
   };
@@ -59,11 +65,41 @@ struct Plan {
   unsigned term_count = 0;
   Term terms[most_terms];  // the first has a factor for each counted level
   unsigned repeats = 1;    // how often the sum of the terms counts each copy
+
+  // The sum of the terms, given the counted sets' sizes; at most largest_tally.
+  KSWEEP_HOST_DEVICE Tally ways(const Vertex* sizes) const {
+    if (term_count == 1) return sizes[0];
+    if (size - listed == 2) return sum_terms<std::uint64_t>(sizes);
+    if (size - listed > 3) {
+      // So large a product loses little to the other terms. Below it, their sum cannot wrap.
+      double product = 1;
+      for (unsigned f = 0; f < terms[0].factor_count; ++f) product *= sizes[terms[0].factors[f]];
+      if (product > 0x1p120) return largest_tally;
+    }
+    const auto sum = sum_terms<Tally>(sizes);
+    return sum < largest_tally ? sum : largest_tally;
+  }
+
+  template <class Number>
+  KSWEEP_HOST_DEVICE Number sum_terms(const Vertex* sizes) const {
+    Number sum = 0;
+    KSWEEP_NO_UNROLLING
+    for (unsigned t = 0; t < term_count; ++t) {
+      auto product = static_cast<Number>(terms[t].coefficient);
+      KSWEEP_NO_UNROLLING
+      for (unsigned f = 0; f < terms[t].factor_count; ++f) product *= sizes[terms[t].factors[f]];
+      sum += product;
+    }
+    return sum;
+  }
 };
 
 enum class Goal { count, list };
 
 // The plan that a rough model of a sparse, clustered graph finds cheapest.
 Plan make_plan(const Pattern& pattern, bool is_induced, Goal goal);
+// For counting: up to `most` plans that the model finds cheap, for a choice by other means. Some
+// list one level more than they must, which lets bounds break more symmetry.
+std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, std::size_t most);
 
 }  // namespace ksweep::graph::subgraphs

@@ -8,10 +8,6 @@
 
 namespace ksweep::graph::subgraphs {
 
-__extension__ using Tally = unsigned __int128;
-// Far above any count that can be stored, times any plan's repeats.
-inline constexpr Tally largest_tally = Tally{1} << 100;
-
 // Numbered by falling degree. The first vertices also have their lists as rows of bits.
 struct SearchGraph : Csr {
   const Word* hub_rows = nullptr;
@@ -77,22 +73,7 @@ class Search {
   Tally count_rest() const {
     Vertex sizes[Plan::most_counted];
     for (unsigned i = 0; i < plan_.counted_count; ++i) sizes[i] = count_unmatched(plan_.counted[i]);
-    if (plan_.term_count == 1) return sizes[0];
-    if (plan_.size - plan_.listed > 3) {
-      // So large a product loses little to the other terms. Below it, their sum cannot wrap.
-      double product = 1;
-      const Plan::Term& first = plan_.terms[0];
-      for (unsigned f = 0; f < first.factor_count; ++f) product *= sizes[first.factors[f]];
-      if (product > 0x1p120) return largest_tally;
-    }
-    Tally sum = 0;
-    for (unsigned t = 0; t < plan_.term_count; ++t) {
-      const Plan::Term& term = plan_.terms[t];
-      auto product = static_cast<Tally>(term.coefficient);
-      for (unsigned f = 0; f < term.factor_count; ++f) product *= sizes[term.factors[f]];
-      sum += product;
-    }
-    return sum < largest_tally ? sum : largest_tally;
+    return plan_.ways(sizes);
   }
 
  private:
@@ -150,7 +131,7 @@ class Search {
       unmark(s);
       const Vertex size = make_set<Sets>(s);
       sets_[s].list = {memory_[s].members, size};
-      if (size == 0 && plan_.sets[s].is_required) return false;
+      if (size < plan_.sets[s].least_size) return false;
     }
     Mask touched = here.adjacent;
     for (Mask rest = here.probed; rest != 0; rest &= rest - 1) {

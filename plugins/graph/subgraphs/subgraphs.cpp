@@ -69,20 +69,26 @@ void check_each(const Problem& problem, std::span<const Vertex> matches, bool is
   }
 }
 
-// For saving: a run that counts lists nothing.
-Array<Vertex> list_matches(const Problem& problem, std::uint64_t count, bool is_induced) {
-  if (count == 0) return {};
+// Up to `most` matches, each of them checked.
+Array<Vertex> find_matches(const Problem& problem, std::uint64_t most, bool is_induced) {
   const Pattern& pattern = problem.sought.pattern;
-  require_host_memory(static_cast<double>(count) *
+  require_host_memory(static_cast<double>(most) *
                       (3 * sizeof(Vertex) * pattern.size + sizeof(Subgraph)));
   const RankedGraph ranked(problem.graph);
   const Hubs hubs(ranked.lists());
-  Array<Vertex> matches(count * pattern.size);
-  const std::size_t found =
-      ThreadedSearch(make_plan(pattern, is_induced, Goal::list), ranked.lists(), hubs)
-          .find(matches);
-  if (found != count) fail("the graph has ", count - found, " matches fewer than were counted");
+  Array<Vertex> matches(most * pattern.size);
+  ThreadedSearch search(make_plan(pattern, is_induced, Goal::list), ranked.lists(), hubs);
+  matches.resize(search.find(matches) * pattern.size);
   check_each(problem, matches, is_induced);
+  return matches;
+}
+
+// For saving: a run that counts lists nothing.
+Array<Vertex> list_matches(const Problem& problem, std::uint64_t count, bool is_induced) {
+  if (count == 0) return {};
+  Array<Vertex> matches = find_matches(problem, count, is_induced);
+  const std::size_t found = matches.size() / problem.sought.pattern.size;
+  if (found != count) fail("the graph has ", count - found, " matches fewer than were counted");
   return matches;
 }
 
@@ -144,7 +150,12 @@ void Problem::check_matches(Check& check) const {
   }
   check.output("match", first);
   if (found < wanted) {
-    // Then these must be all that there are.
+    // Then these must be all that there are. One more disproves that, even where counting them all
+    // is out of reach.
+    if (!check.is_expected("found") &&
+        find_matches(*this, found + 1, is_induced).size() > found * pattern.size) {
+      wrong("found is ", found, " instead of ", found + 1, " or more");
+    }
     check_counts(check, graph, question_of(pattern, is_induced), {{"found", found}},
                  [&] { return std::vector{reference_count(graph, pattern, is_induced)}; });
   } else {

@@ -26,6 +26,7 @@ struct Problem : GraphProblem {
   void check_matches(Check& check) const;
 };
 
+void add_planned(Kernel<Problem>& kernel);
 void add_openmp(Kernel<Problem>& kernel);
 
 }  // namespace ksweep::graph::subgraphs

@@ -111,7 +111,7 @@ Wide count_triangles(const Scene& scene) {
   });
 }
 
-ArcTriangles count_triangles_of_arcs(const Scene& scene) {
+ArcTriangles count_edge_triangles(const Scene& scene) {
   ArcTriangles counts(scene.arc_count, 0);
   sum_over_vertices(scene, [&] { return TriangleCrediter(scene, counts); });
   sum_over_vertices(scene, [&] {
@@ -130,18 +130,12 @@ CornerSums sum_over_corners(const Scene& scene, const ArcTriangles& triangles) {
     return [&, finder = TriangleFinder(scene)](Vertex middle) mutable {
       CornerSums sums;
       finder.for_each(middle, [&](const Triangle& found) {
-        const auto others = [&](Vertex v, Vertex place) {
-          return std::uint64_t{triangles[scene.offsets[v] + place]} - 1;
+        const auto corner = [&](Vertex at, Vertex facing, Vertex place) {
+          return Corner{scene.degree(at), triangles[scene.offsets[facing] + place]};
         };
-        const auto tails = [&](Vertex v) { return scene.degree(v) - 2; };
-        const std::uint64_t facing_first = others(found.last, found.middle_in_last);
-        const std::uint64_t facing_middle = others(found.last, found.first_in_last);
-        const std::uint64_t facing_last = others(found.middle, found.first_in_middle);
-        sums.tips_with_tails += facing_first * tails(found.first) +
-                                facing_middle * tails(found.middle) +
-                                facing_last * tails(found.last);
-        sums.both_sides +=
-            facing_first * (facing_middle + facing_last) + facing_middle * facing_last;
+        sums += terms_at_triangle(corner(found.first, found.last, found.middle_in_last),
+                                  corner(found.middle, found.last, found.first_in_last),
+                                  corner(found.last, found.middle, found.first_in_middle));
       });
       return sums;
     };

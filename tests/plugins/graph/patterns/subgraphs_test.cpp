@@ -83,22 +83,25 @@ std::string pattern_list(const std::vector<std::string>& patterns) {
   return list + "]";
 }
 
-std::vector<Record> run_both_ways(const Session& session, const std::vector<std::string>& graphs,
+std::vector<Record> run_both_ways(const Session& session, const std::string& device,
+                                  const std::vector<std::string>& graphs,
                                   const std::vector<std::string>& patterns,
                                   const std::string& more = "") {
   const std::string params = pattern_list(patterns) + ", induced = [false, true]" + more;
-  return run_verified(session, {{"subgraphs", "cpu", graphs, params, "threads = 2"}});
+  return run_verified(
+      session, {{"subgraphs", device, graphs, params, device == "cpu" ? "threads = 2" : ""}});
 }
 
-void check_by_brute_force(const Patterns& patterns, const std::vector<SmallGraph>& small_graphs) {
+void check_by_brute_force(const std::string& device, const Patterns& patterns,
+                          const std::vector<SmallGraph>& small_graphs) {
   const Session session;
   std::map<std::string, SmallGraph> graphs;
   for (const SmallGraph& graph : small_graphs) {
     graphs[write_graph(session, std::to_string(graphs.size()), graph.size(), edges_of(graph))] =
         graph;
   }
-  for (const Record& trial :
-       run_both_ways(session, paths_of(graphs), paths_of(patterns), ", formulas = [true, false]")) {
+  for (const Record& trial : run_both_ways(session, device, paths_of(graphs), paths_of(patterns),
+                                           ", formulas = [true, false]")) {
     INFO(trial.at("label"));
     CHECK(std::stoull(trial.at("count")) == brute_force(graphs.at(trial.at("graph")),
                                                         patterns.at(trial.at("pattern")),
@@ -106,7 +109,7 @@ void check_by_brute_force(const Patterns& patterns, const std::vector<SmallGraph
   }
 }
 
-TEST_CASE("subgraphs equals brute force for every pattern of up to five vertices") {
+void small_patterns(const std::string& device) {
   std::mt19937 random(1);
   Patterns patterns;
   while (patterns.size() < 1 + 2 + 6 + 21) {
@@ -117,27 +120,48 @@ TEST_CASE("subgraphs equals brute force for every pattern of up to five vertices
     };
     if (std::ranges::none_of(patterns, is_same)) add(patterns, pattern);
   }
-  check_by_brute_force(patterns,
+  check_by_brute_force(device, patterns,
                        {random_connected(16, 20, random), random_connected(14, 60, random)});
 }
+TEST_ON_CPU_AND_GPU("subgraphs equals brute force for every pattern of up to five vertices",
+                    small_patterns);
 
-TEST_CASE("subgraphs equals brute force for random patterns of six and seven vertices") {
+void large_patterns(const std::string& device) {
   std::mt19937 random(2);
   Patterns patterns;
   for (unsigned i = 0; i < 30; ++i) add(patterns, random_connected(6 + i % 2, i * i / 9, random));
-  check_by_brute_force(patterns,
+  check_by_brute_force(device, patterns,
                        {random_connected(13, 25, random), random_connected(10, 75, random)});
 }
+TEST_ON_CPU_AND_GPU("subgraphs equals brute force for random patterns of six and seven vertices",
+                    large_patterns);
 
-TEST_CASE("subgraphs agrees with its reference on graphs with hubs, and with none") {
+void hubs_and_none(const std::string& device) {
   const Session session;
   const std::string edgeless = write_graph(session, "edgeless", 3, {});
-  run_both_ways(session, {"kron:7", "grid:9x9", edgeless},
+  run_both_ways(session, device, {"kron:7", "grid:9x9", edgeless},
                 {"path4", "cycle4", "banner", "cycle5", "k23", "kite", "diamond_wedge"},
                 ", formulas = [true, false]");
   run_both_ways(
-      session, {"kron:5", "grid:9x9", edgeless},
+      session, device, {"kron:5", "grid:9x9", edgeless},
       {"cycle6", "cycle7", "path7", "star7", "prism", "k33", "octahedron", "wheel7", "clique7"});
+}
+TEST_ON_CPU_AND_GPU("subgraphs agrees with its reference on graphs with hubs, and with none",
+                    hubs_and_none);
+
+// Between them, these patterns take every pass.
+TEST_CASE("subgraphs is right for every shape of launch", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const std::string params = pattern_list(
+      {"house", "gem", "hatted_clique", "k23", "prism", "0-1 1-2 2-3 3-0 0-4 1-4 4-5"});
+  run_verified(Session(), {{"subgraphs", "gpu", {"kron:6"}, params, many_shapes("gpu")}});
+}
+
+TEST_CASE("subgraphs is right where wedges and walks outgrow the GPU's tables", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), "no GPU");
+  const std::string params =
+      pattern_list({"cycle4", "banner", "house", "k23", "cycle5", "0-1 1-2 2-3 3-0 0-4 2-5"});
+  run_verified(Session(), {{"subgraphs", "gpu", {"kron:12", "uniform:14"}, params, "block = 32"}});
 }
 
 TEST_CASE("each of subgraphs' names is a pattern of its own, as are edges and files") {
@@ -157,7 +181,7 @@ TEST_CASE("each of subgraphs' names is a pattern of its own, as are edges and fi
                        "WHERE json_extract(params, '$.pattern') = 'house')") == 3);
 }
 
-TEST_CASE("subgraphs is exact where a formula's terms pass 64 bits") {
+void wide_terms(const std::string& device) {
   const Session session;
   Edges edges;
   for (unsigned v = 2; v < 1702; ++v) edges.insert(edges.end(), {{0, v}, {1, v}});
@@ -166,25 +190,27 @@ TEST_CASE("subgraphs is exact where a formula's terms pass 64 bits") {
   const std::string expect =
       fmt::format("expect = {{ count = {} }}", 2ULL * 1700 * 1699 * (1698ULL * 1697 * 1696 / 6));
   run_verified(session,
-               {{"subgraphs", "cpu", {graph}, "pattern = '0-1 0-2 0-3 0-4 4-5 5-6'", expect}});
+               {{"subgraphs", device, {graph}, "pattern = '0-1 0-2 0-3 0-4 4-5 5-6'", expect}});
   CHECK(session.value("SELECT json_extract(notes, '$.method') FROM results") == "formula");
 }
+TEST_ON_CPU_AND_GPU("subgraphs is exact where a formula's terms pass 64 bits", wide_terms);
 
-TEST_CASE("a count of subgraphs past 2^63 is an error that says so") {
+void overflowing_count(const std::string& device) {
   const Session session;
   Edges spokes;
   for (unsigned v = 1; v <= 4337; ++v) spokes.emplace_back(0, v);
   const std::string fits = write_graph(session, "fits", 4338, spokes);
-  const auto trials = run_verified(session, {{"subgraphs", "cpu", {fits}, "pattern = 'star7'"}});
+  const auto trials = run_verified(session, {{"subgraphs", device, {fits}, "pattern = 'star7'"}});
   CHECK(trials.at(0).at("count") == "9210884681005865704");  // 4337 choose 6
 
   for (unsigned v = 4338; v <= 130000; ++v) spokes.emplace_back(0, v);
   const std::string large = write_graph(session, "large", 130001, spokes);
   const std::string params = "pattern = ['star5', 'star7'], formulas = [true, false]";
-  CHECK(session.run(experiment_of({{"subgraphs", "cpu", {large}, params}})).status == 1);
+  CHECK(session.run(experiment_of({{"subgraphs", device, {large}, params}})).status == 1);
   CHECK(session.number("SELECT count(*) FROM results WHERE status = 'error' AND message LIKE "
                        "'%more than 9223372036854775807 copies%'") == 4);
 }
+TEST_ON_CPU_AND_GPU("a count of subgraphs past 2^63 is an error that says so", overflowing_count);
 
 TEST_CASE("a pattern that cannot be matched is refused before anything runs") {
   const Session session;
@@ -207,7 +233,7 @@ TEST_CASE("a pattern that cannot be matched is refused before anything runs") {
   }
 }
 
-TEST_CASE("subgraphs finds as many matches as are wanted, the same with any threads") {
+void finding(const std::string& device) {
   const Session session;
   const std::string params =
       pattern_list({"cycle4", "house", "cycle6"}) + ", induced = [false, true], find = [1, 50]";
@@ -215,15 +241,28 @@ TEST_CASE("subgraphs finds as many matches as are wanted, the same with any thre
   const std::map<std::string, int> in_grid = {{"cycle40", 16}, {"cycle41", 16}, {"house0", 0},
                                               {"house1", 0},   {"cycle60", 24}, {"cycle61", 0}};
   for (const Record& trial : run_verified(
-           session, {{"subgraphs", "cpu", {"kron:7", "grid:5x5"}, params, many_shapes("cpu")}})) {
+           session, {{"subgraphs", device, {"kron:7", "grid:5x5"}, params, many_shapes(device)}})) {
     INFO(trial.at("label"));
     const int all =
         trial.at("graph") == "kron:7" ? 50 : in_grid.at(trial.at("pattern") + trial.at("induced"));
     CHECK(std::stoi(trial.at("found")) == std::min(all, std::stoi(trial.at("find"))));
     CHECK(trial.at("match").empty() == (all == 0));
   }
-  CHECK(session.number("SELECT count(DISTINCT params || outputs) FROM results") == 24);
+  // Any number of threads finds the same ones.
+  if (device == "cpu")
+    CHECK(session.number("SELECT count(DISTINCT params || outputs) FROM results") == 24);
 }
+TEST_ON_CPU_AND_GPU("subgraphs finds as many matches as are wanted", finding);
+
+void finding_among_many(const std::string& device) {
+  const std::string params = "pattern = ['cycle7', 'clique7'], induced = true, find = 1";
+  for (const Record& trial :
+       run_verified(Session(), {{"subgraphs", device, {"kron:14"}, params}})) {
+    CHECK(trial.at("found") == "1");
+  }
+}
+TEST_ON_CPU_AND_GPU("subgraphs finds a match where there are too many to count",
+                    finding_among_many);
 
 TEST_CASE("saved matches have the pattern's labels and the graph's names") {
   for (const char* goal : {"induced=true", "find=9"}) {
@@ -251,7 +290,7 @@ TEST_CASE("the check of subgraphs notices a wrong count or match") {
                        "WHERE status = 'wrong' ORDER BY 1") ==
         std::vector<std::string>{"a match holds 4 twice", "a match lacks the edge between 2 and 4",
                                  "an induced match has the extra edge between 1 and 3",
-                                 "count is 1 instead of 2", "found is 1 instead of 2",
+                                 "count is 1 instead of 2", "found is 1 instead of 2 or more",
                                  "two matches are the same subgraph"});
 }
 
