@@ -125,6 +125,16 @@ class DescribedNetwork {
     return fact<std::int64_t>(path, CUTENSORNET_CONTRACTION_OPTIMIZER_INFO_NUM_SLICES);
   }
 
+  // As if the elements were real.
+  double flops(const Object& path) const {
+    return fact<double>(path, CUTENSORNET_CONTRACTION_OPTIMIZER_INFO_FLOP_COUNT);
+  }
+
+  // In flops, of which a GPU does some millions in the time of a launch.
+  double cost(const Object& path) const {
+    return flops(path) + 1e7 * static_cast<double>(slices(path)) * inputs_.size();
+  }
+
   void follow(const Object& path) const {
     CUTENSORNET_CALL(cutensornetNetworkSetOptimizerInfo, handle_, get(), path.get());
     CUTENSORNET_CALL(cutensornetWorkspaceComputeContractionSizes, handle_, get(), path.get(),
@@ -221,6 +231,14 @@ struct PackedPath {
     data.resize(size);
     CUTENSORNET_CALL(cutensornetContractionOptimizerInfoPackData, described.handle(), path.get(),
                      data.data(), size);
+    // With no room for cuTENSOR's scratch, it may cut even a small network into millions of slices.
+    if (described.slices(path) <= slices) return;
+    const double cost = described.cost(path);
+    const Object roomy = search_path(described, std::uint64_t{1} << 50, slices, samples);
+    if (cost > most_slicing_overhead * described.cost(roomy)) {
+      ksweep::out_of_memory("the network does not fit a workspace of ", bytes, " bytes in up to ",
+                            most_slicing_overhead, " times the work; raise workspace");
+    }
   }
 };
 
@@ -241,10 +259,7 @@ class OnCutensornet {
           CUTENSORNET_MAKE(cutensornetCreateSliceGroupFromIDRange, cutensornetDestroySliceGroup,
                            handle_.get(), own.first, own.end, 1);
     }
-    // It counts as if the elements were real.
-    const auto flops =
-        network_.fact<double>(path_, CUTENSORNET_CONTRACTION_OPTIMIZER_INFO_FLOP_COUNT);
-    note_plan(problem, run, slices_, workspace_.bytes(), flops / 2);
+    note_plan(problem, run, slices_, workspace_.bytes(), network_.flops(path_) / 2);
   }
 
   void operator()(Problem& problem, ksweep::Run& run) const {

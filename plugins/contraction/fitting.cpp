@@ -3,9 +3,6 @@
 namespace contraction {
 namespace {
 
-// Slices repeat the work that their indices are not in.
-constexpr double most_slicing_overhead = 1000;
-
 // The trials of a problem that ask for as many samples share them.
 struct Samples {
   std::vector<Order> orders;

@@ -7,6 +7,9 @@
 
 namespace contraction {
 
+// Slices repeat the work that their indices are not in.
+inline constexpr double most_slicing_overhead = 1000;
+
 // Enough for each of the trial's GPUs or ranks to have one.
 std::size_t least_slices(const ksweep::Run& run);
 
