@@ -1,6 +1,5 @@
 # What `ksweep new NAME --like KERNEL` copies: the kernel's own sources, with its most readable GPU
-# variant and its CPU variant renamed, and without any other variant. A kernel that has no GPU
-# variant gives "none".
+# variant and its CPU variant renamed, and without any other variant.
 function(ksweep_add_starter kernel gpu_variant)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "WITHOUT_VARIANT;WITHOUT_FILES" "")
   set(folder ${PROJECT_BINARY_DIR}/share/ksweep/templates/like/${kernel})
@@ -13,9 +12,7 @@ function(ksweep_add_starter kernel gpu_variant)
   foreach(name ${files})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel}/${name})
     file(READ ${kernel}/${name} text)
-    if(NOT gpu_variant STREQUAL "none")
-      string(REPLACE "\"${gpu_variant}\"" "\"\@NAME\@\"" text "${text}")
-    endif()
+    string(REPLACE "\"${gpu_variant}\"" "\"\@NAME\@\"" text "${text}")
     string(REPLACE "\"openmp\"" "\"\@NAME\@_cpu\"" text "${text}")
     if(arg_WITHOUT_VARIANT)
       string(REGEX REPLACE "[^\n]*(add_${arg_WITHOUT_VARIANT}\\(|\"${arg_WITHOUT_VARIANT}\")[^\n]*\n"
@@ -31,10 +28,6 @@ function(ksweep_add_starter kernel gpu_variant)
     list(JOIN ${variable} " " ${variable})
   endforeach()
   set(NAME "\@NAME\@")  # left for `ksweep new` to fill in
-  set(copies "variants start as copies: \"${NAME}\" is in ${gpu_variant}.cu, and \"${NAME}_cpu\"")
-  if(gpu_variant STREQUAL "none")
-    set(copies "variant starts as a copy: \"${NAME}_cpu\" is")
-  endif()
   foreach(name CMakeLists.txt experiment.toml)
     configure_file(${PROJECT_SOURCE_DIR}/tools/templates/like/${name} ${folder}/${name})
   endforeach()
@@ -46,7 +39,7 @@ ksweep_add_starter(maximal_cliques bitset)
 ksweep_add_starter(bfs simple WITHOUT_VARIANT hybrid WITHOUT_FILES "hybrid|pull")
 ksweep_add_starter(sssp near_far)
 ksweep_add_starter(components simple WITHOUT_VARIANT afforest WITHOUT_FILES afforest)
-ksweep_add_starter(pagerank simple WITHOUT_VARIANT binned WITHOUT_FILES "binned|binned_lists")
+ksweep_add_starter(pagerank simple WITHOUT_VARIANT binned WITHOUT_FILES "binned|binned_lists|direct")
 ksweep_add_starter(kcore peel)
 ksweep_add_starter(coloring greedy)
 ksweep_add_starter(similarity triangles)

@@ -47,9 +47,6 @@ class OpenMp {
 void add_openmp(Kernel<Problem>& kernel) {
   kernel.cpu<OpenMp>("openmp", {.help = "sums over triangles and wedges, or a planned search",
                                 .reads_input = true});
-#ifdef KSWEEP_CUDA
-  add_planned(kernel);
-#endif
   kernel.param("formulas", true,
                {.help = "count by a formula where the pattern has one; otherwise always search",
                 .scope = Scope::speed});

@@ -108,6 +108,9 @@ Kernel<Problem> describe() {
                 .max = most_matches,
                 .optional = true});
   kernel.outputs({"count", "found", "match"});
+#ifdef KSWEEP_CUDA
+  add_planned(kernel);
+#endif
   add_openmp(kernel);
   return kernel;
 }

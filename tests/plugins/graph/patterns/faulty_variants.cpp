@@ -5,6 +5,7 @@
 
 namespace ksweep::graph {
 
+void subgraphs::add_planned(Kernel<Problem>& /*kernel*/) {}
 // For two wedges in a triangle with a tail: 0-1 1-2 2-0 2-3.
 void subgraphs::add_openmp(Kernel<Problem>& kernel) {
   const auto add = [&](const char* name, std::uint64_t count, std::array<Vertex, 6> matches) {
