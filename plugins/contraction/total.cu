@@ -44,6 +44,7 @@ Total::Total(const Problem& problem, const ksweep::Run& run) {
   cudaEvent_t event = nullptr;
   check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
   done_.reset(event, cudaEventDestroy);
+  // The kernel asks for no pooled memory, which would come from this part's own GPU.
   const OnFirstGpu first(run);
   copy_ = ksweep::DeviceArray<std::byte>(elements * problem.element_bytes());
 }

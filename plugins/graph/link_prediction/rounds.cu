@@ -1,5 +1,6 @@
 // Link prediction on the GPU: a search fills a pool (pool.cuh) in rounds, under a rising threshold.
 #include <algorithm>
+#include <ksweep/graph/device_steps.cuh>
 #include <optional>
 
 #include "degree_search.cuh"
@@ -69,7 +70,7 @@ class Rounds {
     const std::uint64_t largest_weight = degrees > 2 ? scorer.weight(2) : 0;
     if (scorer.weight.by_degree != nullptr)
       scorer.weight.by_degree = run.find_input(std::span(scorer.weight.by_degree, degrees));
-    by_wedges_.emplace(run, graph_, scorer, degrees - 1, largest_weight);
+    by_wedges_.emplace(run, graph_, scorer, largest_degree(run, graph_), largest_weight);
   }
 
   void operator()(Problem& problem, Run& run) {

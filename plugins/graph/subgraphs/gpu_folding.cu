@@ -254,14 +254,14 @@ __global__ void __launch_bounds__(1024) walk_from_roots(const __grid_constant__ 
 }
 
 // A large graph's tables are so large that 2 GB would leave most of a large GPU idle.
-Shape grid_for_tables(const Run& run, unsigned useful, std::size_t bytes_per_block) {
-  const Shape modest = grid_within_memory(run, useful, bytes_per_block);
-  if (run.grid().is_set() || modest.x == useful) return modest;
+unsigned blocks_for_tables(unsigned useful, std::size_t bytes_per_block) {
+  const unsigned modest = blocks_within_memory(useful, bytes_per_block);
+  if (modest == useful) return modest;
   std::size_t free = 0;
   std::size_t total = 0;
   check_cuda(cudaMemGetInfo(&free, &total));
   const std::size_t affordable = std::min(free / 2, total / 8) / bytes_per_block;
-  return static_cast<unsigned>(std::clamp<std::size_t>(affordable, modest.x, useful));
+  return static_cast<unsigned>(std::clamp<std::size_t>(affordable, modest, useful));
 }
 
 Wide count_cycle_maps(const GpuScene& scene, const Cycle& cycle) {
@@ -278,7 +278,7 @@ Wide count_cycle_maps(const GpuScene& scene, const Cycle& cycle) {
     Launch launch{.block = std::clamp(std::bit_floor(slots / 64), warp_size, 1024U)};
     const auto useful = static_cast<unsigned>(
         std::min<std::uint64_t>(run.resident_blocks(walk_from_roots, launch), root_count));
-    launch.grid = grid_for_tables(run, useful, per_block * 8 * (1 + sum_words));
+    launch.grid = blocks_for_tables(useful, per_block * 8 * (1 + sum_words));
     const DeviceArray<Vertex> keys(per_block * launch.grid.volume());
     const DeviceArray<Vertex> ends(keys.size());
     const DeviceArray<std::uint64_t> sums(keys.size() * sum_words);

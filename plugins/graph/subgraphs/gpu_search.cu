@@ -107,8 +107,8 @@ std::size_t cheapest_of(Run& run, std::vector<SearchJob> jobs) {
   constexpr unsigned warps = 8;
   const std::size_t words = std::ranges::max(jobs, {}, &SearchJob::warp_words).warp_words;
   Launch launch{.block = warps * warp_size, .shared_bytes = warps * sizeof(Trail)};
-  launch.grid = grid_within_memory(run, run.resident_blocks(probe_plans, launch),
-                                   warps * words * sizeof(Vertex));
+  launch.grid = blocks_within_memory(run.resident_blocks(probe_plans, launch),
+                                     warps * words * sizeof(Vertex));
   const DeviceArray<Vertex> memory(launch.grid.volume() * warps * words);
   for (SearchJob& job : jobs) {
     job.memory = memory.data();

@@ -308,7 +308,7 @@ Wide count_cliques(const GpuScene& scene, unsigned size) {
   const std::size_t longest = largest_degree(run, scene.earlier);
   const std::size_t words = longest * ((longest + 31) / 32);
   Launch launch{.block = longest > 128 ? 256 : 64};
-  launch.grid = grid_within_memory(run, run.resident_blocks(list_cliques, launch), words * 4);
+  launch.grid = blocks_within_memory(run.resident_blocks(list_cliques, launch), words * 4);
   const DeviceArray<std::uint32_t> memory(words * launch.grid.volume());
   const Totals total(run);
   run.launch(launch, list_cliques, matrix.finder(), size, memory, words, total.data());

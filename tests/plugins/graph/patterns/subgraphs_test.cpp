@@ -154,7 +154,8 @@ TEST_CASE("subgraphs is right for every shape of launch", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "no GPU");
   const std::string params = pattern_list(
       {"house", "gem", "hatted_clique", "k23", "prism", "0-1 1-2 2-3 3-0 0-4 1-4 4-5"});
-  run_verified(Session(), {{"subgraphs", "gpu", {"kron:6"}, params, many_shapes("gpu")}});
+  run_verified(Session(), {{"subgraphs", "gpu", {"kron:6"}, params, many_shapes("gpu")},
+                           {"subgraphs", "gpu", {"kron:6"}, params, "grid = [1, '3x2x2']"}});
 }
 
 TEST_CASE("subgraphs is right where wedges and walks outgrow the GPU's tables", "[gpu]") {

@@ -7,6 +7,7 @@
 #include <ksweep/sdk/run.hpp>
 
 #include "ksweep/graph/csr.hpp"
+#include "ksweep/graph/intersect.hpp"
 
 namespace ksweep::graph {
 
@@ -58,30 +59,12 @@ struct EdgeTest {
         bits |= std::uint64_t{list.contains(columns[i])} << i;
       }
     } else {
-      merge(columns, list, [&](Vertex i) { bits |= std::uint64_t{1} << i; });
+      merge_lists(columns, list, [&](Vertex i, Vertex /*v*/) { bits |= std::uint64_t{1} << i; });
     }
     return bits;
   }
 
  private:
-  // Calls visit(i) for each a[i] that is in `b`. `a` is not empty.
-  template <class Visit>
-  __device__ static void merge(VertexList a, VertexList b, Visit visit) {
-    if (b.size == 0) return;
-    Vertex from_a = a[0];
-    Vertex from_b = b[0];
-    for (Vertex i = 0, j = 0;;) {
-      if (from_a == from_b) visit(i);
-      const bool a_moves = from_a <= from_b;
-      const bool b_moves = from_b <= from_a;
-      i += a_moves;
-      j += b_moves;
-      if (i == a.size || j == b.size) return;
-      if (a_moves) from_a = a[i];
-      if (b_moves) from_b = b[j];
-    }
-  }
-
   struct Eight {
     Vertex vertices[8];
 

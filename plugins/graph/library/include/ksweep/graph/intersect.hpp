@@ -18,19 +18,15 @@ KSWEEP_HOST_DEVICE void for_each_common(const AnyTeam& team, VertexList a, Verte
   }
 }
 
-// The same by one thread, in rising order: a merge, or searches if one list is far longer.
+// Calls visit(i, a[i]) for each a[i] that is in `b`, in rising order.
 template <class Visit>
-KSWEEP_HOST_DEVICE void for_each_common(VertexList a, VertexList b, Visit visit) {
-  if (a.size / 16 > b.size || b.size / 16 > a.size) {
-    for_each_common(Solo{}, a, b, visit);
-    return;
-  }
+KSWEEP_HOST_DEVICE void merge_lists(VertexList a, VertexList b, Visit visit) {
   if (a.size == 0 || b.size == 0) return;
   // Only the list that moves is read: a warp's loads are scattered, and each lane's costs a cycle.
   Vertex from_a = a[0];
   Vertex from_b = b[0];
   for (Vertex i = 0, j = 0;;) {
-    if (from_a == from_b) visit(from_a);
+    if (from_a == from_b) visit(i, from_a);
     const bool a_moves = from_a <= from_b;
     const bool b_moves = from_b <= from_a;
     i += a_moves;
@@ -38,6 +34,17 @@ KSWEEP_HOST_DEVICE void for_each_common(VertexList a, VertexList b, Visit visit)
     if (i == a.size || j == b.size) return;
     if (a_moves) from_a = a[i];
     if (b_moves) from_b = b[j];
+  }
+}
+
+// As for a team, but by one thread and in rising order: a merge, or searches if one list is far
+// longer.
+template <class Visit>
+KSWEEP_HOST_DEVICE void for_each_common(VertexList a, VertexList b, Visit visit) {
+  if (a.size / 16 > b.size || b.size / 16 > a.size) {
+    for_each_common(Solo{}, a, b, visit);
+  } else {
+    merge_lists(a, b, [&](Vertex /*i*/, Vertex v) { visit(v); });
   }
 }
 

@@ -21,13 +21,16 @@ class Scratch {
   DeviceArray<T> array_;
 };
 
-// The trial's grid if it names one. Otherwise `resident_blocks`, or fewer where their scratch would
-// take more than 2 GB.
-inline Shape grid_within_memory(const Run& run, unsigned resident_blocks,
-                                std::size_t bytes_per_block) {
-  if (run.grid().is_set()) return run.grid();
+// `resident_blocks`, or fewer where their scratch would take more than 2 GB.
+inline unsigned blocks_within_memory(unsigned resident_blocks, std::size_t bytes_per_block) {
   const std::size_t affordable = (std::size_t{2} << 30) / std::max<std::size_t>(bytes_per_block, 1);
   return static_cast<unsigned>(std::clamp<std::size_t>(affordable, 1, resident_blocks));
+}
+
+// For a kernel that has the trial's block: the trial's grid too, if it names one.
+inline Shape grid_within_memory(const Run& run, unsigned resident_blocks,
+                                std::size_t bytes_per_block) {
+  return run.grid().is_set() ? run.grid() : blocks_within_memory(resident_blocks, bytes_per_block);
 }
 
 }  // namespace ksweep::graph
