@@ -129,7 +129,8 @@ HeavyListing::HeavyListing(Run& run, const Roots& roots)
   room_.shared_words = std::min(largest, most_shared_words);
   room_.overflow_words = largest > most_shared_words ? largest : 0;
   const auto warps = static_cast<unsigned>(run.block().volume() / 32);
-  if (roots.k > 4 && warps > 0 && run.attribute(cudaDevAttrComputeCapabilityMajor) >= 8) {
+  const auto generation = run.attribute(cudaDevAttrComputeCapabilityMajor);
+  if (roots.k > 4 && warps > 0 && generation >= 8 && generation < 10) {
     room_.members_per_warp =
         std::min(roots.lists.longest + tile_height, most_listed_members / warps);
   }

@@ -82,8 +82,10 @@ __global__ void count_light_rows(const Word* rows, EdgeIndex arc_count, unsigned
 Vertex most_unprepared_columns(unsigned k) { return k < 6 ? word_bits : most_for_eight; }
 
 // A few runs on a small graph gain less from a measure than it takes to wait for it.
-bool is_too_small_to_measure(const Csr& graph, std::uint64_t reuse) {
-  return graph.arc_count <= 400000 && reuse < 4;
+bool is_too_small_to_measure(const Run& run, const Csr& graph) {
+  constexpr EdgeIndex arcs_per_multiprocessor = 3000;
+  return run.reuse() < 4 &&
+         graph.arc_count <= arcs_per_multiprocessor * run.attribute(cudaDevAttrMultiProcessorCount);
 }
 
 // A graph this small or sparse seldom has a hub, so a measure is likely to save orienting it.
@@ -109,7 +111,7 @@ bool repays_hub_rows(const LowerLists& lists, std::uint64_t reuse) {
 
 Roots::Roots(Run& run, const Graph& graph, unsigned k) : k(k) {
   const Csr input = upload_graph(run, graph);
-  const bool is_small = is_too_small_to_measure(input, run.reuse());
+  const bool is_small = is_too_small_to_measure(run, input);
   if (!is_small || is_likely_flat(input)) {
     lists = measure_lower_lists(run, input);
     if (lists.longest <= most_unprepared_columns(k) && !repays_orienting(lists, run.reuse())) {

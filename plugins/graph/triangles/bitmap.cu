@@ -212,8 +212,8 @@ __global__ void count_lower_by_team(Csr graph, unsigned lanes, Turn turn, std::u
   add_to_total(total, count);
 }
 
-// So many lanes in all take less time than orienting the graph does.
-constexpr EdgeIndex most_unprepared_lanes = 3200000;
+// A multiprocessor gets through so many lanes in less time than orienting the graph takes.
+constexpr EdgeIndex most_unprepared_lanes = 24000;
 constexpr unsigned fewest_lanes_to_an_arc = 16;
 // Measuring a smaller graph would take about as long as orienting it.
 constexpr EdgeIndex fewest_arcs_to_measure = 1 << 21;
@@ -221,7 +221,8 @@ constexpr EdgeIndex fewest_arcs_to_measure = 1 << 21;
 class Bitmap {
  public:
   Bitmap(Problem& problem, Run& run) : lists_(upload_graph(run, problem.graph)) {
-    const EdgeIndex lanes = most_unprepared_lanes / (lists_.arc_count + 1);
+    const EdgeIndex lanes = most_unprepared_lanes * run.attribute(cudaDevAttrMultiProcessorCount) /
+                            (lists_.arc_count + 1);
     if (lanes >= fewest_lanes_to_an_arc && run.reuse() < 4) {
       lanes_ = static_cast<unsigned>(lanes);
       return;
