@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Reader, "the walk-through for tuning a kernel") {
 TEST_CASE_METHOD(Reader, "the walk-through for the graph study") {
   SKIP_UNLESS(find_program("rsvg-convert"), "librsvg is not installed");
   std::string study = read_file(fs::path(KSWEEP_SOURCE) / "experiments/gms-study.toml");
-  for (const char* graph : {"kron:11", "kron:14", "kron:22"}) {
+  for (const char* graph : {"kron:11", "kron:14", "kron:19"}) {
     study = replace_all(study, graph, "kron:7");
   }
   write("experiments/gms-study.toml", study);

@@ -1,11 +1,13 @@
-// Power iteration in which each vertex pulls its neighbours' shares. The vertices are numbered anew
-// by falling degree, so that the shares that are read most lie together and stay in the cache
+// Power iteration in which each vertex pulls its neighbours' shares. A graph with hubs is numbered
+// anew by falling degree, so that the shares that are read most lie together and stay in the cache
 // (Zhang and others, "Making caches work for graph analytics", 2017).
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <ksweep/graph/degree_order.hpp>
 #include <numeric>
+#include <ranges>
+#include <span>
 #include <vector>
 
 #include "pagerank.hpp"
@@ -13,39 +15,68 @@
 namespace ksweep::graph::pagerank {
 namespace {
 
-// The lists of in-neighbours, in the new numbering.
-struct Renumbered {
-  Array<Vertex> places;  // by old number
-  Array<Vertex> out_degrees;
-  Array<EdgeIndex> offsets;
-  Array<Vertex> sources;
-  std::vector<Vertex> chunks{0};  // bounds of runs of vertices with about equal work
+// Without hubs no shares are read much more than others, and the graph's own order may be local.
+bool has_hubs(const Graph& graph) {
+  return EdgeIndex{graph.max_degree()} * graph.vertex_count() > 16 * graph.neighbour_array().size();
+}
 
-  explicit Renumbered(const Graph& graph)
-      : places(places_by_degree(graph)),
-        out_degrees(places.size()),
-        offsets(places.size() + 1),
-        sources(graph.neighbour_array().size()) {
-    const Graph turned = graph.is_directed() ? graph.transposed() : Graph();
-    const Graph& incoming = graph.is_directed() ? turned : graph;
+// The lists of in-neighbours, in the numbering that the iteration uses.
+class Lists {
+ public:
+  explicit Lists(const Graph& graph)
+      : out_degrees(graph.vertex_count()), incoming_(graph.transposed()) {
     const Vertex count = graph.vertex_count();
-    offsets[0] = 0;
-#pragma omp parallel for if (count > 1 << 16)
+    offsets = incoming_.offset_array();
+    sources = incoming_.neighbour_array();
+    if (has_hubs(graph)) renumber(places_by_degree(graph));
+    Vertex sinks = 0;
+#pragma omp parallel for reduction(+ : sinks) if (count > 1 << 16)
     for (Vertex v = 0; v < count; ++v) {
-      out_degrees[places[v]] = graph.degree(v);
-      offsets[places[v] + 1] = incoming.degree(v);
+      out_degrees[place_of(v)] = graph.degree(v);
+      sinks += graph.degree(v) == 0 ? 1 : 0;
     }
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-#pragma omp parallel for schedule(dynamic, 256)
-    for (Vertex v = 0; v < count; ++v) {
-      Vertex* next = sources.data() + offsets[places[v]];
-      for (const Vertex from : incoming.neighbours(v)) *next++ = places[from];
-    }
+    sink_count = sinks;
     const auto work_before = [&](Vertex v) { return offsets[v] + 4 * EdgeIndex{v}; };
-    for (Vertex v = 1; v <= count; ++v) {
-      if (v == count || work_before(v) - work_before(chunks.back()) >= 1 << 15) chunks.push_back(v);
+    while (chunks.back() < count) {
+      const auto later = std::views::iota(chunks.back() + 1, count);
+      const EdgeIndex wanted = work_before(chunks.back()) + (1 << 15);
+      const auto end = std::ranges::lower_bound(later, wanted, {}, work_before);
+      chunks.push_back(end != later.end() ? *end : count);
     }
   }
+
+  Vertex place_of(Vertex v) const { return places_.empty() ? v : places_[v]; }
+
+  Array<Vertex> out_degrees;
+  Vertex sink_count = 0;
+  std::span<const EdgeIndex> offsets;
+  std::span<const Vertex> sources;
+  std::vector<Vertex> chunks{0};  // bounds of runs of vertices with about equal work
+
+ private:
+  void renumber(Array<Vertex> places) {
+    const Vertex count = incoming_.vertex_count();
+    own_offsets_.resize(offsets.size());
+    own_sources_.resize(sources.size());
+    own_offsets_[0] = 0;
+#pragma omp parallel for if (count > 1 << 16)
+    for (Vertex v = 0; v < count; ++v) own_offsets_[places[v] + 1] = incoming_.degree(v);
+    std::partial_sum(own_offsets_.begin(), own_offsets_.end(), own_offsets_.begin());
+#pragma omp parallel for schedule(dynamic, 256)
+    for (Vertex v = 0; v < count; ++v) {
+      Vertex* next = own_sources_.data() + own_offsets_[places[v]];
+      for (const Vertex from : incoming_.neighbours(v)) *next++ = places[from];
+    }
+    places_ = std::move(places);
+    offsets = own_offsets_;
+    sources = own_sources_;
+    incoming_ = {};
+  }
+
+  Graph incoming_;
+  Array<Vertex> places_;  // by the graph's numbers; empty if those are kept
+  Array<EdgeIndex> own_offsets_;
+  Array<Vertex> own_sources_;
 };
 
 // Eight shares are added in their own precision, and those sums in double precision.
@@ -68,10 +99,10 @@ struct Totals {
 template <class Share>
 class Iteration {
  public:
-  explicit Iteration(const Renumbered& lists)
+  explicit Iteration(const Lists& lists)
       : lists_(lists),
-        ranks_{Array<double>(lists.places.size(), 0), Array<double>(lists.places.size())},
-        shares_{Array<Share>(lists.places.size()), Array<Share>(lists.places.size())},
+        ranks_{Array<double>(lists.out_degrees.size()), Array<double>(lists.out_degrees.size())},
+        shares_{Array<Share>(lists.out_degrees.size()), Array<Share>(lists.out_degrees.size())},
         chunk_totals_(lists.chunks.size() - 1) {}
 
   void solve(Problem& problem, const Rule& rule) {
@@ -83,19 +114,18 @@ class Iteration {
 
 #pragma omp parallel for if (chunk_totals_.size() > 1)
     for (Vertex v = 0; v < rule.vertex_count; ++v) {
-      problem.ranks.host[v] = ranks_[0][lists_.places[v]];
-      problem.previous.host[v] = ranks_[1][lists_.places[v]];
+      problem.ranks.host[v] = ranks_[0][lists_.place_of(v)];
+      problem.previous.host[v] = ranks_[1][lists_.place_of(v)];
     }
     problem.iterations.host[0] = iterations;
   }
 
  private:
   Totals start(const Rule& rule) {
-    const auto sinks = std::ranges::equal_range(lists_.out_degrees, 0U, std::greater());
-    return set_ranks([sink = rule.first_rank(true, sinks.size()),
-                      other = rule.first_rank(false, sinks.size()),
-                      first_sink = rule.vertex_count - sinks.size()](Vertex v) {
-      return v < first_sink ? other : sink;
+    return set_ranks([this, sink = rule.first_rank(true, lists_.sink_count),
+                      other = rule.first_rank(false, lists_.sink_count)](Vertex v) {
+      // Also as the rank before, from which set_ranks takes the change.
+      return ranks_[0][v] = lists_.out_degrees[v] == 0 ? sink : other;
     });
   }
 
@@ -135,7 +165,7 @@ class Iteration {
     return all;
   }
 
-  const Renumbered& lists_;
+  const Lists& lists_;
   std::array<Array<double>, 2> ranks_;
   std::array<Array<Share>, 2> shares_;
   std::vector<Totals> chunk_totals_;
@@ -144,7 +174,7 @@ class Iteration {
 class OpenMp {
  public:
   OpenMp(Problem& problem, Run& run) : rule_(run, problem.graph) {
-    const auto& lists = run.shared<Renumbered>(problem.graph);
+    const auto& lists = run.shared<Lists>(problem.graph);
     if (rule_.allows_floats()) {
       in_floats_ = &run.shared<Iteration<float>>(lists);
     } else {
@@ -169,7 +199,7 @@ class OpenMp {
 }  // namespace
 
 void add_openmp(Kernel<Problem>& kernel) {
-  kernel.cpu<OpenMp>("openmp", {.help = "pulls shares, with the vertices in order of degree"});
+  kernel.cpu<OpenMp>("openmp", {.help = "pulls shares, with any hubs numbered first"});
 }
 
 }  // namespace ksweep::graph::pagerank

@@ -13,3 +13,4 @@ configure_file(${PROJECT_SOURCE_DIR}/docs/database.md ${PROJECT_BINARY_DIR}/test
 configure_file(${PROJECT_SOURCE_DIR}/results/h200.dump ${PROJECT_BINARY_DIR}/tests/h200.dump COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/docs/regressions-in-ci.md ${PROJECT_BINARY_DIR}/tests COPYONLY)
 configure_file(format_1.dump ${PROJECT_BINARY_DIR}/tests/format_1.dump COPYONLY)
+configure_file(format_2.dump ${PROJECT_BINARY_DIR}/tests/format_2.dump COPYONLY)

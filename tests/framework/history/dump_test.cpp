@@ -161,10 +161,19 @@ TEST_CASE("a dump of the first format still loads") {
   CHECK(session.number("PRAGMA user_version") == static_cast<double>(migrations().size()));
 }
 
+TEST_CASE("a dump of the second format still loads") {
+  const Session session;
+  CHECK(session.ksweep({"merge", build_directory() / "tests/format_2.dump"}).status == 0);
+  CHECK(session.value("SELECT variant || ' ' || total_ms FROM best") == "tuned 0.197888");
+  CHECK(session.number("SELECT count(*) FROM timings WHERE phase = 'run'") == 15);
+}
+
 TEST_CASE("the published measurements load, and can be queried and charted") {
   const Session session;
   REQUIRE(session.ksweep({"merge", build_directory() / "tests/h200.dump"}).status == 0);
-  CHECK(session.number("SELECT count(*) FROM best WHERE experiment = 'headline'") == 11);
+  CHECK(session.number("SELECT count(*) FROM best WHERE experiment = 'headline'") == 21);
+  CHECK(session.number("SELECT count(DISTINCT block_asked) FROM results WHERE experiment = "
+                       "'gms-study' AND block_y > 1") >= 4);
   CHECK(session.ksweep({"report", "graphs=generated", "--output", "kinds.html"}).status == 0);
   CHECK_THAT(read_file(session.path("kinds.html")), contains("H200"));
 }

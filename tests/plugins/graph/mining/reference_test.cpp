@@ -1,6 +1,9 @@
 // How the counting kernels' answers are verified, and what they refuse.
 #include <filesystem>
 #include <fstream>
+#include <ksweep/graph/degree_order.hpp>
+#include <numeric>
+#include <random>
 
 #include <cstdlib>
 #include "plugins/graph/support/campaigns.hpp"
@@ -91,6 +94,23 @@ TEST_CASE("a graph kernel reports what was cleaned away, and counts edges") {
   CHECK_THAT(finished.err, contains("1 self loop"));
   CHECK(session.value("SELECT throughput_unit FROM results") == "edges/s");
   CHECK(session.value("SELECT round(throughput * median_ms / 1000) FROM results") == "3.0");
+}
+
+TEST_CASE("vertices are placed by falling degree and then by number, also by several threads") {
+  constexpr graph::Vertex count = 200003;
+  std::mt19937 random(1);
+  std::vector<graph::Edge> edges(count);
+  for (graph::Edge& edge : edges) {
+    edge = {static_cast<graph::Vertex>(random() % count),
+            static_cast<graph::Vertex>(random() % count)};
+  }
+  const auto made = graph::Graph::from_edges(count, edges);
+  std::vector<graph::Vertex> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](graph::Vertex v) { return made.degree(v); });
+  const auto places = graph::places_by_degree(made);
+  graph::Vertex next = 0;
+  CHECK(std::ranges::all_of(order, [&](graph::Vertex v) { return places[v] == next++; }));
 }
 
 }  // namespace
