@@ -196,6 +196,27 @@ void wide_terms(const std::string& device) {
 }
 TEST_ON_CPU_AND_GPU("subgraphs is exact where a formula's terms pass 64 bits", wide_terms);
 
+// Such hubs make the GPU keep walks in 128 bits, first in a hash table and then in an array.
+void wide_walks(const std::string& device) {
+  constexpr std::uint64_t n = 8200;
+  const Session session;
+  Edges edges;
+  for (unsigned v = 3; v < n + 3; ++v) edges.insert(edges.end(), {{0, v}, {1, v}, {2, v}});
+  const std::string graph = write_graph(session, "three-hubs", n + 3, edges);
+  const auto expecting = [](std::uint64_t count) {
+    return fmt::format("expect = {{ count = {} }}", count);
+  };
+  // A hub, the opposite hub, two vertices between them, and two more of the first hub's.
+  const std::uint64_t tailed = 6 * (n * (n - 1) / 2) * ((n - 2) * (n - 3) / 2);
+  run_verified(
+      session,
+      {{"subgraphs", device, {graph}, "pattern = 'cycle6'", expecting(n * (n - 1) * (n - 2))},
+       {"subgraphs", device, {graph}, "pattern = '0-1 1-2 2-3 3-0 0-4 0-5'", expecting(tailed)}});
+  CHECK(session.column("SELECT json_extract(notes, '$.method') FROM results") ==
+        std::vector<std::string>{"formula", "formula"});
+}
+TEST_ON_CPU_AND_GPU("subgraphs is exact for cycles through very large hubs", wide_walks);
+
 void overflowing_count(const std::string& device) {
   const Session session;
   Edges spokes;
