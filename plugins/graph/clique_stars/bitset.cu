@@ -1,6 +1,7 @@
 // Stars on the GPU. Each root gets a bit matrix in GPU memory, with a column for each neighbour and
 // a row for each earlier one. A team takes a row, and walks the cliques that start with it. For the
 // last vertex its lanes part: each forms the star of one clique, and visits its members.
+#include <ksweep/graph/bit_matrix.hpp>
 #include <ksweep/graph/hub_sets.cuh>
 #include <ksweep/graph/renumbered.cuh>
 #include <ksweep/graph/scratch.hpp>
@@ -68,8 +69,6 @@ __global__ void fill_rows(Batch batch, HubSets hubs) {
 __device__ Chunk operator&(const Chunk& a, const Chunk& b) {
   return {a.x & b.x, a.y & b.y, a.z & b.z, a.w & b.w};
 }
-
-__device__ unsigned highest_bit(unsigned word) { return 31 - __clz(static_cast<int>(word)); }
 
 // The place of the set bit that has `rank` set bits below it.
 __device__ unsigned select_bit(unsigned word, unsigned rank) {

@@ -8,10 +8,6 @@
 namespace ksweep::graph::cliques {
 namespace {
 
-__device__ unsigned highest_bit(Word word) {
-  return word_bits - 1 - __clzll(static_cast<long long>(word));
-}
-
 template <unsigned size>
 __device__ unsigned count_in_word(const Word* rows, Word set) {
   if constexpr (size == 1) {

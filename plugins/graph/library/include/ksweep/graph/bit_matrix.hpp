@@ -47,6 +47,14 @@ KSWEEP_HOST_DEVICE inline unsigned lowest_bit(Word word) {
 #endif
 }
 
+#ifdef __CUDACC__
+// `word` must not be zero.
+__device__ inline unsigned highest_bit(unsigned word) { return 31 - __clz(static_cast<int>(word)); }
+__device__ inline unsigned highest_bit(Word word) {
+  return word_bits - 1 - __clzll(static_cast<long long>(word));
+}
+#endif
+
 // The columns are the root's earlier neighbours. So are the first rows; the later neighbours may
 // follow them.
 struct BitMatrix {

@@ -17,8 +17,7 @@ void exclusive_sum(Run& run, const DeviceArray<std::uint64_t>& values);
 // A stable sort by the bits from `first_bit` up to `end_bit`.
 void sort_by_bits(Run& run, DeviceArray<std::uint64_t>& keys, int first_bit, int end_bit);
 // A stable sort of `values` by `keys`, which are at most `largest`, and are left in no useful
-// order.
-// A Key has 16 or 32 bits.
+// order. A Key has 16 or 32 bits.
 template <class Key>
 void sort_by_keys(Run& run, Key* keys, std::uint64_t* values, std::size_t count, Vertex largest);
 

@@ -14,8 +14,6 @@ struct WordMatrix {
   unsigned outsiders_of[width];  // the outsiders' bits, by column
 };
 
-__device__ inline unsigned highest_bit(unsigned bits) { return 31 - __clz(static_cast<int>(bits)); }
-
 // What a goal needs of a team, for one thread.
 struct Lane {
   __device__ static bool is_leader() { return true; }
