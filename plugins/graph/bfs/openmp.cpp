@@ -36,22 +36,27 @@ EdgeIndex total_of(std::span<const Share> level) {
 struct Prepared {
   Graph turned;
   const Graph& in_arcs;
-  Array<Vertex> leads, queue;
-  Array<Word> has_lead, unseen, unseen_before;
+  Array<Vertex> leads;  // none for a single search, which would not repay them
+  Array<Vertex> queue;
+  Array<Word> has_arcs, unseen, unseen_before;
 
   Prepared(const Graph& graph, Vertex candidates)
       : turned(graph.is_directed() ? graph.transposed() : Graph()),
         in_arcs(graph.is_directed() ? turned : graph),
-        leads(graph.vertex_count()),
+        leads(candidates > 1 ? graph.vertex_count() : 0),
         queue(graph.vertex_count()),
-        has_lead((graph.vertex_count() + 63) / 64, 0),
-        unseen(has_lead.size()),
-        unseen_before(has_lead.size()) {
+        has_arcs((graph.vertex_count() + 63) / 64),
+        unseen(has_arcs.size()),
+        unseen_before(has_arcs.size()) {
     const Csr lists = view(in_arcs);
-#pragma omp parallel for schedule(dynamic, 1024)  // whole words
-    for (Vertex v = 0; v < graph.vertex_count(); ++v) {
-      leads[v] = lead_of(lists, v, candidates);
-      if (leads[v] != none) has_lead[v / 64] |= bit_of(v);
+#pragma omp parallel for schedule(dynamic, 64)
+    for (Vertex word = 0; word < has_arcs.size(); ++word) {
+      const Vertex end = std::min(word * 64 + 64, graph.vertex_count());
+      Word bits = 0;
+      for (Vertex v = word * 64; v < end; ++v) bits |= Word{lists.degree(v) != 0} << v % 64;
+      has_arcs[word] = bits;
+      if (leads.empty()) continue;
+      for_each_bit(word, bits, [&](Vertex v) { leads[v] = lead_of(lists, v, candidates); });
     }
   }
 };
@@ -205,7 +210,7 @@ class Search {
     EdgeIndex left = 0;
 #pragma omp parallel for schedule(dynamic, 128) reduction(+ : found, left)
     for (Vertex word = 0; word < prepared_.unseen.size(); ++word) {
-      const Word wanted = prepared_.unseen_before[word] & prepared_.has_lead[word];
+      const Word wanted = prepared_.unseen_before[word] & prepared_.has_arcs[word];
       const Word bits = pull_word(word, wanted);
       prepared_.unseen[word] = prepared_.unseen_before[word] ^ bits;
       found += std::popcount(bits);
@@ -226,8 +231,8 @@ class Search {
       found |= bit_of(v);
     };
     for_each_bit(word, wanted, [&](Vertex v) {
-      const Vertex lead = prepared_.leads[v];
-      if (is_seen(lead & ~has_others)) {
+      const Vertex lead = prepared_.leads.empty() ? none : prepared_.leads[v];
+      if (lead != none && is_seen(lead & ~has_others)) {
         adopt(lead & ~has_others, v);
       } else if (lead >= has_others) {
         undecided |= bit_of(v);
