@@ -5,6 +5,7 @@
 #include <ksweep/graph/scratch.hpp>
 #include <numeric>
 
+#include "gpu_warp_probe.cuh"
 #include "gpu_warp_search.cuh"
 
 namespace ksweep::graph::subgraphs {
@@ -44,7 +45,7 @@ __global__ void count_at_roots(const __grid_constant__ SearchJob job) {
 __global__ void probe_plans(const SearchJob* jobs, unsigned count, unsigned samples, float* costs) {
   const Warp warp;
   for (const std::size_t task : warp.grid_tasks(std::size_t{count} * samples)) {
-    const float cost = WarpSearch(jobs[task % count], own_trail()).probe(task / count, samples);
+    const float cost = WarpProbe(jobs[task % count], own_trail()).estimate(task / count, samples);
     if (warp.is_leader()) costs[task] = cost;
   }
 }
