@@ -234,7 +234,7 @@ class Search {
       const Vertex lead = prepared_.leads.empty() ? none : prepared_.leads[v];
       if (lead != none && is_seen(lead & ~has_others)) {
         adopt(lead & ~has_others, v);
-      } else if (lead >= has_others) {
+      } else if (lead >= has_others) {  // as `none` is
         undecided |= bit_of(v);
         __builtin_prefetch(prepared_.in_arcs.neighbours(v).data());
       }
