@@ -24,7 +24,7 @@ KSWEEP_HOST_DEVICE inline Vertex lead_of(const Csr& in_arcs, Vertex v, Vertex ca
   if (list.size <= 1) return list.size == 0 ? none : list[0];
   Vertex best = list[0];
   Vertex highest = 0;
-  for (Vertex i = 0; candidates > 1 && i < candidates && i < list.size; ++i) {
+  for (Vertex i = 0; i < candidates && i < list.size; ++i) {
     const Vertex degree = in_arcs.degree(list[i]);
     best = degree > highest ? list[i] : best;
     highest = degree > highest ? degree : highest;

@@ -7,6 +7,7 @@
 #include <ksweep/graph/wavefront.cuh>
 #include <type_traits>
 
+#include "sssp.hpp"
 #include "window.hpp"
 
 namespace ksweep::graph::sssp {
@@ -38,7 +39,7 @@ struct Shortest {
   __device__ Label label(Vertex v) const { return labels[v]; }
   __device__ Label offer(Label from, EdgeIndex arc) const {
     // After __ldg the compiler would put off this trip until the offer is needed.
-    return label_of(length_of(from) + weights[arc]);
+    return label_of(add_weight(length_of(from), weights[arc]));
   }
   __device__ Label peek(Vertex v) const { return labels[v]; }
   __device__ Label lower(Vertex /*from*/, Vertex v, Label offer) const {
@@ -48,12 +49,15 @@ struct Shortest {
   __device__ static void record(Vertex /*from*/, Vertex /*v*/, Label /*offer*/) {}
 };
 
-// With real lengths, the labels are the distances themselves.
+// With real lengths, the labels are the distances themselves. A narrow search says in `overflows`
+// whether a distance was too long; a real one that is given that flag runs only if it is set.
 template <class Rule>
 __global__ void __launch_bounds__(1024)
     near_far(Csr graph, Rule rule, const __grid_constant__ RoundMemory::View memory, Window window,
-             Vertex source, Weight* distances) {
+             Vertex source, Weight* distances, unsigned* overflows) {
   using Label = typename Rule::Label;
+  if (Rule::is_real && overflows != nullptr && *overflows == 0) return;
+  if (!Rule::is_real && thread_in_grid() == 0) *overflows = 0;
   for (const std::size_t v : grid_stride(graph.vertex_count)) {
     rule.labels[v] = v == source ? 0 : Rule::far_off;
   }
@@ -71,28 +75,58 @@ __global__ void __launch_bounds__(1024)
   if constexpr (!Rule::is_real) {
 #pragma unroll 4
     for (const std::size_t v : grid_stride(graph.vertex_count)) {
-      distances[v] = rule.labels[v] == Rule::far_off ? unreached : rule.labels[v];
+      const Label label = rule.labels[v];
+      distances[v] = label == Rule::far_off ? unreached : label;
+      if (label == too_long) *overflows = 1;
     }
   }
 }
 
-DeviceArray<std::uint32_t> narrowed(Run& run, const Weight* wide, EdgeIndex count) {
-  return tabulate<std::uint32_t>(run, count, [wide] __device__(EdgeIndex arc) {
-    return static_cast<std::uint32_t>(wide[arc]);
-  });
+// All that the host needs to know of the weights, for one wait.
+struct Survey {
+  Weight sample[sampled_weights];
+  std::uint64_t heaviest;  // narrowed; above `too_long` if a weight is not whole
+};
+
+__global__ void narrow_and_survey(const Weight* weights, EdgeIndex count,
+                                  std::uint32_t* narrow_weights, Survey* survey) {
+  for (const std::size_t i : grid_stride(count == 0 ? 0 : sampled_weights)) {
+    survey->sample[i] = weights[sampled_arc(i, count)];
+  }
+  std::uint32_t heaviest = 0;
+#pragma unroll 4
+  for (const std::size_t arc : grid_stride(count)) {
+    const Weight weight = __ldg(weights + arc);
+    narrow_weights[arc] = narrow(weight);
+    heaviest = max(heaviest, narrows_exactly(weight) ? narrow(weight) : UINT32_MAX);
+  }
+  const Team warp(32);
+  heaviest = warp.largest(heaviest);
+  if (warp.is_leader() && heaviest > atomic_read(&survey->heaviest)) {
+    atomic_max(&survey->heaviest, heaviest);
+  }
 }
 
 // The same for every source. Trials run one at a time, so they can share their memory.
 struct Prepared {
   const Weight* weights;
   DeviceArray<std::uint32_t> narrow_weights;
-  RoundMemory rounds;  // its spare words are the narrow labels
+  RoundMemory rounds;  // its spare words are the narrow labels, and then the flag `overflows`
+  WeightScale scale;
+  bool is_narrow = false, may_overflow = false;
 
   Prepared(Run& run, const Problem& problem, const Csr& graph)
       : weights(run.find_input(problem.graph.weight_array())),
-        rounds(graph, BlockQueue::longest_list,
-               problem.weights.fit_32_bits ? graph.vertex_count : 0) {
-    if (problem.weights.fit_32_bits) narrow_weights = narrowed(run, weights, graph.arc_count);
+        narrow_weights(graph.arc_count),
+        rounds(graph, BlockQueue::longest_list, graph.vertex_count + 1) {
+    const DeviceArray<Survey> on_gpu(1);
+    run.zero(on_gpu);
+    run.launch({.block = 256}, narrow_and_survey, weights, graph.arc_count, narrow_weights, on_gpu);
+    const Survey survey = read_element(run, on_gpu.data());
+    scale = WeightScale(std::to_array(survey.sample), graph.vertex_count);
+    is_narrow = scale.may_narrow && survey.heaviest <= too_long;
+    may_overflow = survey.heaviest * graph.vertex_count >= too_long;
+    if (!is_narrow) narrow_weights = {};
   }
 };
 
@@ -102,30 +136,30 @@ class NearFar {
       : starts_(problem.starts(run)),
         graph_(upload_graph(run, problem.graph)),
         prepared_(run.shared<Prepared>(run, problem, graph_)),
-        window_(problem, run.real("delta"),
+        window_(graph_, prepared_.scale, run.real("delta"),
                 {arcs_per_multiprocessor * run.attribute(cudaDevAttrMultiProcessorCount),
                  weights_per_window}) {}
 
   void operator()(Problem& problem, Run& run) const {
+    std::uint32_t* narrow_labels = prepared_.rounds.view().spare;
+    unsigned* overflows = prepared_.is_narrow ? narrow_labels + graph_.vertex_count : nullptr;
     for (const Start& start : starts_) {
       Weight* distances = run.data(problem.distances) + start.offset;
-      if (problem.weights.fit_32_bits) {
-        launch<std::uint32_t>(run, {prepared_.narrow_weights.data(), prepared_.rounds.view().spare},
-                              start.source, distances);
-      } else {
+      const auto launch = [&]<class Rule>(Rule rule) {
+        run.launch({.cooperative = true}, near_far<Rule>, graph_, rule, prepared_.rounds.view(),
+                   window_, start.source, distances, overflows);
+      };
+      if (prepared_.is_narrow) {
+        launch(Shortest<std::uint32_t>{prepared_.narrow_weights.data(), narrow_labels});
+      }
+      if (!prepared_.is_narrow || prepared_.may_overflow) {
         auto* labels = reinterpret_cast<Shortest<Weight>::Label*>(distances);
-        launch<Weight>(run, {prepared_.weights, labels}, start.source, distances);
+        launch(Shortest<Weight>{prepared_.weights, labels});
       }
     }
   }
 
  private:
-  template <class Length>
-  void launch(Run& run, Shortest<Length> rule, Vertex source, Weight* distances) const {
-    run.launch({.cooperative = true}, near_far<Shortest<Length>>, graph_, rule,
-               prepared_.rounds.view(), window_, source, distances);
-  }
-
   std::vector<Start> starts_;
   Csr graph_;
   const Prepared& prepared_;

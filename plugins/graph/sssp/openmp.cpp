@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "sssp.hpp"
 #include "window.hpp"
 
 namespace ksweep::graph::sssp {
@@ -37,6 +38,11 @@ struct Arrays {
 template <class T>
 T peek(T& shared) {
   return std::atomic_ref(shared).load(std::memory_order_relaxed);
+}
+
+void prefetch_two_lines(const void* first) {
+  __builtin_prefetch(first);
+  __builtin_prefetch(static_cast<const char*>(first) + 64);
 }
 
 // One thread's part of a round. A vertex's bit is cleared before its length is read, and its length
@@ -80,6 +86,13 @@ class Worker {
 
   Length length_of(Vertex v) const { return std::atomic_ref(arrays_.lengths[v]).load(); }
 
+  // With the cache line after it, where a mesh keeps the lists that are due next.
+  void prefetch_list(Vertex v) const {
+    const EdgeIndex arc = arrays_.graph.offsets[v];
+    prefetch_two_lines(arrays_.graph.targets + arc);
+    prefetch_two_lines(arrays_.weights + arc);
+  }
+
   void take_due(Vertex word, Word bits) {
     Word due = 0;
     for (; bits != 0; bits &= bits - 1) {
@@ -101,11 +114,7 @@ class Worker {
   void follow_step() {
     constexpr std::size_t ahead = 8;
     for (std::size_t i = 0; i < step_.size() + ahead; ++i) {
-      if (i < step_.size()) {
-        const EdgeIndex arc = arrays_.graph.offsets[step_[i].vertex];
-        __builtin_prefetch(arrays_.graph.targets + arc);
-        __builtin_prefetch(arrays_.weights + arc);
-      }
+      if (i < step_.size()) prefetch_list(step_[i].vertex);
       // Whoever has lowered a length since then answers for that vertex.
       if (i >= ahead && length_of(step_[i - ahead].vertex) == step_[i - ahead].length) {
         follow(step_[i - ahead]);
@@ -122,7 +131,7 @@ class Worker {
       const Vertex count = std::min(batch, list.size - i);
       Offer* next = offers_.data() + offer_count_;
       for (const Vertex end = i + count; i < end; ++i) {
-        *next++ = {list[i], from.length + weights[i]};
+        *next++ = {list[i], add_weight(from.length, weights[i])};
       }
       offer_count_ += count;
       if (offer_count_ >= batch) make_offers();
@@ -142,6 +151,7 @@ class Worker {
     for (const Offer& offer : offers.first(kept)) {
       __builtin_prefetch(lengths + offer.vertex, 1);
       __builtin_prefetch(&arrays_.waiting[offer.vertex / 64]);
+      __builtin_prefetch(arrays_.graph.offsets + offer.vertex);
     }
     for (const Offer& offer : offers.first(kept)) {
       const std::atomic_ref length(lengths[offer.vertex]);
@@ -158,6 +168,7 @@ class Worker {
     near_arcs_ += arrays_.graph.degree(taken.vertex);
     if (near_arcs_ > most_arcs_alone) return leave_waiting(taken);
     near_.push_back(taken);
+    prefetch_list(taken.vertex);
   }
 
   void leave_waiting(Offer taken) {
@@ -209,20 +220,38 @@ void search(const Arrays<Length>& arrays, Window window, Vertex source) {
   }
 }
 
+WeightSample sample_of(std::span<const Weight> weights) {
+  WeightSample sample{};
+  for (unsigned i = 0; i < sample.size() && !weights.empty(); ++i) {
+    sample[i] = weights[sampled_arc(i, weights.size())];
+  }
+  return sample;
+}
+
+// Empty if a weight is not whole.
+Array<std::uint32_t> narrowed(std::span<const Weight> weights) {
+  Array<std::uint32_t> narrow_weights(weights.size());
+  unsigned fractions = 0;
+#pragma omp parallel for reduction(| : fractions) if (weights.size() > 1 << 16)
+  for (EdgeIndex arc = 0; arc < weights.size(); ++arc) {
+    narrow_weights[arc] = narrow(weights[arc]);
+    fractions |= narrows_exactly(weights[arc]) ? 0 : 1;
+  }
+  if (fractions != 0) return {};
+  return narrow_weights;
+}
+
 // The same for every source. Trials run one at a time, so they can share their memory.
 struct Prepared {
+  WeightScale scale;
   Array<std::uint32_t> narrow_weights, narrow_lengths;
   Array<Word> waiting;
 
-  explicit Prepared(const Problem& problem) : waiting((problem.graph.vertex_count() + 63) / 64) {
-    if (!problem.weights.fit_32_bits) return;
-    const std::span<const Weight> weights = problem.graph.weight_array();
-    narrow_weights.resize(weights.size());
-    narrow_lengths.resize(problem.graph.vertex_count());
-#pragma omp parallel for
-    for (EdgeIndex arc = 0; arc < weights.size(); ++arc) {
-      narrow_weights[arc] = static_cast<std::uint32_t>(weights[arc]);
-    }
+  explicit Prepared(const Graph& graph)
+      : scale(sample_of(graph.weight_array()), graph.vertex_count()),
+        waiting((graph.vertex_count() + 63) / 64) {
+    if (scale.may_narrow) narrow_weights = narrowed(graph.weight_array());
+    if (!narrow_weights.empty()) narrow_lengths.resize(graph.vertex_count());
   }
 };
 
@@ -230,32 +259,37 @@ class OpenMp {
  public:
   OpenMp(Problem& problem, Run& run)
       : starts_(problem.starts(run)),
-        prepared_(run.shared<Prepared>(problem)),
-        window_(problem, run.real("delta"), {arcs_per_thread * run.threads(), weights_per_window}) {
-  }
+        graph_(view(problem.graph)),
+        prepared_(run.shared<Prepared>(problem.graph)),
+        window_(graph_, prepared_.scale, run.real("delta"),
+                {arcs_per_thread * run.threads(), weights_per_window}) {}
 
   void operator()(Problem& problem, Run& /*run*/) const {
-    for (const Start& start : starts_)
-      search_from(problem, start.source, problem.distances.host.subspan(start.offset));
+    const Weight* weights = problem.graph.weight_array().data();
+    for (const Start& start : starts_) {
+      Weight* distances = problem.distances.host.data() + start.offset;
+      if (!prepared_.narrow_weights.empty() && search_narrow(start.source, distances)) continue;
+      search<Weight>({graph_, weights, distances, prepared_.waiting}, window_, start.source);
+    }
   }
 
  private:
-  void search_from(const Problem& problem, Vertex source, std::span<Weight> distances) const {
-    const Csr graph = view(problem.graph);
-    if (!problem.weights.fit_32_bits) {
-      const Weight* weights = problem.graph.weight_array().data();
-      return search<Weight>({graph, weights, distances.data(), prepared_.waiting}, window_, source);
-    }
+  // False if a distance is too long.
+  bool search_narrow(Vertex source, Weight* distances) const {
     std::uint32_t* lengths = prepared_.narrow_lengths.data();
-    search<std::uint32_t>({graph, prepared_.narrow_weights.data(), lengths, prepared_.waiting},
+    search<std::uint32_t>({graph_, prepared_.narrow_weights.data(), lengths, prepared_.waiting},
                           window_, source);
-#pragma omp parallel for if (graph.vertex_count > 1 << 16)
-    for (Vertex v = 0; v < graph.vertex_count; ++v) {
+    unsigned overflows = 0;
+#pragma omp parallel for reduction(| : overflows) if (graph_.vertex_count > 1 << 16)
+    for (Vertex v = 0; v < graph_.vertex_count; ++v) {
       distances[v] = lengths[v] == UINT32_MAX ? unreached : lengths[v];
+      overflows |= lengths[v] == too_long ? 1 : 0;
     }
+    return overflows == 0;
   }
 
   std::vector<Start> starts_;
+  Csr graph_;
   Prepared& prepared_;
   Window window_;
 };

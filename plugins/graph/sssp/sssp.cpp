@@ -92,6 +92,13 @@ class Tightness {
   char has_level_arcs_ = 0, overflows_ = 0;
 };
 
+bool are_whole(std::span<const Weight> weights) {
+  bool all = true;
+#pragma omp parallel for reduction(&& : all) if (weights.size() > 1 << 16)
+  for (const Weight weight : weights) all = all && weight == std::floor(weight);
+  return all;
+}
+
 Kernel<Problem> describe() {
   auto kernel = traversal_kernel<Problem>("sssp", "each vertex's distance along weighted edges");
   add_sources(kernel);
@@ -108,6 +115,11 @@ Kernel<Problem> describe() {
 }
 
 }  // namespace
+
+Problem::Problem(Setup& setup)
+    : TraversalProblem(setup, true),
+      distances(setup.output<Weight>(result_count())),
+      has_whole_weights_(are_whole(graph.weight_array())) {}
 
 void Problem::check(Check& check) const {
   std::string sources;
@@ -126,7 +138,7 @@ void Problem::check(Check& check) const {
   }
   if (!std::isfinite(sum)) fail("distance_sum is too large for a double; scale the weights down");
   check.output("reached", reached);
-  if (weights.are_whole && sum < 0x1p62) {
+  if (has_whole_weights_ && sum < 0x1p62) {
     check.output("distance_sum", whole_sum);
   } else {
     check.output("distance_sum", sum);

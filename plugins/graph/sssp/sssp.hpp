@@ -5,23 +5,20 @@
 #include <ksweep/graph/traversal.hpp>
 #include <limits>
 
-#include "weights.hpp"
-
 namespace ksweep::graph::sssp {
 
 inline constexpr Weight unreached = std::numeric_limits<Weight>::infinity();
 
 struct Problem : TraversalProblem {
-  WeightSummary weights;
   Output<Weight> distances;
 
-  explicit Problem(Setup& setup)
-      : TraversalProblem(setup, true),
-        weights(summarize_weights(graph)),
-        distances(setup.output<Weight>(result_count())) {}
+  explicit Problem(Setup& setup);
   static void check_params(const Context& context) { check_graph(context, true); }
   void check(Check& check) const;
   void save(const Save& save) const;
+
+ private:
+  bool has_whole_weights_;  // for the check alone: a variant finds out on its own time
 };
 
 void add_near_far(Kernel<Problem>& kernel);

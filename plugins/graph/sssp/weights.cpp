@@ -1,46 +1,22 @@
 #include "weights.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <ksweep/sdk/setup.hpp>
-#include <limits>
-#include <vector>
+#include <span>
 
 namespace ksweep::graph::sssp {
-namespace {
 
-// The median of a sample. A mean would follow one huge weight that marks a closed road.
-Weight typical_weight(std::span<const Weight> weights, Weight fallback) {
-  std::vector<Weight> sample;
-  for (unsigned i = 0; i < 1024; ++i) {
-    const Weight weight = weights[random_bits(0, i) % weights.size()];
-    if (weight > 0) sample.push_back(weight);
-  }
-  std::ranges::sort(sample);
-  return sample.empty() ? fallback : sample[sample.size() / 2];
-}
-
-}  // namespace
-
-WeightSummary summarize_weights(const Graph& graph) {
-  bool are_whole = true;
-  Weight lightest = std::numeric_limits<Weight>::infinity();
-  Weight longest_path = 0;  // a path leaves each vertex at most once
-#pragma omp parallel for schedule(dynamic, 1024) reduction(&& : are_whole) \
-    reduction(min : lightest) reduction(+ : longest_path) if (graph.vertex_count() > 1 << 14)
-  for (Vertex v = 0; v < graph.vertex_count(); ++v) {
-    if (graph.degree(v) == 0) continue;
-    Weight heaviest = 0;
-    for (const Weight weight : graph.weights(v)) {
-      are_whole = are_whole && weight == std::floor(weight);
-      heaviest = std::max(heaviest, weight);
-      if (weight > 0) lightest = std::min(lightest, weight);
-    }
-    longest_path += heaviest;
-  }
-  if (longest_path == 0) return {};
-  return {are_whole, are_whole && longest_path < UINT32_MAX, lightest,
-          typical_weight(graph.weight_array(), lightest)};
+WeightScale::WeightScale(WeightSample sample, Vertex vertex_count) {
+  const std::span positive(sample.begin(), std::remove(sample.begin(), sample.end(), 0));
+  if (positive.empty()) return;
+  // A mean would follow one huge weight that marks a closed road.
+  const auto middle = positive.begin() + std::ssize(positive) / 2;
+  std::ranges::nth_element(positive, middle);
+  typical = *middle;
+  const bool are_whole = std::ranges::all_of(positive, narrows_exactly);
+  // The graph's lightest weights may lie far below the sample's.
+  resolution = std::max(std::ranges::min(positive) / 64, are_whole ? 1 : 0x1p-1074);
+  // A road network is about twice the root of its vertices across.
+  may_narrow = are_whole && typical * 2 * std::sqrt(vertex_count) < too_long;
 }
 
 }  // namespace ksweep::graph::sssp

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <ksweep/graph/csr.hpp>
 
-#include "sssp.hpp"
+#include "weights.hpp"
 
 namespace ksweep::graph::sssp {
 
@@ -25,13 +25,13 @@ class Window {
     EdgeIndex followed = 0, waiting = 0, far = 0;
   };
 
-  Window(const Problem& problem, double delta, RoundTarget round_target)
+  Window(const Csr& graph, const WeightScale& weights, double delta, RoundTarget round_target)
       : is_fixed_(delta > 0),
-        narrowest_(problem.weights.lightest),
-        usual_widest_(std::min(problem.weights.typical * round_target.weights, double{widest})),
+        narrowest_(weights.resolution),
+        usual_widest_(std::min(weights.typical * round_target.weights, double{widest})),
         wanted_arcs_(round_target.arcs) {
-    const auto arcs = static_cast<double>(problem.graph.neighbour_array().size());
-    const double for_one_arc = problem.weights.typical / (arcs / problem.graph.vertex_count() + 1);
+    const auto arcs = static_cast<double>(graph.arc_count);
+    const double for_one_arc = weights.typical / (arcs / graph.vertex_count + 1);
     width_ = is_fixed_             ? delta
              : arcs < wanted_arcs_ ? usual_widest_
                                    : std::max(for_one_arc, narrowest_);

@@ -230,15 +230,31 @@ void extreme_graphs(const std::string& device) {
   }
   const Scratch folder;
   std::map<std::string, Network> known;
-  // The last two are the longest path that fits 32 bits and the shortest that does not.
-  for (const Network& network :
-       {Network{1}, Network{1000}, star, zeros, Network{3, {{0, 1, 4294967293}, {1, 2, 1}}},
-        Network{3, {{0, 1, 4294967294}, {1, 2, 1}}}}) {
+  for (const Network& network : {Network{1}, Network{1000}, star, zeros}) {
     known[network.write(folder, fmt::format("extreme-{}", known.size()))] = network;
   }
   check_against(known, run_both(device, paths_of(known), "directed = [false, true], source = '1'"));
 }
 TEST_ON_CPU_AND_GPU("bfs and sssp allow edgeless graphs, stars and sinks", extreme_graphs);
+
+// A sample of these weights promises lengths of 32 bits, and one road breaks the promise: around
+// the longest distance that fits, far beyond it, or with a fraction. A detour may make it harmless.
+void one_odd_road(const std::string& device) {
+  constexpr unsigned length = 3000;
+  const Scratch folder;
+  std::map<std::string, Network> known;
+  for (const double odd : {0x1p31 - 3001, 0x1p31 - 3000, 0x1p31 - 2999, 0x1p32 + 1, 1e15, 0.5}) {
+    for (const bool has_detour : {false, true}) {
+      Network road{length + 1};
+      for (unsigned v = 0; v < length; ++v) road.arcs.push_back({v, v + 1, v == 1500 ? odd : 1});
+      if (has_detour) road.arcs.push_back({1499, 1501, 7});
+      known[road.write(folder, fmt::format("odd-{}", known.size()))] = road;
+    }
+  }
+  check_against(known,
+                run_both(device, paths_of(known), "directed = true, source = ['1', '1502']"));
+}
+TEST_ON_CPU_AND_GPU("sssp is exact where one weight is unlike all others", one_odd_road);
 
 void long_path(const std::string& device) {
   for (const Record& trial : run_both(device, {"grid:1x1000000"}, "source = '0'")) {
