@@ -1,4 +1,6 @@
 // Afforest (see sampling.hpp) on the CPU.
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
 
@@ -8,8 +10,11 @@
 namespace ksweep::graph::components {
 namespace {
 
-// Vertices that a thread takes at a time.
-constexpr int chunk = 4096;
+// Vertices that a thread takes at a time. In a mesh, small chunks would put neighbours in
+// different cores' caches.
+Vertex chunk_size(Vertex count) {
+  return std::max<Vertex>(4096, count / 16 / omp_get_max_threads());
+}
 
 Vertex elect_giant(const Csr& graph, CachedUnionFind sets) {
   std::array<Vertex, most_voters> choices{};
@@ -27,11 +32,14 @@ class OpenMp {
     const Vertex count = graph.vertex_count;
     const CachedUnionFind sets(parents_.data());
     Vertex* const labels = problem.labels.host.data();
+    const Vertex chunk = chunk_size(count);
     Vertex giant = 0;
 #pragma omp parallel if (count > chunk)
     {
-#pragma omp for schedule(dynamic, chunk)
-      for (Vertex v = 0; v < count; ++v) labels[v] = start_set(graph, sets, v);
+#pragma omp for schedule(dynamic)
+      for (Vertex first = 0; first < count; first += chunk) {
+        start_chunk(graph, first, std::min(first + chunk, count), labels);
+      }
 #pragma omp for schedule(dynamic, chunk)
       for (Vertex v = 0; v < count; ++v) {
         if (const Vertex soon = v + 16; soon < count) __builtin_prefetch(&parents_[labels[soon]]);
@@ -50,6 +58,15 @@ class OpenMp {
   }
 
  private:
+  // No chain of parents is left inside a chunk, or every later chunk would have to walk it.
+  void start_chunk(const Csr& graph, Vertex first, Vertex end, Vertex* seconds) {
+    const CachedUnionFind sets(parents_.data());
+    for (Vertex v = first; v < end; ++v) {
+      seconds[v] = start_set(graph, sets, v);
+      if (parents_[v] >= first) parents_[v] = parents_[parents_[v]];
+    }
+  }
+
   Array<Vertex> parents_;
 };
 

@@ -44,6 +44,7 @@ Graph Graph::from_edges(Vertex vertex_count, const std::vector<Edge>& edges) {
 
 Vertex Graph::max_degree() const {
   Vertex highest = 0;
+#pragma omp parallel for reduction(max : highest) if (vertex_count() > 1 << 18)
   for (Vertex v = 0; v < vertex_count(); ++v) highest = std::max(highest, degree(v));
   return highest;
 }

@@ -23,16 +23,16 @@ bool has_hubs(const Graph& graph) {
 // The lists of in-neighbours, in the numbering that the iteration uses.
 class Lists {
  public:
-  explicit Lists(const Graph& graph)
-      : out_degrees(graph.vertex_count()), incoming_(graph.transposed()) {
+  explicit Lists(const Graph& graph) : incoming_(graph.transposed()) {
     const Vertex count = graph.vertex_count();
     offsets = incoming_.offset_array();
     sources = incoming_.neighbour_array();
     if (has_hubs(graph)) renumber(places_by_degree(graph));
+    if (graph.is_directed()) out_degrees_.resize(count);
     Vertex sinks = 0;
 #pragma omp parallel for reduction(+ : sinks) if (count > 1 << 16)
     for (Vertex v = 0; v < count; ++v) {
-      out_degrees[place_of(v)] = graph.degree(v);
+      if (graph.is_directed()) out_degrees_[place_of(v)] = graph.degree(v);
       sinks += graph.degree(v) == 0 ? 1 : 0;
     }
     sink_count = sinks;
@@ -46,8 +46,11 @@ class Lists {
   }
 
   Vertex place_of(Vertex v) const { return places_.empty() ? v : places_[v]; }
+  Vertex vertex_count() const { return static_cast<Vertex>(offsets.size() - 1); }
+  Vertex out_degree(Vertex place) const {
+    return out_degrees_.empty() ? offsets[place + 1] - offsets[place] : out_degrees_[place];
+  }
 
-  Array<Vertex> out_degrees;
   Vertex sink_count = 0;
   std::span<const EdgeIndex> offsets;
   std::span<const Vertex> sources;
@@ -74,7 +77,8 @@ class Lists {
   }
 
   Graph incoming_;
-  Array<Vertex> places_;  // by the graph's numbers; empty if those are kept
+  Array<Vertex> places_;       // by the graph's numbers; empty if those are kept
+  Array<Vertex> out_degrees_;  // by place; empty if they are the in-degrees
   Array<EdgeIndex> own_offsets_;
   Array<Vertex> own_sources_;
 };
@@ -95,14 +99,14 @@ struct Totals {
   double change = 0, rank_of_sinks = 0;
 };
 
-// Each step reads one half of each pair of arrays, and writes the other.
+// Only shares are kept, since a step is bound by memory: a rank is a share times its divisor. Each
+// step reads one array of them, and writes the other.
 template <class Share>
 class Iteration {
  public:
   explicit Iteration(const Lists& lists)
       : lists_(lists),
-        ranks_{Array<double>(lists.out_degrees.size()), Array<double>(lists.out_degrees.size())},
-        shares_{Array<Share>(lists.out_degrees.size()), Array<Share>(lists.out_degrees.size())},
+        shares_{Array<Share>(lists.vertex_count()), Array<Share>(lists.vertex_count())},
         chunk_totals_(lists.chunks.size() - 1) {}
 
   void solve(Problem& problem, const Rule& rule) {
@@ -114,48 +118,33 @@ class Iteration {
 
 #pragma omp parallel for if (chunk_totals_.size() > 1)
     for (Vertex v = 0; v < rule.vertex_count; ++v) {
-      problem.ranks.host[v] = ranks_[0][lists_.place_of(v)];
-      problem.previous.host[v] = ranks_[1][lists_.place_of(v)];
+      const double divisor = std::max(problem.graph.degree(v), 1U);
+      problem.ranks.host[v] = shares_[0][lists_.place_of(v)] * divisor;
+      problem.previous.host[v] = shares_[1][lists_.place_of(v)] * divisor;
     }
     problem.iterations.host[0] = iterations;
   }
 
  private:
   Totals start(const Rule& rule) {
-    return set_ranks([this, sink = rule.first_rank(true, lists_.sink_count),
-                      other = rule.first_rank(false, lists_.sink_count)](Vertex v) {
-      // Also as the rank before, from which set_ranks takes the change.
-      return ranks_[0][v] = lists_.out_degrees[v] == 0 ? sink : other;
-    });
-  }
-
-  Totals step(const Rule& rule, double rank_of_sinks) {
-    return set_ranks([base = rule.base_rank(rank_of_sinks), damping = rule.damping,
-                      shares = shares_[0].data(), sources = lists_.sources.data(),
-                      offsets = lists_.offsets.data()](Vertex v) {
-      return base + damping * sum_shares(shares, sources + offsets[v], sources + offsets[v + 1]);
-    });
+    const double of_sink = rule.first_rank(true, lists_.sink_count);
+    const double of_other = rule.first_rank(false, lists_.sink_count);
+    Share* shares = shares_[0].data();
+#pragma omp parallel for if (chunk_totals_.size() > 1)
+    for (Vertex v = 0; v < rule.vertex_count; ++v) {
+      const Vertex degree = lists_.out_degree(v);
+      shares[v] = static_cast<Share>(degree == 0 ? of_sink : of_other / degree);
+    }
+    return {0, of_sink * lists_.sink_count};
   }
 
   // The totals are added by chunks, in order, so that no rank depends on the thread count.
-  template <class NewRank>
-  Totals set_ranks(NewRank new_rank) {
+  Totals step(const Rule& rule, double rank_of_sinks) {
+    const double base = rule.base_rank(rank_of_sinks);
 #pragma omp parallel for schedule(dynamic) if (chunk_totals_.size() > 1)
     for (std::size_t chunk = 0; chunk < chunk_totals_.size(); ++chunk) {
-      Totals totals;
-      for (Vertex v = lists_.chunks[chunk]; v < lists_.chunks[chunk + 1]; ++v) {
-        const double rank = new_rank(v);
-        totals.change += std::abs(rank - ranks_[0][v]);
-        ranks_[1][v] = rank;
-        if (lists_.out_degrees[v] == 0) {
-          totals.rank_of_sinks += rank;
-        } else {
-          shares_[1][v] = static_cast<Share>(rank / lists_.out_degrees[v]);
-        }
-      }
-      chunk_totals_[chunk] = totals;
+      chunk_totals_[chunk] = step_chunk(chunk, base, rule.damping);
     }
-    std::swap(ranks_[0], ranks_[1]);
     std::swap(shares_[0], shares_[1]);
     Totals all;
     for (const Totals& totals : chunk_totals_) {
@@ -165,8 +154,27 @@ class Iteration {
     return all;
   }
 
+  Totals step_chunk(std::size_t chunk, double base, double damping) {
+    const Share* shares = shares_[0].data();
+    Share* next = shares_[1].data();
+    const Vertex* sources = lists_.sources.data();
+    const EdgeIndex* offsets = lists_.offsets.data();
+    Totals totals;
+    for (Vertex v = lists_.chunks[chunk], end = lists_.chunks[chunk + 1]; v < end; ++v) {
+      const double received = sum_shares(shares, sources + offsets[v], sources + offsets[v + 1]);
+      const Vertex degree = lists_.out_degree(v);
+      const double divisor = std::max(degree, 1U);
+      next[v] = static_cast<Share>((base + damping * received) / divisor);
+      // A plain difference could be fused with a product, and so differ from the written ranks'.
+      const double rank = next[v] * divisor;
+      const double previous = shares[v] * divisor;
+      totals.change += std::max(rank, previous) - std::min(rank, previous);
+      if (degree == 0) totals.rank_of_sinks += rank;
+    }
+    return totals;
+  }
+
   const Lists& lists_;
-  std::array<Array<double>, 2> ranks_;
   std::array<Array<Share>, 2> shares_;
   std::vector<Totals> chunk_totals_;
 };
