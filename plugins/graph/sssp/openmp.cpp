@@ -1,224 +1,140 @@
-// Near-far search (see window.hpp). The waiting vertices are a bitmap, so none waits twice. A
-// thread with few near ones follows them up by itself (bucket fusion: Zhang et al., 2020).
+// Near-far search on the CPU. While the front is wide, its vertices wait in a bitmap that all
+// threads read. While it is thin, each thread keeps its own part: that needs no pass over the
+// bitmap, and leaves the part in one core's cache.
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <bit>
-#include <ksweep/graph/bit_matrix.hpp>
-#include <limits>
-#include <type_traits>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "sssp.hpp"
-#include "window.hpp"
+#include "worker.hpp"
 
 namespace ksweep::graph::sssp {
 namespace {
 
-constexpr double arcs_per_thread = 8192;
+constexpr double arcs_per_thread = 2048;
 constexpr double weights_per_window = 8;
-constexpr EdgeIndex most_arcs_alone = 16384;  // in one step of a thread that runs on
-// After so many the round ends, so that a window that has grown too wide can narrow.
-constexpr EdgeIndex most_arcs_in_run = 8 * most_arcs_alone;
 constexpr Vertex words_per_task = 32;
 
-// Length is std::uint32_t or Weight.
 template <class Length>
-struct Arrays {
-  static constexpr Length far_off = std::is_same_v<Length, Weight> ? unreached : UINT32_MAX;
-  Csr graph;
-  const Length* weights;
-  Length* lengths;
-  std::span<Word> waiting;
-};
-
-template <class T>
-T peek(T& shared) {
-  return std::atomic_ref(shared).load(std::memory_order_relaxed);
-}
-
-void prefetch_two_lines(const void* first) {
-  __builtin_prefetch(first);
-  __builtin_prefetch(static_cast<const char*>(first) + 64);
-}
-
-// One thread's part of a round. A vertex's bit is cleared before its length is read, and its length
-// lowered before its bit is read; in one order for all threads, that loses no update.
-template <class Length>
-class Worker {
+class Search {
  public:
-  Length nearest = Arrays<Length>::far_off;  // of the vertices that it left waiting
-  Window::Load load;
+  Search(const Arrays<Length>& arrays, const Window& window)
+      : arrays_(arrays),
+        first_window_(window),
+        shares_(arrays.graph.arc_count + arrays.graph.vertex_count > 1 << 16 ? omp_get_max_threads()
+                                                                             : 1) {}
 
-  Worker(const Arrays<Length>& arrays, Length last_due) : arrays_(arrays), last_due_(last_due) {}
-
-  void take_words(Vertex first) {
-    const Vertex end = std::min<std::size_t>(first + words_per_task, arrays_.waiting.size());
-    for (Vertex word = first; word < end; ++word) {
-      if (const Word bits = peek(arrays_.waiting[word])) take_due(word, bits);
+  void run(Vertex source) {
+#pragma omp parallel num_threads(shares_.size())
+    {
+#pragma omp for nowait
+      for (Word& word : arrays_.waiting) word = 0;
+#pragma omp for
+      for (Vertex v = 0; v < arrays_.graph.vertex_count; ++v) arrays_.lengths[v] = arrays_.far_off;
+#pragma omp single
+      {
+        arrays_.lengths[source] = 0;
+        arrays_.waiting[source / 64] = bit_of(source);
+      }
+      run_rounds();
     }
-    follow_step();
-  }
-
-  void run_on() {
-    make_offers();
-    EdgeIndex arcs = 0;
-    while (!near_.empty() && near_arcs_ <= most_arcs_alone && arcs < most_arcs_in_run) {
-      arcs += near_arcs_;
-      step_.swap(near_);
-      near_arcs_ = 0;
-      follow_step();
-      make_offers();
-    }
-    for (const Offer& near : near_) leave_waiting(near);
-    load.waiting += near_arcs_;
   }
 
  private:
-  struct Offer {
-    Vertex vertex;
-    Length length;
+  using Report = typename Worker<Length>::Report;
+
+  // Where a round gets its vertices.
+  enum class Supply { wide_bitmap, bitmap, dealt, kept };
+
+  struct alignas(128) Share {
+    Report reports[2];  // they take turns, so that none is written while it is read
+    std::vector<Offer<Length>> collected;
   };
-  static constexpr Vertex batch = 256;
 
-  Length length_of(Vertex v) const { return std::atomic_ref(arrays_.lengths[v]).load(); }
+  std::span<Share> shares() { return std::span(shares_).first(omp_get_num_threads()); }
+  Vertex word_count() const { return static_cast<Vertex>(arrays_.waiting.size()); }
 
-  // With the cache line after it, where a mesh keeps the lists that are due next.
-  void prefetch_list(Vertex v) const {
-    const EdgeIndex arc = arrays_.graph.offsets[v];
-    prefetch_two_lines(arrays_.graph.targets + arc);
-    prefetch_two_lines(arrays_.weights + arc);
-  }
-
-  void take_due(Vertex word, Word bits) {
-    Word due = 0;
-    for (; bits != 0; bits &= bits - 1) {
-      const Vertex v = word * 64 + std::countr_zero(bits);
-      const Length length = peek(arrays_.lengths[v]);
-      due |= length <= last_due_ ? bit_of(v) : 0;
-      load.far += length <= last_due_ ? 0 : 1;
-      nearest = std::min(nearest, length <= last_due_ ? nearest : length);
-    }
-    if (due == 0) return;
-    std::atomic_ref(arrays_.waiting[word]).fetch_and(~due);
-    for (; due != 0; due &= due - 1) {
-      const Vertex v = word * 64 + std::countr_zero(due);
-      __builtin_prefetch(arrays_.graph.offsets + v);
-      step_.push_back({v, length_of(v)});
-    }
-  }
-
-  void follow_step() {
-    constexpr std::size_t ahead = 8;
-    for (std::size_t i = 0; i < step_.size() + ahead; ++i) {
-      if (i < step_.size()) prefetch_list(step_[i].vertex);
-      // Whoever has lowered a length since then answers for that vertex.
-      if (i >= ahead && length_of(step_[i - ahead].vertex) == step_[i - ahead].length) {
-        follow(step_[i - ahead]);
+  // Every thread comes to the same decisions.
+  void run_rounds() {
+    Worker<Length> worker(arrays_);
+    Window window = first_window_;
+    Supply supply = Supply::dealt;
+    Length nearest = 0;
+    for (unsigned turn = 0; nearest != arrays_.far_off; turn ^= 1) {
+      const bool keeps = supply == Supply::dealt || supply == Supply::kept;
+      worker.begin_round(window.last_due(nearest), keeps);
+      take(supply, worker);
+      shares_[omp_get_thread_num()].reports[turn] = worker.end_round();
+#pragma omp barrier
+      Report all;
+      std::size_t most_kept = 0;
+      for (const Share& share : shares()) {
+        all.add(share.reports[turn]);
+        most_kept = std::max(most_kept, share.reports[turn].kept);
       }
-    }
-    step_.clear();
-  }
-
-  void follow(Offer from) {
-    const VertexList list = arrays_.graph.neighbours(from.vertex);
-    const Length* weights = arrays_.weights + arrays_.graph.offsets[from.vertex];
-    load.followed += list.size;
-    for (Vertex i = 0; i < list.size;) {
-      const Vertex count = std::min(batch, list.size - i);
-      Offer* next = offers_.data() + offer_count_;
-      for (const Vertex end = i + count; i < end; ++i) {
-        *next++ = {list[i], add_weight(from.length, weights[i])};
-      }
-      offer_count_ += count;
-      if (offer_count_ >= batch) make_offers();
-    }
-  }
-
-  // A batch is sifted without branches, so that its cache misses overlap.
-  void make_offers() {
-    Length* lengths = arrays_.lengths;
-    const std::span offers(offers_.data(), std::exchange(offer_count_, 0));
-    for (const Offer& offer : offers) __builtin_prefetch(lengths + offer.vertex);
-    std::size_t kept = 0;
-    for (const Offer offer : offers) {
-      offers[kept] = offer;
-      kept += offer.length < peek(lengths[offer.vertex]) ? 1 : 0;
-    }
-    for (const Offer& offer : offers.first(kept)) {
-      __builtin_prefetch(lengths + offer.vertex, 1);
-      __builtin_prefetch(&arrays_.waiting[offer.vertex / 64]);
-      __builtin_prefetch(arrays_.graph.offsets + offer.vertex);
-    }
-    for (const Offer& offer : offers.first(kept)) {
-      const std::atomic_ref length(lengths[offer.vertex]);
-      for (Length old = length.load(std::memory_order_relaxed); offer.length < old;) {
-        if (!length.compare_exchange_weak(old, offer.length)) continue;
-        pass_on(offer);
-        break;
+      nearest = all.nearest;
+      window.adapt(all.load);
+      supply = next_supply(all, most_kept, keeps);
+      if (keeps && supply != Supply::kept) {
+        worker.hand_back();
+#pragma omp barrier
       }
     }
   }
 
-  void pass_on(Offer taken) {
-    if (taken.length > last_due_) return leave_waiting(taken);
-    near_arcs_ += arrays_.graph.degree(taken.vertex);
-    if (near_arcs_ > most_arcs_alone) return leave_waiting(taken);
-    near_.push_back(taken);
-    prefetch_list(taken.vertex);
+  Supply next_supply(const Report& all, std::size_t most_kept, bool has_kept) {
+    if (std::max(all.load.followed, all.load.waiting) > arrays_.graph.vertex_count / 8) {
+      return Supply::wide_bitmap;
+    }
+    if (std::max<EdgeIndex>(all.kept, all.load.far) > word_count()) return Supply::bitmap;
+    const bool is_even = most_kept <= 3 * all.kept / (2 * shares().size()) + 16;
+    return has_kept && is_even ? Supply::kept : Supply::dealt;
   }
 
-  void leave_waiting(Offer taken) {
-    const std::atomic_ref word(arrays_.waiting[taken.vertex / 64]);
-    if ((word.load() & bit_of(taken.vertex)) == 0) word.fetch_or(bit_of(taken.vertex));
-    nearest = std::min(nearest, taken.length);
+  void take(Supply supply, Worker<Length>& worker) {
+    if (supply == Supply::kept) return worker.take_kept();
+    if (supply == Supply::dealt) return deal(worker);
+    // In a light round the first threads to come would claim the whole front.
+    omp_set_schedule(supply == Supply::wide_bitmap ? omp_sched_dynamic : omp_sched_static, 1);
+#pragma omp for schedule(runtime) nowait
+    for (Vertex word = 0; word < word_count(); word += words_per_task) {
+      worker.take_words(word, std::min(word + words_per_task, word_count()));
+    }
+  }
+
+  // Empties the bitmap, and gives each thread an equal run of its vertices: those with near numbers
+  // are often near each other.
+  void deal(Worker<Length>& worker) {
+    std::vector<Offer<Length>>& own = shares_[omp_get_thread_num()].collected;
+    own.clear();
+#pragma omp for schedule(static)
+    for (Vertex word = 0; word < word_count(); ++word) {
+      for (Word& bits = arrays_.waiting[word]; bits != 0; bits &= bits - 1) {
+        const Vertex v = word * 64 + std::countr_zero(bits);
+        own.push_back({v, arrays_.lengths[v]});
+      }
+    }
+    std::size_t total = 0;
+    for (const Share& share : shares()) total += share.collected.size();
+    const std::size_t thread = omp_get_thread_num();
+    const std::size_t first = total * thread / shares().size();
+    const std::size_t end = total * (thread + 1) / shares().size();
+    std::size_t before = 0;
+    for (const Share& share : shares()) {
+      const std::size_t from = std::max(first, before);
+      const std::size_t to = std::min(end, before + share.collected.size());
+      if (from < to) worker.take_list(std::span(share.collected).subspan(from - before, to - from));
+      before += share.collected.size();
+    }
   }
 
   Arrays<Length> arrays_;
-  Length last_due_;
-  std::vector<Offer> step_, near_;
-  EdgeIndex near_arcs_ = 0;
-  std::array<Offer, 2 * batch> offers_;
-  Vertex offer_count_ = 0;
+  Window first_window_;
+  std::vector<Share> shares_;
 };
-
-template <class Length>
-void search(const Arrays<Length>& arrays, Window window, Vertex source) {
-  const bool is_large = arrays.graph.arc_count + arrays.graph.vertex_count > 1 << 16;
-#pragma omp parallel for if (is_large)
-  for (Vertex v = 0; v < arrays.graph.vertex_count; ++v) arrays.lengths[v] = arrays.far_off;
-  std::ranges::fill(arrays.waiting, 0);
-  arrays.lengths[source] = 0;
-  arrays.waiting[source / 64] = bit_of(source);
-
-  bool is_heavy = false;
-  for (Length nearest = 0; nearest != arrays.far_off;) {
-    const Length last_due = window.last_due(std::exchange(nearest, arrays.far_off));
-    EdgeIndex followed = 0;
-    EdgeIndex waiting = 0;
-    EdgeIndex far = 0;
-#pragma omp parallel reduction(min : nearest) reduction(+ : followed, waiting, far) if (is_large)
-    {
-      Worker worker(arrays, last_due);
-      // In a light round the first threads to come would claim the whole front.
-      omp_set_schedule(is_heavy ? omp_sched_dynamic : omp_sched_static, 1);
-#pragma omp for schedule(runtime) nowait
-      for (Vertex word = 0; word < arrays.waiting.size(); word += words_per_task) {
-        worker.take_words(word);
-      }
-      worker.run_on();
-      nearest = worker.nearest;
-      followed = worker.load.followed;
-      waiting = worker.load.waiting;
-      far = worker.load.far;
-    }
-    window.adapt({followed, waiting, far});
-    is_heavy = std::max(followed, waiting) > arrays.graph.vertex_count / 8;
-  }
-}
 
 WeightSample sample_of(std::span<const Weight> weights) {
   WeightSample sample{};
@@ -269,7 +185,7 @@ class OpenMp {
     for (const Start& start : starts_) {
       Weight* distances = problem.distances.host.data() + start.offset;
       if (!prepared_.narrow_weights.empty() && search_narrow(start.source, distances)) continue;
-      search<Weight>({graph_, weights, distances, prepared_.waiting}, window_, start.source);
+      Search<Weight>({graph_, weights, distances, prepared_.waiting}, window_).run(start.source);
     }
   }
 
@@ -277,8 +193,9 @@ class OpenMp {
   // False if a distance is too long.
   bool search_narrow(Vertex source, Weight* distances) const {
     std::uint32_t* lengths = prepared_.narrow_lengths.data();
-    search<std::uint32_t>({graph_, prepared_.narrow_weights.data(), lengths, prepared_.waiting},
-                          window_, source);
+    Search<std::uint32_t>({graph_, prepared_.narrow_weights.data(), lengths, prepared_.waiting},
+                          window_)
+        .run(source);
     unsigned overflows = 0;
 #pragma omp parallel for reduction(| : overflows) if (graph_.vertex_count > 1 << 16)
     for (Vertex v = 0; v < graph_.vertex_count; ++v) {
