@@ -6,6 +6,7 @@
 #include <ksweep/graph/device_graph.hpp>
 #include <ksweep/graph/device_steps.cuh>
 #include <ksweep/graph/wavefront.cuh>
+#include <type_traits>
 
 #include "pull.cuh"
 
@@ -26,6 +27,7 @@ constexpr Vertex thin_levels_among_hubs = 64;
 constexpr Vertex levels_per_level_ahead = 16;
 // With more slices, many long lists are far from the front, and every pull reads them in vain.
 constexpr EdgeIndex arcs_per_tolerated_slice = 4096;
+constexpr Vertex most_vertices_of_small_graph = 1 << 17;  // see InStepByVisit
 
 // All blocks are on the same level, so whoever clears a vertex's bit is right.
 struct InStep {
@@ -71,6 +73,21 @@ struct RunningAhead {
   __device__ static void record(Vertex /*parent*/, Vertex /*v*/, Label /*offer*/) {}
 };
 
+// As InStep, for a graph whose whole bitmap is a few cache lines, where the atomics would queue up.
+// The visits of the unseen vertices must be filled.
+struct InStepByVisit : RunningAhead {
+  using IsInStep = void;
+  unsigned* unseen;
+  Vertex depth;
+
+  __device__ InStepByVisit(unsigned* unseen, Visit* visits, Vertex depth)
+      : RunningAhead{visits}, unseen(unseen), depth(depth) {}
+  __device__ Label label(Vertex /*v*/) const { return depth; }
+  __device__ void record(Vertex /*parent*/, Vertex v, Label /*offer*/) const {
+    atomicAnd(&unseen[v / 32], ~bitmap_bit(v));
+  }
+};
+
 struct Arrays {
   Csr graph;
   Csr in_arcs;          // with no arcs, if the search is not to pull
@@ -80,6 +97,7 @@ struct Arrays {
   Visit* visits;
 };
 
+template <bool is_small>
 class Search {
  public:
   __device__ Search(const Arrays& arrays, const RoundMemory::View& memory, Vertex source)
@@ -102,7 +120,8 @@ class Search {
         run_ahead(has_hubs_ && !is_ending);
       } else {
         if (front_.waiting != unknown_arcs()) arcs_left -= min(front_.waiting, arcs_left);
-        const InStep rule{arrays_.unseen, arrays_.visits, front_.least};
+        const std::conditional_t<is_small, InStepByVisit, InStep> rule{
+            arrays_.unseen, arrays_.visits, front_.least};
         front_ = advance(arrays_.graph, rounds_, queue_, rule, front_.least);
       }
     }
@@ -178,6 +197,9 @@ class Search {
     }
     is_filled_ = false;
     cooperative_groups::this_grid().sync();
+    if (!is_small) return;
+    fill_unseen();
+    cooperative_groups::this_grid().sync();
   }
 
   // Put off until it is needed, since a pull does it in passing.
@@ -195,11 +217,12 @@ class Search {
   Links links_;
   Rounds<Vertex> rounds_;
   Rounds<Vertex>::Totals front_;
-  bool is_filled_ = false;
+  bool is_filled_ = is_small;
   bool pulls_badly_ = false;
   bool has_looked_for_hubs_ = false, has_hubs_ = false;
 };
 
+template <bool is_small>
 __global__ void __launch_bounds__(1024)
     search_both_ways(const __grid_constant__ Arrays arrays,
                      const __grid_constant__ RoundMemory::View memory, Vertex source) {
@@ -209,11 +232,14 @@ __global__ void __launch_bounds__(1024)
     const unsigned present = rest < 32 ? bitmap_bit(rest) - 1 : ~0U;
     arrays.unseen[word] = word == source / 32 ? present ^ bitmap_bit(source) : present;
   }
+  for (const Vertex v : grid_stride(is_small ? arrays.graph.vertex_count : 0)) {
+    if (v != source) arrays.visits[v] = {none, none};
+  }
   if (thread_in_grid() == 0) {
     arrays.visits[source] = {source, 0};
     *arrays.has_hubs = 0;
   }
-  Search(arrays, memory, source).run();
+  Search<is_small>(arrays, memory, source).run();
 }
 
 // Turning the arcs round costs as much as several searches, and a small graph has no wide level.
@@ -258,6 +284,9 @@ class Hybrid {
 
   void operator()(Problem& problem, Run& run) const {
     const RoundMemory::View& memory = prepared_.rounds.view();
+    const auto kernel = graph_.vertex_count <= most_vertices_of_small_graph
+                            ? search_both_ways<true>
+                            : search_both_ways<false>;
     for (const Start& start : starts_) {
       const Arrays arrays{.graph = graph_,
                           .in_arcs = prepared_.in_arcs,
@@ -265,7 +294,7 @@ class Hybrid {
                           .has_hubs = memory.spare + memory.word_count,
                           .unseen = memory.spare,
                           .visits = run.data(problem.visits) + start.offset};
-      run.launch({.cooperative = true}, search_both_ways, arrays, memory, start.source);
+      run.launch({.cooperative = true}, kernel, arrays, memory, start.source);
     }
   }
 

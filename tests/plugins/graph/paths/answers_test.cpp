@@ -197,7 +197,8 @@ void thin_fronts(const std::string& device) {
   const Scratch folder;
   std::map<std::string, Network> known;
   for (const unsigned kind : {0, 3}) {
-    const Network network = town(150, kind);
+    Network network = town(150, kind);
+    if (kind == 3) network.vertex_count += 1 << 17;  // bfs has a kernel of its own for fewer
     known[network.write(folder, fmt::format("town-{}", kind))] = network;
   }
   const std::string settings =
