@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ksweep/graph/degree_order.hpp"
 #include "ksweep/graph/device_graph.hpp"
 #include "listing.cuh"
 
@@ -77,16 +78,20 @@ __global__ void count_light_rows(const Word* rows, EdgeIndex arc_count, unsigned
 // A full row of 6-cliques would keep its thread for a millisecond.
 Vertex most_unprepared_columns(unsigned k) { return k < 6 ? word_bits : most_for_eight; }
 
-// A few runs on a small graph gain less from a measure than it takes to wait for it.
-bool is_too_small_to_measure(const Run& run, const Csr& graph) {
-  constexpr EdgeIndex arcs_per_multiprocessor = 3000;
-  return run.reuse() < 4 &&
-         graph.arc_count <= arcs_per_multiprocessor * run.attribute(cudaDevAttrMultiProcessorCount);
-}
+// Which of the graph as it stands, and the oriented one, are worth the wait for a measure. The
+// first may save orienting, and the second speeds up a dense graph's runs. A few runs on a small
+// graph gain little from either.
+struct Measures {
+  bool input, oriented;
+};
 
-// A graph this small or sparse seldom has a hub, so a measure is likely to save orienting it.
-bool is_likely_flat(const Csr& graph) {
-  return graph.arc_count <= 3000 || graph.arc_count < EdgeIndex{4} * graph.vertex_count;
+Measures choose_measures(const Run& run, const Graph& graph) {
+  const EdgeIndex arcs = graph.neighbour_array().size();
+  const EdgeIndex per_multiprocessor = arcs / run.attribute(cudaDevAttrMultiProcessorCount);
+  if (run.reuse() >= 4 || per_multiprocessor > 16000) return {true, true};
+  const bool is_sparse = arcs < EdgeIndex{4} * graph.vertex_count();
+  return {.input = arcs <= 3000 || !is_skewed(graph),
+          .oriented = !is_sparse && per_multiprocessor > 3000};
 }
 
 // What the size of an oriented graph implies. A list of n vertices needs n others of degree n.
@@ -107,8 +112,8 @@ bool repays_hub_rows(const LowerLists& lists, std::uint64_t reuse) {
 
 Roots::Roots(Run& run, const Graph& graph, unsigned k) : k(k) {
   const Csr input = upload_graph(run, graph);
-  const bool is_small = is_too_small_to_measure(run, input);
-  if (!is_small || is_likely_flat(input)) {
+  const Measures measures = choose_measures(run, graph);
+  if (measures.input) {
     lists = measure_lower_lists(run, input);
     if (lists.longest <= most_unprepared_columns(k) && !repays_orienting(lists, run.reuse())) {
       edge_test = edge_test_without_hubs(input);
@@ -117,7 +122,7 @@ Roots::Roots(Run& run, const Graph& graph, unsigned k) : k(k) {
     }
   }
   const Csr earlier = orient_on_gpu(run, graph).earlier;
-  is_measured = !is_small;
+  is_measured = measures.oriented;
   lists = is_measured ? measure_lower_lists(run, earlier) : bounds_of(earlier);
   edge_test = repays_hub_rows(lists, run.reuse()) ? make_edge_test(run, earlier)
                                                   : edge_test_without_hubs(earlier);

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ksweep/graph/arena.hpp>
+#include <ksweep/graph/degree_order.hpp>
 #include <ksweep/graph/device_graph.hpp>
 #include <ksweep/graph/union_find.hpp>
 
@@ -157,21 +158,12 @@ __global__ void __launch_bounds__(1024, 1) peel(const __grid_constant__ Arrays a
   Peeling(arrays).run();
 }
 
-bool is_skewed(const Csr& on_host) {
-  constexpr unsigned sample = 64;
-  for (unsigned i = 0; i < sample && on_host.arc_count > 0; ++i) {
-    const EdgeIndex degree = on_host.degree(on_host.targets[on_host.arc_count * i / sample]);
-    if (degree > 16 + 2 * on_host.arc_count / on_host.vertex_count) return true;
-  }
-  return false;
-}
-
 // Where degrees are alike there are few levels to divide, and one cascade may cross the whole graph
 // on a wide front. Otherwise, groups divide the wait for levels and multiply the work on arcs.
-Plan plan_for(const Csr& on_host) {
-  if (!is_skewed(on_host)) return {.group_count = 1, .steps_per_round = 16};
+Plan plan_for(const Graph& graph) {
+  if (!is_skewed(graph)) return {.group_count = 1, .steps_per_round = 16};
   constexpr double wait_in_arcs = 2e8;
-  const double work = static_cast<double>(on_host.arc_count) + 4.0 * on_host.vertex_count;
+  const double work = 2 * static_cast<double>(graph.edge_count()) + 4.0 * graph.vertex_count();
   const double groups = std::clamp(std::sqrt(wait_in_arcs / work), 1.0, 16.0);
   return {.group_count = static_cast<unsigned>(groups), .steps_per_round = 256};
 }
@@ -181,7 +173,7 @@ struct Prepared {
   Arrays arrays;
   DeviceArray<std::byte> bytes;
 
-  Prepared(const Csr& graph, const Csr& on_host)
+  Prepared(const Csr& graph, const Graph& on_host)
       : arrays{.graph = graph, .plan = plan_for(on_host)} {
     const std::size_t groups = arrays.plan.group_count;
     const std::size_t vertices = groups * graph.vertex_count;
@@ -199,7 +191,7 @@ struct Prepared {
 class Peel {
  public:
   Peel(Problem& problem, Run& run)
-      : prepared_(run.shared<Prepared>(upload_graph(run, problem.graph), view(problem.graph))) {}
+      : prepared_(run.shared<Prepared>(upload_graph(run, problem.graph), problem.graph)) {}
 
   void operator()(Problem& problem, Run& run) const {
     Arrays arrays = prepared_.arrays;

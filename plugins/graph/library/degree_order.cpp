@@ -9,6 +9,16 @@
 
 namespace ksweep::graph {
 
+bool is_skewed(const Graph& graph) {
+  constexpr unsigned sample = 64;
+  const auto targets = graph.neighbour_array();
+  for (unsigned i = 0; i < sample && !targets.empty(); ++i) {
+    const EdgeIndex degree = graph.degree(targets[targets.size() * i / sample]);
+    if (degree > 16 + 2 * targets.size() / graph.vertex_count()) return true;
+  }
+  return false;
+}
+
 Array<Vertex> places_by_degree(const Graph& graph) {
   const size_t count = graph.vertex_count();
   const size_t degrees = graph.max_degree() + size_t{1};

@@ -112,6 +112,13 @@ Totals count_needs(Run& run, const Plan& plan) {
       });
 }
 
+// A high guess, which saves a small graph the wait for a plan that it will not use. The first term
+// is for even degrees, and the second for a core with a sixth of a complete graph's look-ups.
+double likely_lookups(const Csr& earlier) {
+  const auto edges = static_cast<double>(earlier.arc_count);
+  return std::max(edges * edges / (1.5 * earlier.vertex_count + 1), std::pow(edges, 1.5) / 12);
+}
+
 bool repays_slab(double lookups, EdgeIndex arcs, std::uint64_t reuse) {
   const auto edges = static_cast<double>(arcs);
   return lookups > fewest_lookups_per_edge * edges &&
@@ -257,9 +264,8 @@ Slab make_slab(Run& run, const Plan& plan, const Totals& totals, Vertex* rest_ta
 SlabbedGraph::SlabbedGraph(Run& run, const OrientedOnGpu& graph, std::uint64_t reuse)
     : rest(graph.earlier) {
   const Vertex count = rest.vertex_count;
-  // No list is longer than the root of twice the edges.
-  double most_lookups = std::pow(static_cast<double>(rest.arc_count), 1.5) / 2;
-  for (Vertex base = 0; repays_slab(most_lookups, rest.arc_count, reuse); base += slab_width) {
+  double lookups = likely_lookups(rest);
+  for (Vertex base = 0; repays_slab(lookups, rest.arc_count, reuse); base += slab_width) {
     const DeviceArray<Part> list_parts(count);
     DeviceArray<std::uint64_t> rows(need_count * (count + std::size_t{1}));
     Plan plan{graph.earlier, graph.order, rest, base};
@@ -276,7 +282,7 @@ SlabbedGraph::SlabbedGraph(Run& run, const OrientedOnGpu& graph, std::uint64_t r
     rest_offsets = std::move(rows);  // its first row
     rest_targets = std::move(targets);
     rest = {rest_offsets.data(), rest_targets.data(), count, rest_targets.size()};
-    most_lookups = static_cast<double>(totals.sums[rest_lookups]);
+    lookups = static_cast<double>(totals.sums[rest_lookups]);
   }
   if (slabs.empty() && reuse > 1) rest_sources = arc_sources(run, rest);
 }
