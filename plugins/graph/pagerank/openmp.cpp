@@ -88,6 +88,7 @@ template <class Share>
 double sum_shares(const Share* shares, const Vertex* from, const Vertex* end) {
   double sum = 0;
   for (; end - from >= 8; from += 8) {
+    __builtin_prefetch(from + 128, 0, 0);  // as read once, so that it evicts no shares
     sum += ((shares[from[0]] + shares[from[1]]) + (shares[from[2]] + shares[from[3]])) +
            ((shares[from[4]] + shares[from[5]]) + (shares[from[6]] + shares[from[7]]));
   }
