@@ -1,6 +1,6 @@
 ksweep_add_plugin(subgraphs
   SOURCES embeddings.cpp folding.cpp formula.cpp homomorphisms.cpp neighbourhoods.cpp openmp.cpp
-          pattern.cpp pattern_input.cpp plan.cpp reference.cpp subgraphs.cpp terms.cpp threads.cpp
+          pattern.cpp pattern_input.cpp plan.cpp pruning.cpp reference.cpp subgraphs.cpp terms.cpp threads.cpp
           triangles.cpp wedges.cpp
   CUDA_SOURCES gpu_folding.cu gpu_neighbourhoods.cu gpu_search.cu gpu_triangles.cu gpu_wedges.cu
                planned.cu

@@ -61,16 +61,19 @@ Terms without_other_edges(const Pattern& pattern) {
 
 std::uint64_t reference_count(const Graph& graph, const Pattern& pattern, bool is_induced) {
   if (is_induced && pattern.size > most_vertices_by_sums && !pattern.is_clique()) {
-    return count_induced_copies(graph, pattern);
+    return count_induced_copies(pruned(graph, {least_density(pattern).degree, 0}), pattern);
   }
-  Terms terms;
+  std::map<Density, Terms> groups;
   for (const auto& [whole, factor] :
        is_induced ? without_other_edges(pattern) : Terms{{pattern, 1}}) {
-    add_quotients(whole, 0, {}, factor, terms);
+    add_quotients(whole, 0, {}, factor, groups[least_density(whole)]);
   }
   Residue maps = 0;
-  for (const auto& [quotient, factor] : terms) {
-    if (factor != 0) maps += static_cast<Residue>(factor) * count_homomorphisms(graph, quotient);
+  for (const auto& [density, terms] : groups) {
+    const Graph usable = pruned(graph, density);
+    for (const auto& [quotient, factor] : terms) {
+      if (factor != 0) maps += static_cast<Residue>(factor) * count_homomorphisms(usable, quotient);
+    }
   }
   return std::min<Residue>(maps / pattern.automorphisms().size(), UINT64_MAX);
 }

@@ -1,6 +1,7 @@
 // The counts that the variants are checked against. They share only pattern.hpp with them.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <ksweep/graph/graph.hpp>
 
@@ -19,5 +20,16 @@ std::uint64_t count_induced_copies(const Graph& graph, const Pattern& pattern);
 
 // The largest number if the count is larger still.
 std::uint64_t reference_count(const Graph& graph, const Pattern& pattern, bool is_induced);
+
+// What each of a pattern's vertices and edges has at least.
+struct Density {
+  unsigned degree, triangles;
+
+  auto operator<=>(const Density&) const = default;
+};
+Density least_density(const Pattern& pattern);
+// Without most of the edges that no copy of so dense a pattern can use. It has as many copies, but
+// may have more induced ones, unless `triangles` is 0.
+Graph pruned(Graph graph, Density least);
 
 }  // namespace ksweep::graph::subgraphs
