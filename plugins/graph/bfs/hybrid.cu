@@ -2,13 +2,17 @@
 // others push. Once the front has stayed thin for a while, blocks run many levels ahead without
 // waiting for each other, and correct the depths that this gets wrong.
 //
+// A small graph starts with a plain queue: its whole bitmap is a few cache lines, on which a wide
+// level's atomics would wait for each other.
+//
 // In a push, the x lanes of a team share a piece of a list; other teams take other pieces.
 #include <ksweep/graph/device_graph.hpp>
 #include <ksweep/graph/device_steps.cuh>
 #include <ksweep/graph/wavefront.cuh>
-#include <type_traits>
+#include <optional>
 
 #include "pull.cuh"
+#include "top_down.cuh"
 
 namespace ksweep::graph::bfs {
 namespace {
@@ -27,7 +31,8 @@ constexpr Vertex thin_levels_among_hubs = 64;
 constexpr Vertex levels_per_level_ahead = 16;
 // With more slices, many long lists are far from the front, and every pull reads them in vain.
 constexpr EdgeIndex arcs_per_tolerated_slice = 4096;
-constexpr Vertex most_vertices_of_small_graph = 1 << 17;  // see InStepByVisit
+constexpr Vertex most_vertices_for_queue = 1 << 15;
+constexpr Vertex levels_by_queue = 32;
 
 // All blocks are on the same level, so whoever clears a vertex's bit is right.
 struct InStep {
@@ -73,31 +78,15 @@ struct RunningAhead {
   __device__ static void record(Vertex /*parent*/, Vertex /*v*/, Label /*offer*/) {}
 };
 
-// As InStep, for a graph whose whole bitmap is a few cache lines, where the atomics would queue up.
-// The visits of the unseen vertices must be filled.
-struct InStepByVisit : RunningAhead {
-  using IsInStep = void;
-  unsigned* unseen;
-  Vertex depth;
-
-  __device__ InStepByVisit(unsigned* unseen, Visit* visits, Vertex depth)
-      : RunningAhead{visits}, unseen(unseen), depth(depth) {}
-  __device__ Label label(Vertex /*v*/) const { return depth; }
-  __device__ void record(Vertex /*parent*/, Vertex v, Label /*offer*/) const {
-    atomicAnd(&unseen[v / 32], ~bitmap_bit(v));
-  }
-};
-
 struct Arrays {
   Csr graph;
   Csr in_arcs;          // with no arcs, if the search is not to pull
   const Vertex* leads;  // or null
-  unsigned* has_hubs;
+  unsigned *has_hubs, *is_deep;
   unsigned* unseen;
   Visit* visits;
 };
 
-template <bool is_small>
 class Search {
  public:
   __device__ Search(const Arrays& arrays, const RoundMemory::View& memory, Vertex source)
@@ -106,9 +95,16 @@ class Search {
         rounds_(memory, source),
         front_{.least = 0, .waiting = arrays.graph.degree(source)} {}
 
-  __device__ void run() {
+  // The visits hold all that was found up to `depth`.
+  __device__ void run_from(Vertex depth) {
+    front_.least = depth;
+    fall_into_step();
+    run(depth);
+  }
+
+  __device__ void run(Vertex thin_levels = 0) {
     EdgeIndex arcs_left = arrays_.graph.arc_count;  // about; pulls do not count theirs
-    for (Vertex thin_levels = 0; !front_.is_final();) {
+    while (!front_.is_final()) {
       thin_levels = front_.waiting <= thin_arcs() ? thin_levels + 1 : 0;
       // Where few arcs are left, so are the corrections.
       const bool is_ending = thin_levels > 0 && arcs_left <= thin_arcs() / 4;
@@ -120,8 +116,7 @@ class Search {
         run_ahead(has_hubs_ && !is_ending);
       } else {
         if (front_.waiting != unknown_arcs()) arcs_left -= min(front_.waiting, arcs_left);
-        const std::conditional_t<is_small, InStepByVisit, InStep> rule{
-            arrays_.unseen, arrays_.visits, front_.least};
+        const InStep rule{arrays_.unseen, arrays_.visits, front_.least};
         front_ = advance(arrays_.graph, rounds_, queue_, rule, front_.least);
       }
     }
@@ -197,9 +192,6 @@ class Search {
     }
     is_filled_ = false;
     cooperative_groups::this_grid().sync();
-    if (!is_small) return;
-    fill_unseen();
-    cooperative_groups::this_grid().sync();
   }
 
   // Put off until it is needed, since a pull does it in passing.
@@ -217,12 +209,11 @@ class Search {
   Links links_;
   Rounds<Vertex> rounds_;
   Rounds<Vertex>::Totals front_;
-  bool is_filled_ = is_small;
+  bool is_filled_ = false;
   bool pulls_badly_ = false;
   bool has_looked_for_hubs_ = false, has_hubs_ = false;
 };
 
-template <bool is_small>
 __global__ void __launch_bounds__(1024)
     search_both_ways(const __grid_constant__ Arrays arrays,
                      const __grid_constant__ RoundMemory::View memory, Vertex source) {
@@ -232,20 +223,28 @@ __global__ void __launch_bounds__(1024)
     const unsigned present = rest < 32 ? bitmap_bit(rest) - 1 : ~0U;
     arrays.unseen[word] = word == source / 32 ? present ^ bitmap_bit(source) : present;
   }
-  for (const Vertex v : grid_stride(is_small ? arrays.graph.vertex_count : 0)) {
-    if (v != source) arrays.visits[v] = {none, none};
-  }
   if (thread_in_grid() == 0) {
     arrays.visits[source] = {source, 0};
     *arrays.has_hubs = 0;
   }
-  Search<is_small>(arrays, memory, source).run();
+  Search(arrays, memory, source).run();
 }
 
-// Turning the arcs round costs as much as several searches, and a small graph has no wide level.
-bool repays_turning(const Run& run, const Csr& graph, std::uint64_t searches) {
+__global__ void __launch_bounds__(1024)
+    search_small_graph(const __grid_constant__ Arrays arrays,
+                       const __grid_constant__ RoundMemory::View memory, FrontierQueue::View queue,
+                       Vertex source) {
+  if (thread_in_grid() == 0) *arrays.has_hubs = *arrays.is_deep = 0;
+  search_top_down(Team(32), arrays.graph, queue, source, arrays.visits, [&](Vertex depth) {
+    if (depth == levels_by_queue) *arrays.is_deep = 1;
+    return depth < levels_by_queue;
+  });
+  if (*arrays.is_deep != 0) Search(arrays, memory, source).run_from(levels_by_queue);
+}
+
+bool may_have_wide_level(const Run& run, const Csr& graph) {
   const EdgeIndex threads = EdgeIndex{1024} * run.attribute(cudaDevAttrMultiProcessorCount);
-  return searches >= 4 && graph.arc_count > pushed_arcs_per_thread * threads;
+  return graph.arc_count > pushed_arcs_per_thread * threads;
 }
 
 // A single search needs each lead about once, and finds it as it goes.
@@ -260,13 +259,18 @@ struct Prepared {
   DeviceCsr turned;
   Csr in_arcs;
   DeviceArray<Vertex> leads;
-  RoundMemory rounds;  // its spare words are `unseen` and `has_hubs`
+  RoundMemory rounds;  // its spare words are `unseen`, `has_hubs` and `is_deep`
+  std::optional<FrontierQueue> queue;
 
   Prepared(Run& run, const Csr& graph, bool is_directed, std::uint64_t searches)
-      : rounds(graph, Pull::longest_for_lane, bitmap_words(graph.vertex_count) + 1) {
-    if (!is_directed) {
-      in_arcs = graph;
-    } else if (repays_turning(run, graph, searches)) {
+      : rounds(graph, Pull::longest_for_lane, bitmap_words(graph.vertex_count) + 2) {
+    if (!is_directed) in_arcs = graph;
+    if (!may_have_wide_level(run, graph)) {
+      if (graph.vertex_count <= most_vertices_for_queue) queue.emplace(graph);
+      return;
+    }
+    // Turning the arcs round costs as much as several searches.
+    if (is_directed && searches >= 4) {
       turned = transposed(run, graph);
       in_arcs = turned.view();
     }
@@ -284,17 +288,20 @@ class Hybrid {
 
   void operator()(Problem& problem, Run& run) const {
     const RoundMemory::View& memory = prepared_.rounds.view();
-    const auto kernel = graph_.vertex_count <= most_vertices_of_small_graph
-                            ? search_both_ways<true>
-                            : search_both_ways<false>;
     for (const Start& start : starts_) {
       const Arrays arrays{.graph = graph_,
                           .in_arcs = prepared_.in_arcs,
                           .leads = prepared_.leads.data(),
                           .has_hubs = memory.spare + memory.word_count,
+                          .is_deep = memory.spare + memory.word_count + 1,
                           .unseen = memory.spare,
                           .visits = run.data(problem.visits) + start.offset};
-      run.launch({.cooperative = true}, kernel, arrays, memory, start.source);
+      if (prepared_.queue) {
+        run.launch({.cooperative = true}, search_small_graph, arrays, memory,
+                   prepared_.queue->view(), start.source);
+      } else {
+        run.launch({.cooperative = true}, search_both_ways, arrays, memory, start.source);
+      }
     }
   }
 

@@ -1,26 +1,14 @@
-// Top-down search: each level follows every arc out of the one before, and the first to arrive at a
-// vertex becomes its parent. The x lanes of a team share a piece of a list.
+// Top-down search (see top_down.cuh) all the way.
 #include <ksweep/graph/device_graph.hpp>
-#include <ksweep/graph/frontier.cuh>
 
-#include "bfs.hpp"
+#include "top_down.cuh"
 
 namespace ksweep::graph::bfs {
 namespace {
 
 __global__ void __launch_bounds__(1024)
-    search_top_down(Csr graph, FrontierQueue::View queue, Vertex source, Visit* visits) {
-  for (const std::size_t v : grid_stride(graph.vertex_count)) {
-    visits[v] = v == source ? Visit{source, 0} : Visit{none, none};
-  }
-  Frontier frontier(graph, queue);
-  if (thread_in_grid() == 0) frontier.push(source);
-  frontier.spread([=](Vertex parent, Vertex v) {
-    if (visits[v].parent != none || atomicCAS(&visits[v].parent, none, parent) != none)
-      return false;
-    visits[v].depth = visits[parent].depth + 1;
-    return true;
-  });
+    search_all_levels(Csr graph, FrontierQueue::View queue, Vertex source, Visit* visits) {
+  search_top_down(Team(), graph, queue, source, visits, [](Vertex /*depth*/) { return true; });
 }
 
 class Simple {
@@ -32,7 +20,7 @@ class Simple {
 
   void operator()(Problem& problem, Run& run) const {
     for (const Start& start : starts_) {
-      run.launch({.cooperative = true}, search_top_down, graph_, queue_.view(), start.source,
+      run.launch({.cooperative = true}, search_all_levels, graph_, queue_.view(), start.source,
                  run.data(problem.visits) + start.offset);
     }
   }

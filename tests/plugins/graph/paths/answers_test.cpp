@@ -198,7 +198,7 @@ void thin_fronts(const std::string& device) {
   std::map<std::string, Network> known;
   for (const unsigned kind : {0, 3}) {
     Network network = town(150, kind);
-    if (kind == 3) network.vertex_count += 1 << 17;  // bfs has a kernel of its own for fewer
+    if (kind == 3) network.vertex_count += 1 << 15;  // with fewer, bfs starts another way
     known[network.write(folder, fmt::format("town-{}", kind))] = network;
   }
   const std::string settings =
@@ -231,7 +231,12 @@ void extreme_graphs(const std::string& device) {
   }
   const Scratch folder;
   std::map<std::string, Network> known;
-  for (const Network& network : {Network{1}, Network{1000}, star, zeros}) {
+  std::vector<Network> networks = {Network{1}, Network{1000}, star, zeros};
+  // Around the depth at which bfs on a GPU gives up its plain queue.
+  for (const unsigned depth : {31, 32, 33}) {
+    networks.push_back({depth + 1, {zeros.arcs.begin(), zeros.arcs.begin() + depth}});
+  }
+  for (const Network& network : networks) {
     known[network.write(folder, fmt::format("extreme-{}", known.size()))] = network;
   }
   check_against(known, run_both(device, paths_of(known), "directed = [false, true], source = '1'"));

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <ksweep/sdk/cuda.hpp>
 
+#include "ksweep/graph/arena.hpp"
 #include "ksweep/graph/csr.hpp"
 #include "ksweep/graph/team.cuh"
 
@@ -32,13 +33,16 @@ class FrontierQueue {
     Round* rounds;
   };
 
-  explicit FrontierQueue(const Csr& graph)
-      : pieces_(graph.vertex_count + graph.arc_count / piece_length), rounds_(3) {}
-  View view() const { return {pieces_.data(), rounds_.data()}; }
+  explicit FrontierQueue(const Csr& graph) {
+    const std::size_t pieces = graph.vertex_count + graph.arc_count / piece_length;
+    bytes_ = allocate_together(
+        [&](Arena& arena) { view_ = {arena.take<Piece>(pieces), arena.take<Round>(3)}; });
+  }
+  View view() const { return view_; }
 
  private:
-  DeviceArray<Piece> pieces_;
-  DeviceArray<Round> rounds_;
+  DeviceArray<std::byte> bytes_;
+  View view_{};
 };
 
 class Frontier {
@@ -65,8 +69,7 @@ class Frontier {
   // are the next round's frontier. Returns when that is empty, straight after a grid barrier.
   // Every thread of the grid must call it.
   template <class Joins>
-  __device__ void spread(Joins joins) {
-    const Team team;
+  __device__ void spread(const Team& team, Joins joins) {
     for (;;) {
       cooperative_groups::this_grid().sync();
       const Round round = begin_round(thread_in_grid() == 0);
