@@ -45,7 +45,8 @@ __global__ void count_at_roots(const __grid_constant__ SearchJob job) {
 __global__ void probe_plans(const SearchJob* jobs, unsigned count, unsigned samples, float* costs) {
   const Warp warp;
   for (const std::size_t task : warp.grid_tasks(std::size_t{count} * samples)) {
-    const float cost = WarpProbe(jobs[task % count], own_trail()).estimate(task / count, samples);
+    const float cost =
+        WarpProbe(jobs[task % count], own_trail()).estimate(RandomPath(task / count, samples));
     if (warp.is_leader()) costs[task] = cost;
   }
 }

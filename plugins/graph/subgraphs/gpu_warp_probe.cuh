@@ -1,8 +1,9 @@
-// Estimates a whole search's cost from one random path (Knuth, 1975), to choose among plans. Every
-// lane must call it.
+// Estimates a whole search's cost from one random path, to choose among plans. Every lane must call
+// it.
 #pragma once
 
 #include "gpu_warp_search.cuh"
+#include "random_path.hpp"
 
 namespace ksweep::graph::subgraphs {
 
@@ -10,47 +11,31 @@ class WarpProbe : WarpSearch {
  public:
   using WarpSearch::WarpSearch;
 
-  __device__ float estimate(unsigned sample, unsigned samples) {
+  __device__ float estimate(RandomPath path) {
     // Roughly, a warp's instructions for a match, for a read while making a set, for counting a
     // set, and for one lane's test of an edge.
     constexpr float match_cost = 150, read_cost = 60, count_cost = 100, test_cost = 0.6F;
-    const Csr& graph = job_.graph;
-    Vertex v = graph.source(pick(graph.arc_count, (sample + 0.5) / samples));
-    float paths[most_vertices] = {
-        weight_of(graph.offsets[v], graph.offsets[v + 1], graph.arc_count)};
+    Choice choice = path.root(job_.graph);
+    float paths[most_vertices] = {choice.weight};
     float cost = 0;
     for (unsigned level = 0;;) {
       reads_ = 0;
-      const bool goes_on = !is_taken(v) && match(level, v);
+      const bool goes_on = !is_taken(choice.vertex) && match(level, choice.vertex);
       cost += paths[level] * (match_cost + read_cost * reads_);
       if (!goes_on) return cost;
       const Plan::Level& next = plan_.levels[++level];
       const VertexList candidates = cut(trail_.sets[next.candidates], least_after(next.after));
       if (candidates.size == 0) return cost;
-      const EdgeIndex place =
-          pick(candidates.size, random_fraction(sample * most_vertices + level));
-      v = candidates[place];
-      paths[level] = paths[level - 1] * weight_of(place, place + 1, candidates.size);
+      choice = path.step(level, candidates);
+      paths[level] = paths[level - 1] * choice.weight;
       if (level < last_) continue;
       const unsigned warps = (candidates.size + warp_size - 1) / warp_size;
       return cost + paths[level - 1] * warps * count_cost * (1 + plan_.counted_count) +
-             paths[level] * test_cost * tests_for(v, paths);
+             paths[level] * test_cost * tests_for(choice.vertex, paths);
     }
   }
 
  private:
-  // A probe favours the start of each list, where the hubs are, and weighs its choice to make up.
-  __device__ static EdgeIndex pick(EdgeIndex count, double fraction) {
-    return static_cast<EdgeIndex>(fraction * fraction * count);
-  }
-  __device__ static float weight_of(EdgeIndex first, EdgeIndex end, EdgeIndex count) {
-    return (sqrtf(first) + sqrtf(end)) * sqrtf(count) / (end - first);
-  }
-  __device__ static double random_fraction(unsigned seed) {
-    for (int i = 0; i < 3; ++i) seed = (seed ^ seed >> 15) * 0x9E3779B1U;
-    return seed * 0x1p-32;
-  }
-
   // About how many edges count_rest() tests for v.
   __device__ float tests_for(Vertex v, const float* paths) const {
     const Vertex least = least_for(v);

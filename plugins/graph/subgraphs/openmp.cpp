@@ -4,6 +4,7 @@
 #include "folding.hpp"
 #include "formula.hpp"
 #include "passes.hpp"
+#include "probe.hpp"
 #include "subgraphs.hpp"
 #include "threads.hpp"
 
@@ -24,7 +25,11 @@ class OpenMp {
       formula_.reset();
     run.note("method", formula_ ? "formula" : "search");
     if (formula_) return;
-    search_.emplace(make_plan(pattern, is_induced, goal), scene_, run.shared<Hubs>(scene_));
+    const Hubs& hubs = run.shared<Hubs>(scene_);
+    const double runs = static_cast<double>(run.reuse()) / run.threads();
+    search_.emplace(
+        cheapest_plan(likely_plans(pattern, is_induced, goal), hubs.beside(scene_), runs), scene_,
+        hubs);
   }
 
   void operator()(Problem& problem, Run& /*run*/) {

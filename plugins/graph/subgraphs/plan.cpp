@@ -231,16 +231,16 @@ unsigned fewest_listed(const Pattern& ordered, bool is_induced) {
   return listed;
 }
 
-// The `most` cheapest plans that list at most `spare` levels more than any must.
-std::vector<Plan> cheapest_plans(const Pattern& pattern, bool is_induced, Goal goal, unsigned spare,
-                                 std::size_t most) {
+}  // namespace
+
+std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, Goal goal) {
+  const std::size_t most = goal == Goal::count ? 64 : 1;
   const std::vector<Layout> layouts = all_layouts(pattern);
   unsigned fewest = pattern.size;
   for (const Layout& layout : layouts) {
     if (goal == Goal::count) fewest = std::min(fewest, fewest_listed(layout.pattern, is_induced));
   }
-  const unsigned most_listed =
-      fewest == 1 || fewest + spare >= pattern.size ? fewest : fewest + spare;
+  const unsigned most_listed = fewest == 1 || fewest + 1 >= pattern.size ? fewest : fewest + 1;
   std::multimap<double, Plan> kept;
   for (const Layout& layout : layouts) {
     const unsigned least = std::max(fewest, fewest_listed(layout.pattern, is_induced));
@@ -255,17 +255,6 @@ std::vector<Plan> cheapest_plans(const Pattern& pattern, bool is_induced, Goal g
   plans.reserve(kept.size());
   for (const auto& [cost, plan] : kept) plans.push_back(plan);
   return plans;
-}
-
-}  // namespace
-
-// On the CPU, listing a level more costs more than any order saves.
-Plan make_plan(const Pattern& pattern, bool is_induced, Goal goal) {
-  return cheapest_plans(pattern, is_induced, goal, 0, 1).front();
-}
-
-std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, std::size_t most) {
-  return cheapest_plans(pattern, is_induced, Goal::count, 1, most);
 }
 
 }  // namespace ksweep::graph::subgraphs

@@ -66,6 +66,13 @@ struct Plan {
   Term terms[most_terms];  // the first has a factor for each counted level
   unsigned repeats = 1;    // how often the sum of the terms counts each copy
 
+  // In the pattern.
+  unsigned degree_of(unsigned level) const {
+    unsigned degree = size_of(levels[level].adjacent);
+    for (unsigned i = level + 1; i < size; ++i) degree += holds(levels[i].adjacent, level) ? 1 : 0;
+    return degree;
+  }
+
   // The sum of the terms, given the counted sets' sizes; at most largest_tally.
   KSWEEP_HOST_DEVICE Tally ways(const Vertex* sizes) const {
     if (term_count == 1) return sizes[0];
@@ -96,10 +103,9 @@ struct Plan {
 
 enum class Goal { count, list };
 
-// The plan that a rough model of a sparse, clustered graph finds cheapest.
-Plan make_plan(const Pattern& pattern, bool is_induced, Goal goal);
-// For counting: up to `most` plans that the model finds cheap, for a choice by other means. Some
-// list one level more than they must, which lets bounds break more symmetry.
-std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, std::size_t most);
+// The plans that a rough model of a sparse, clustered graph finds cheapest, the best first: one for
+// listing, and up to 64 for counting, for a probe of the graph to choose from. Some of those list
+// one level more than they must, which lets bounds break more symmetry.
+std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, Goal goal);
 
 }  // namespace ksweep::graph::subgraphs

@@ -12,8 +12,6 @@
 namespace ksweep::graph::subgraphs {
 namespace {
 
-constexpr std::size_t most_plans = 64;
-
 DeviceCsr join_halves(Run& run, const SplitLists& split) {
   const Csr earlier = split.earlier;
   const Csr later = split.later;
@@ -77,10 +75,7 @@ class Planned {
     const Csr whole = run.shared<WholeLists>(run, split_neighbours(run, problem.graph)).view();
     scene_ = {whole, oriented.earlier, nullptr, graph.vertex_count};
     if (formula_) return;
-    search_.emplace(run,
-                    goal == Goal::count ? likely_plans(pattern, is_induced, most_plans)
-                                        : std::vector{make_plan(pattern, is_induced, goal)},
-                    whole);
+    search_.emplace(run, likely_plans(pattern, is_induced, goal), whole);
   }
 
   void operator()(Problem& problem, Run& run) {

@@ -2,7 +2,9 @@
 // recurses.
 #pragma once
 
+#include <algorithm>
 #include <ksweep/graph/set_operations.hpp>
+#include <ranges>
 
 #include "plan.hpp"
 
@@ -31,14 +33,21 @@ struct SetMemory {
 class Search {
  public:
   Search(const Plan& plan, const SearchGraph& graph, const SetMemory* memory)
-      : plan_(plan), graph_(graph), memory_(memory) {}
+      : plan_(plan), graph_(graph), memory_(memory) {
+    for (unsigned level = 0; level < plan.size; ++level) {
+      const auto has_enough = [&](Vertex v) { return graph.degree(v) >= plan.degree_of(level); };
+      const auto vertices = std::views::iota(Vertex{0}, graph.vertex_count);
+      ends_[level] = std::ranges::partition_point(vertices, has_enough) - vertices.begin();
+    }
+  }
 
   // Matches the first two levels to the ends of each arc, and calls visit() for each match of all
   // listed levels. Ends early when should_stop().
   template <class Sets, class Visit, class ShouldStop>
   void explore(EdgeIndex first_arc, EdgeIndex end_arc, Visit visit, ShouldStop should_stop) {
     if (first_arc == end_arc) return;
-    for (Vertex root = graph_.source(first_arc); graph_.offsets[root] < end_arc; ++root) {
+    for (Vertex root = graph_.source(first_arc); root < ends_[0] && graph_.offsets[root] < end_arc;
+         ++root) {
       const EdgeIndex first = std::max(first_arc, graph_.offsets[root]);
       const EdgeIndex end = std::min(end_arc, graph_.offsets[root + 1]);
       match<Sets>(0, root);
@@ -50,7 +59,7 @@ class Search {
       left_[1] = cut(seconds, plan_.levels[1].after);
       for (unsigned level = 1; level > 0;) {
         if (should_stop()) return;
-        if (left_[level].size == 0) {
+        if (left_[level].size == 0 || left_[level][0] >= ends_[level]) {
           --level;
           continue;
         }
@@ -77,6 +86,8 @@ class Search {
   }
 
  private:
+  friend class Probe;
+
   struct SetState {
     VertexList list;             // with no data, if the set is not stored
     const Word* bits = nullptr;  // the same members, once they are marked
@@ -208,6 +219,7 @@ class Search {
   const Plan& plan_;
   SearchGraph graph_;
   const SetMemory* memory_;
+  Vertex ends_[most_vertices] = {};  // from these on, vertices have too few neighbours
   Vertex matches_[most_vertices] = {};
   Mask touches_[most_vertices] = {};          // the levels whose matches are next to this one's
   std::uint64_t stamps_[most_vertices] = {};  // how many matches each level has had

@@ -77,7 +77,8 @@ Array<Vertex> find_matches(const Problem& problem, std::uint64_t most, bool is_i
   const RankedGraph ranked(problem.graph);
   const Hubs hubs(ranked.lists());
   Array<Vertex> matches(most * pattern.size);
-  ThreadedSearch search(make_plan(pattern, is_induced, Goal::list), ranked.lists(), hubs);
+  ThreadedSearch search(likely_plans(pattern, is_induced, Goal::list).front(), ranked.lists(),
+                        hubs);
   matches.resize(search.find(matches) * pattern.size);
   check_each(problem, matches, is_induced);
   return matches;

@@ -71,7 +71,7 @@ Hubs::Hubs(const Csr& ranked) {
 ThreadedSearch::ThreadedSearch(const Plan& plan, const RankedLists& graph, const Hubs& hubs)
     : plan_(plan), graph_(graph) {
   for (int thread = 0; thread < omp_get_max_threads(); ++thread) {
-    searchers_.emplace_back(plan_, SearchGraph{graph, hubs.rows.data(), hubs.count});
+    searchers_.emplace_back(plan_, hubs.beside(graph));
   }
 }
 

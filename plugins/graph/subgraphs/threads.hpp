@@ -15,6 +15,7 @@ struct Hubs {
   Vertex count = 0;
 
   explicit Hubs(const Csr& ranked);
+  SearchGraph beside(const Csr& ranked) const { return {ranked, rows.data(), count}; }
 };
 
 // One thread's search and its memory. Aligned so that no two threads write to one cache line.

@@ -149,6 +149,20 @@ void hubs_and_none(const std::string& device) {
 TEST_ON_CPU_AND_GPU("subgraphs agrees with its reference on graphs with hubs, and with none",
                     hubs_and_none);
 
+// A high `reuse` repays a probe of every plan, even on so small a graph.
+TEST_CASE("subgraphs is right by the plans that a probe chooses on the CPU") {
+  std::mt19937 random(3);
+  Patterns patterns;
+  for (unsigned i = 0; i < 16; ++i) add(patterns, random_connected(6 + i % 2, 20 + 3 * i, random));
+  const std::string params =
+      pattern_list(paths_of(patterns)) + ", induced = [false, true], formulas = false";
+  const Session session;
+  const std::string experiment =
+      experiment_of({{"subgraphs", "cpu", {"kron:5"}, params, "threads = 2"}});
+  REQUIRE(session.run(experiment, {"--reuse", "1000000"}).status == 0);
+  CHECK(session.number("SELECT sum(status = 'ok') FROM results") == 2 * std::ssize(patterns));
+}
+
 // Between them, these patterns take every pass.
 TEST_CASE("subgraphs is right for every shape of launch", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "no GPU");
