@@ -6,7 +6,7 @@
 namespace ksweep::graph::sssp {
 
 WeightScale::WeightScale(WeightSample sample, Vertex vertex_count) {
-  const std::span positive(sample.begin(), std::remove(sample.begin(), sample.end(), 0));
+  const std::span positive(sample.begin(), std::ranges::remove(sample, 0).begin());
   if (positive.empty()) return;
   // A mean would follow one huge weight that marks a closed road.
   const auto middle = positive.begin() + std::ssize(positive) / 2;
