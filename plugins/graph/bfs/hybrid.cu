@@ -31,7 +31,6 @@ constexpr Vertex thin_levels_among_hubs = 64;
 constexpr Vertex levels_per_level_ahead = 16;
 // With more slices, many long lists are far from the front, and every pull reads them in vain.
 constexpr EdgeIndex arcs_per_tolerated_slice = 4096;
-constexpr Vertex most_vertices_for_queue = 1 << 15;
 constexpr Vertex levels_by_queue = 32;
 
 // All blocks are on the same level, so whoever clears a vertex's bit is right.
@@ -242,9 +241,17 @@ __global__ void __launch_bounds__(1024)
   if (*arrays.is_deep != 0) Search(arrays, memory, source).run_from(levels_by_queue);
 }
 
-bool may_have_wide_level(const Run& run, const Csr& graph) {
-  const EdgeIndex threads = EdgeIndex{1024} * run.attribute(cudaDevAttrMultiProcessorCount);
-  return graph.arc_count > pushed_arcs_per_thread * threads;
+// A level is pulled only if it has more.
+EdgeIndex most_pushed_arcs(const Run& run) {
+  return EdgeIndex{1024} * run.attribute(cudaDevAttrMultiProcessorCount) * pushed_arcs_per_thread;
+}
+
+// The more arcs lead to each line of the bitmap, the larger a graph may be. No level is likely to
+// hold two thirds of them.
+bool suits_queue(const Run& run, const Csr& graph) {
+  const bool is_dense = graph.arc_count >= EdgeIndex{8} * graph.vertex_count;
+  return graph.vertex_count <= (is_dense ? 1U << 17 : 1U << 15) &&
+         graph.arc_count <= most_pushed_arcs(run) * 3 / 2;
 }
 
 // A single search needs each lead about once, and finds it as it goes.
@@ -265,10 +272,8 @@ struct Prepared {
   Prepared(Run& run, const Csr& graph, bool is_directed, std::uint64_t searches)
       : rounds(graph, Pull::longest_for_lane, bitmap_words(graph.vertex_count) + 2) {
     if (!is_directed) in_arcs = graph;
-    if (!may_have_wide_level(run, graph)) {
-      if (graph.vertex_count <= most_vertices_for_queue) queue.emplace(graph);
-      return;
-    }
+    if (suits_queue(run, graph)) queue.emplace(graph);
+    if (queue || graph.arc_count <= most_pushed_arcs(run)) return;
     // Turning the arcs round costs as much as several searches.
     if (is_directed && searches >= 4) {
       turned = transposed(run, graph);

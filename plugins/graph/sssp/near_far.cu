@@ -2,6 +2,7 @@
 // none waits twice, and a block with few near ones follows them up by itself.
 //
 // The x lanes of a team share a piece of a list; other teams take other pieces.
+#include <bit>
 #include <ksweep/graph/device_graph.hpp>
 #include <ksweep/graph/device_steps.cuh>
 #include <ksweep/graph/wavefront.cuh>
@@ -86,6 +87,7 @@ __global__ void __launch_bounds__(1024)
 struct Survey {
   Weight sample[sampled_weights];
   std::uint64_t heaviest;  // narrowed; above `too_long` if a weight is not whole
+  std::uint64_t lightest;  // its bits, inverted so that 0 is the start and the largest wins
 };
 
 __global__ void narrow_and_survey(const Weight* weights, EdgeIndex count,
@@ -94,17 +96,21 @@ __global__ void narrow_and_survey(const Weight* weights, EdgeIndex count,
     survey->sample[i] = weights[sampled_arc(i, count)];
   }
   std::uint32_t heaviest = 0;
+  Weight lightest = unreached;
 #pragma unroll 4
   for (const std::size_t arc : grid_stride(count)) {
     const Weight weight = __ldg(weights + arc);
     narrow_weights[arc] = narrow(weight);
     heaviest = max(heaviest, narrows_exactly(weight) ? narrow(weight) : UINT32_MAX);
+    if (weight > 0) lightest = min(lightest, weight);
   }
   const Team warp(32);
-  heaviest = warp.largest(heaviest);
-  if (warp.is_leader() && heaviest > atomic_read(&survey->heaviest)) {
-    atomic_max(&survey->heaviest, heaviest);
-  }
+  const auto raise = [&](std::uint64_t* largest, std::uint64_t own) {
+    own = warp.largest(own);
+    if (warp.is_leader() && own > atomic_read(largest)) atomic_max(largest, own);
+  };
+  raise(&survey->heaviest, heaviest);
+  raise(&survey->lightest, ~Shortest<Weight>::label_of(lightest));
 }
 
 // The same for every source. Trials run one at a time, so they can share their memory.
@@ -123,8 +129,9 @@ struct Prepared {
     run.zero(on_gpu);
     run.launch({.block = 256}, narrow_and_survey, weights, graph.arc_count, narrow_weights, on_gpu);
     const Survey survey = read_element(run, on_gpu.data());
-    scale = WeightScale(std::to_array(survey.sample), graph.vertex_count);
-    is_narrow = scale.may_narrow && survey.heaviest <= too_long;
+    const WeightSample sample = std::to_array(survey.sample);
+    scale = scale_of(sample, std::bit_cast<Weight>(~survey.lightest));
+    is_narrow = is_worth_narrowing(sample, graph.vertex_count) && survey.heaviest <= too_long;
     may_overflow = survey.heaviest * graph.vertex_count >= too_long;
     if (!is_narrow) narrow_weights = {};
   }

@@ -144,30 +144,31 @@ WeightSample sample_of(std::span<const Weight> weights) {
   return sample;
 }
 
-// Empty if a weight is not whole.
-Array<std::uint32_t> narrowed(std::span<const Weight> weights) {
-  Array<std::uint32_t> narrow_weights(weights.size());
-  unsigned fractions = 0;
-#pragma omp parallel for reduction(| : fractions) if (weights.size() > 1 << 16)
-  for (EdgeIndex arc = 0; arc < weights.size(); ++arc) {
-    narrow_weights[arc] = narrow(weights[arc]);
-    fractions |= narrows_exactly(weights[arc]) ? 0 : 1;
-  }
-  if (fractions != 0) return {};
-  return narrow_weights;
-}
-
 // The same for every source. Trials run one at a time, so they can share their memory.
 struct Prepared {
   WeightScale scale;
   Array<std::uint32_t> narrow_weights, narrow_lengths;
   Array<Word> waiting;
 
-  explicit Prepared(const Graph& graph)
-      : scale(sample_of(graph.weight_array()), graph.vertex_count()),
-        waiting((graph.vertex_count() + 63) / 64) {
-    if (scale.may_narrow) narrow_weights = narrowed(graph.weight_array());
-    if (!narrow_weights.empty()) narrow_lengths.resize(graph.vertex_count());
+  explicit Prepared(const Graph& graph) : waiting((graph.vertex_count() + 63) / 64) {
+    const std::span<const Weight> weights = graph.weight_array();
+    const WeightSample sample = sample_of(weights);
+    const bool narrows = is_worth_narrowing(sample, graph.vertex_count());
+    Array<std::uint32_t> narrowed(narrows ? weights.size() : 0);
+    Weight lightest = unreached;
+    unsigned fractions = 0;
+#pragma omp parallel for reduction(min : lightest) \
+    reduction(| : fractions) if (weights.size() > 1 << 16)
+    for (EdgeIndex arc = 0; arc < weights.size(); ++arc) {
+      if (weights[arc] < lightest && weights[arc] > 0) lightest = weights[arc];
+      if (!narrows) continue;
+      narrowed[arc] = narrow(weights[arc]);
+      fractions |= narrows_exactly(weights[arc]) ? 0 : 1;
+    }
+    scale = scale_of(sample, lightest);
+    if (!narrows || fractions != 0) return;
+    narrow_weights = std::move(narrowed);
+    narrow_lengths.resize(graph.vertex_count());
   }
 };
 

@@ -4,19 +4,28 @@
 #include <span>
 
 namespace ksweep::graph::sssp {
+namespace {
 
-WeightScale::WeightScale(WeightSample sample, Vertex vertex_count) {
+// Of those above 0, or else 0. A mean would follow one huge weight that marks a closed road.
+Weight median(WeightSample sample) {
   const std::span positive(sample.begin(), std::ranges::remove(sample, 0).begin());
-  if (positive.empty()) return;
-  // A mean would follow one huge weight that marks a closed road.
+  if (positive.empty()) return 0;
   const auto middle = positive.begin() + std::ssize(positive) / 2;
   std::ranges::nth_element(positive, middle);
-  typical = *middle;
-  const bool are_whole = std::ranges::all_of(positive, narrows_exactly);
-  // The graph's lightest weights may lie far below the sample's.
-  resolution = std::max(std::ranges::min(positive) / 64, are_whole ? 1 : 0x1p-1074);
-  // A road network is about twice the root of its vertices across.
-  may_narrow = are_whole && typical * 2 * std::sqrt(vertex_count) < too_long;
+  return *middle;
+}
+
+}  // namespace
+
+// A road network is about twice the root of its vertices across.
+bool is_worth_narrowing(const WeightSample& sample, Vertex vertex_count) {
+  return std::ranges::all_of(sample, narrows_exactly) &&
+         median(sample) * 2 * std::sqrt(vertex_count) < too_long;
+}
+
+WeightScale scale_of(const WeightSample& sample, Weight lightest) {
+  if (std::isinf(lightest)) return {};
+  return {lightest, std::max(median(sample), lightest)};
 }
 
 }  // namespace ksweep::graph::sssp

@@ -37,13 +37,14 @@ KSWEEP_HOST_DEVICE inline EdgeIndex sampled_arc(unsigned i, EdgeIndex arc_count)
   return random_bits(0, i) % arc_count;
 }
 
-struct WeightScale {
-  Weight typical = 1;      // of those above 0
-  Weight resolution = 1;   // distances closer than this need not be told apart
-  bool may_narrow = true;  // the sample is whole, and paths are unlikely to be too long
+// Whether the sample is whole, and paths are unlikely to be too long.
+bool is_worth_narrowing(const WeightSample& sample, Vertex vertex_count);
 
-  WeightScale() = default;
-  WeightScale(WeightSample sample, Vertex vertex_count);
+struct WeightScale {
+  Weight lightest = 1, typical = 1;  // of those above 0
 };
+
+// `lightest` is the whole graph's, since a sample may miss it by far; infinite if all are 0.
+WeightScale scale_of(const WeightSample& sample, Weight lightest);
 
 }  // namespace ksweep::graph::sssp

@@ -27,7 +27,7 @@ class Window {
 
   Window(const Csr& graph, const WeightScale& weights, double delta, RoundTarget round_target)
       : is_fixed_(delta > 0),
-        narrowest_(weights.resolution),
+        narrowest_(weights.lightest),
         usual_widest_(std::min(weights.typical * round_target.weights, double{widest})),
         wanted_arcs_(round_target.arcs) {
     const auto arcs = static_cast<double>(graph.arc_count);
