@@ -57,8 +57,9 @@ struct DirectArcs {
     gather_short_lists(shares);
     const Team warp(32);
     if (warp.is_spare()) return;
-    // The last blocks start, since a small graph's short lists have gone to the first.
-    const std::size_t own = (warp.index_in_block() + 1) * blocks_per_grid() - 1 - block_in_grid();
+    // The last warps start, since a small graph's short lists have gone to the first.
+    const std::size_t own =
+        (warp.count_in_block() - warp.index_in_block()) * blocks_per_grid() - 1 - block_in_grid();
     Piece next = own < count ? pieces[own] : Piece{};
     for (std::size_t i = own; i < count;) {
       const Piece piece = next;
@@ -73,7 +74,11 @@ struct DirectArcs {
   __device__ void gather_short_lists(const Share* shares) const {
     const Team team(lanes);
     const Vertex count = incoming.vertex_count;
-    Vertex v = team.is_spare() ? count : team.index_in_grid();
+    // A small graph would otherwise fill a few multiprocessors, and leave the others idle.
+    const std::size_t first = count <= team.count_in_grid() / 2
+                                  ? team.index_in_block() * blocks_per_grid() + block_in_grid()
+                                  : team.index_in_grid();
+    Vertex v = team.is_spare() ? count : first;
     for (VertexList next = v < count ? incoming.neighbours(v) : VertexList{}; v < count;) {
       const VertexList list = next;
       const Vertex target = v;
