@@ -18,13 +18,14 @@ __device__ void search_top_down(const Team& team, const Csr& graph, FrontierQueu
   }
   Frontier frontier(graph, queue);
   if (thread_in_grid() == 0) frontier.push(source);
-  frontier.spread(team, [=](Vertex parent, Vertex v) {
+  const auto joins = [=](Vertex parent, Vertex v) {
     if (visits[v].parent != none || atomicCAS(&visits[v].parent, none, parent) != none)
       return false;
     const Vertex depth = visits[parent].depth + 1;
     visits[v].depth = depth;
     return goes_on(depth);
-  });
+  };
+  frontier.spread(joins, team);
 }
 
 }  // namespace ksweep::graph::bfs

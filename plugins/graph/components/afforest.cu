@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(1024, largest_blocks_at_once)
       for (const Vertex other : graph.neighbours(v)) sets.unite<true>(v, other);
     }
   }
-  long_lists.spread(Team(), [=](Vertex v, Vertex other) {
+  long_lists.spread([=](Vertex v, Vertex other) {
     sets.unite<true>(v, other);
     return false;
   });

@@ -69,7 +69,7 @@ class Frontier {
   // are the next round's frontier. Returns when that is empty, straight after a grid barrier.
   // Every thread of the grid must call it.
   template <class Joins>
-  __device__ void spread(const Team& team, Joins joins) {
+  __device__ void spread(Joins joins, const Team& team = Team()) {
     for (;;) {
       cooperative_groups::this_grid().sync();
       const Round round = begin_round(thread_in_grid() == 0);
