@@ -16,11 +16,6 @@ namespace {
 constexpr EdgeIndex arcs_worth_threads = 2048;
 constexpr EdgeIndex thin_arcs_per_thread = 4096;
 
-template <class Each>
-void for_each_bit(Vertex word, Word bits, Each each) {
-  for (; bits != 0; bits &= bits - 1) each(word * 64 + std::countr_zero(bits));
-}
-
 // One thread's part of a level, in a cache line of its own.
 struct alignas(64) Share {
   EdgeIndex arcs = 0;

@@ -4,7 +4,6 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <bit>
 #include <span>
 #include <utility>
 #include <vector>
@@ -112,10 +111,9 @@ class Search {
     own.clear();
 #pragma omp for schedule(static)
     for (Vertex word = 0; word < word_count(); ++word) {
-      for (Word& bits = arrays_.waiting[word]; bits != 0; bits &= bits - 1) {
-        const Vertex v = word * 64 + std::countr_zero(bits);
-        own.push_back({v, arrays_.lengths[v]});
-      }
+      if (arrays_.waiting[word] == 0) continue;
+      for_each_bit(word, std::exchange(arrays_.waiting[word], 0),
+                   [&](Vertex v) { own.push_back({v, arrays_.lengths[v]}); });
     }
     std::size_t total = 0;
     for (const Share& share : shares()) total += share.collected.size();

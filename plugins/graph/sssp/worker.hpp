@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <ksweep/graph/bit_matrix.hpp>
 #include <span>
 #include <type_traits>
@@ -144,20 +143,18 @@ class Worker {
 
   void take_due(Vertex word, Word bits) {
     Word due = 0;
-    for (; bits != 0; bits &= bits - 1) {
-      const Vertex v = word * 64 + std::countr_zero(bits);
+    for_each_bit(word, bits, [&](Vertex v) {
       const Length length = peek(arrays_.lengths[v]);
       due |= length <= last_due_ ? bit_of(v) : 0;
       report_.load.far += length <= last_due_ ? 0 : 1;
       report_.nearest = std::min(report_.nearest, length <= last_due_ ? report_.nearest : length);
-    }
+    });
     if (due == 0) return;
     std::atomic_ref(arrays_.waiting[word]).fetch_and(~due);
-    for (; due != 0; due &= due - 1) {
-      const Vertex v = word * 64 + std::countr_zero(due);
+    for_each_bit(word, due, [&](Vertex v) {
       __builtin_prefetch(arrays_.graph.offsets + v);
       step_.push_back({v, length_of(v)});
-    }
+    });
   }
 
   void follow_step() {

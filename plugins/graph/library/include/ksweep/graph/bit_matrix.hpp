@@ -134,4 +134,10 @@ auto with_bit_instructions(const Work& work) {
   return detail::inlined(work);
 }
 
+// On the CPU: calls each(vertex) for the `bits` of word number `word` of a bitmap.
+template <class Each>
+void for_each_bit(Vertex word, Word bits, Each each) {
+  for (; bits != 0; bits &= bits - 1) each(word * 64 + std::countr_zero(bits));
+}
+
 }  // namespace ksweep::graph
