@@ -232,6 +232,10 @@ void extreme_graphs(const std::string& device) {
   const Scratch folder;
   std::map<std::string, Network> known;
   std::vector<Network> networks = {Network{1}, Network{1000}, star, zeros};
+  // Distances on either side of the largest number of 32 bits.
+  for (const double weight : {4294967293.0, 4294967294.0}) {
+    networks.push_back({3, {{0, 1, weight}, {1, 2, 1}}});
+  }
   // Around the depth at which bfs on a GPU gives up its plain queue.
   for (const unsigned depth : {31, 32, 33}) {
     networks.push_back({depth + 1, {zeros.arcs.begin(), zeros.arcs.begin() + depth}});
