@@ -56,9 +56,9 @@ void find_matches_in_counts(SearchJob& job) {
   const Plan& plan = job.plan;
   const unsigned last = plan.listed - 1;
   for (unsigned i = 0; i < plan.counted_count; ++i) {
-    const Plan::Set& set = plan.sets[plan.counted[i]];
+    const Plan::Set& set = plan.sets[plan.counted[i].set];
     job.may_hold[i] = all_below(last) & ~set.wanted;
-    const unsigned read = set.level < last ? plan.counted[i] : set.parent;
+    const unsigned read = set.level < last ? plan.counted[i].set : set.parent;
     if (set.wanted != only(last) && read >= most_vertices)
       job.may_hold[i] &= ~all_below(plan.sets[read].level + 1);
   }
@@ -72,7 +72,7 @@ void order_counts(SearchJob& job) {
     return std::count(product.factors, product.factors + product.factor_count, i) != 0;
   };
   const auto merit = [&](unsigned i) {
-    const Plan::Set& set = plan.sets[plan.counted[i]];
+    const Plan::Set& set = plan.sets[plan.counted[i].set];
     return std::tuple(is_vital(i), set.level + 1 < plan.listed, size_of(set.wanted), set.wanted);
   };
   unsigned* end = job.count_order + plan.counted_count;
@@ -86,7 +86,7 @@ void order_counts(SearchJob& job) {
 void place_memos(SearchJob& job) {
   const Plan& plan = job.plan;
   for (unsigned i = 0; i < plan.counted_count; ++i) {
-    const Plan::Set& set = plan.sets[plan.counted[i]];
+    const Plan::Set& set = plan.sets[plan.counted[i].set];
     const bool has_memo = set.level + 1 == plan.listed &&
                           (plan.levels[set.level].adjacent & all_below(set.stable_level + 1)) != 0;
     job.memo_tables[i] = has_memo ? static_cast<int>(job.warp_memos / memo_slots) : -1;

@@ -24,7 +24,7 @@ class WarpProbe : WarpSearch {
       cost += paths[level] * (match_cost + read_cost * reads_);
       if (!goes_on) return cost;
       const Plan::Level& next = plan_.levels[++level];
-      const VertexList candidates = cut(trail_.sets[next.candidates], least_after(next.after));
+      const VertexList candidates = bound_of(next.bounds).cut(trail_.sets[next.candidates]);
       if (candidates.size == 0) return cost;
       choice = path.step(level, candidates);
       paths[level] = paths[level - 1] * choice.weight;
@@ -38,12 +38,12 @@ class WarpProbe : WarpSearch {
  private:
   // About how many edges count_rest() tests for v.
   __device__ float tests_for(Vertex v, const float* paths) const {
-    const Vertex least = least_for(v);
-    const float degree = cut(job_.graph.neighbours(v), least).size;
     float tests = 0;
     for (unsigned i = 0; i < plan_.counted_count; ++i) {
-      const Plan::Set& set = plan_.sets[plan_.counted[i]];
+      const Plan::Set& set = plan_.sets[plan_.counted[i].set];
       if (set.level < last_) continue;
+      const Bound bound = counted_bound(i, v);
+      const float degree = bound.cut(job_.graph.neighbours(v)).size;
       if (set.wanted == only(last_)) {
         tests += set.avoided == 0 ? 0 : 2 * degree;
         continue;
@@ -55,7 +55,7 @@ class WarpProbe : WarpSearch {
         misses =
             min(1.0F, possible * (2 * paths[set.stable_level] / paths[last_] + 1.0F / memo_slots));
       }
-      tests += misses * min(static_cast<float>(cut(trail_.sets[set.parent], least).size),
+      tests += misses * min(static_cast<float>(bound.cut(trail_.sets[set.parent]).size),
                             degree * (set.parent < most_vertices ? 1 : 2 * lookup_cost));
     }
     return tests;

@@ -87,7 +87,7 @@ class WarpSearch {
   // Adds the ways to match the counted levels, if `is_live` and the last listed one is `v`. Groups
   // of `lanes` have the same v, and share the work.
   __device__ void count_rest(Vertex v, bool is_live, unsigned lanes) {
-    Last last{v, plan_.levels[last_].adjacent, least_for(v), lanes, is_live};
+    Last last{v, plan_.levels[last_].adjacent, lanes, is_live};
     for (Mask rest = plan_.levels[last_].probed; rest != 0; rest &= rest - 1)
       last.touched |= Mask{is_edge(trail_.matches[lowest(rest)], v)} << lowest(rest);
     Vertex sizes[Plan::most_counted];
@@ -118,7 +118,6 @@ class WarpSearch {
   struct Last {
     Vertex vertex;
     Mask touched;
-    Vertex least;  // of the counted levels' matches
     unsigned lanes;
     bool is_live;  // otherwise its counts mean nothing
   };
@@ -151,31 +150,29 @@ class WarpSearch {
     return v == four.x || v == four.y || v == four.z || v == four.w || v == two.x || v == two.y;
   }
 
-  // The bounds form chains, so the last level has the greatest match. With no bound, this reads the
-  // spare no_match, which wraps to 0.
-  __device__ Vertex least_after(Mask levels) const {
-    return trail_.matches[(31 - __clz(static_cast<int>(levels))) & most_vertices] + 1;
-  }
-  __device__ Vertex least_for(Vertex v) const {
-    return holds(plan_.counted_after, last_) ? v + 1 : least_after(plan_.counted_after);
+  __device__ Bound bound_of(Mask bounds) const { return plan_.bound_of(bounds, trail_.matches); }
+  // If v is the last listed level's match.
+  __device__ Bound counted_bound(unsigned which, Vertex v) const {
+    const Mask bounds = plan_.counted[which].bounds;
+    Bound bound = bound_of(bounds & ~only(last_));
+    if (holds(bounds, last_)) bound.add(v);
+    return bound;
   }
 
-  // By one lane.
-  __device__ static VertexList cut(VertexList list, Vertex least) {
-    return least == 0 || list.size == 0 || list[0] >= least ? list : list.from(least);
-  }
-  // By the whole warp: how many of a list's vertices are below `least`, or at most `slack` fewer.
-  __device__ Vertex count_to_skip(VertexList list, Vertex least, Vertex slack) const {
-    Vertex skipped = 0;
-    for (Vertex unsure = least == 0 ? 0 : list.size; unsure > slack;) {
+  // By the whole warp: the places of a list's vertices within a bound, and at most `slack` more.
+  __device__ uint2 span_within(VertexList list, Bound bound, Vertex slack) const {
+    if (bound.admits_all()) return {0, list.size};
+    Vertex passed = 0;
+    Vertex unsure = list.size;
+    while (unsure > slack) {
       const Vertex step = (unsure + warp_size - 1) / warp_size;
       const Vertex end = (warp_.lane() + 1) * step;
-      const Vertex passed =
-          step * __popc(warp_.ballot(end <= unsure && list[skipped + end - 1] < least));
-      skipped += passed;
-      unsure = min(unsure - passed, step - 1);
+      const Vertex more =
+          step * __popc(warp_.ballot(end <= unsure && list[passed + end - 1] < bound.border()));
+      passed += more;
+      unsure = min(unsure - more, step - 1);
     }
-    return skipped;
+    return bound.is_upper() ? uint2{0, passed + unsure} : uint2{passed, list.size};
   }
 
   __device__ bool set_holds(unsigned s, Vertex v) const {
@@ -192,8 +189,8 @@ class WarpSearch {
     uint2 left{0, all.size};
     if (piece != nullptr) {
       left = {piece->first, piece->end};
-    } else if (here.after != plan_.sets[here.candidates].after) {
-      left.x = count_to_skip(all, least_after(here.after), 0);
+    } else if (here.bounds != plan_.sets[here.candidates].bounds) {
+      left = span_within(all, bound_of(here.bounds), 0);
     }
     update([&] { trail_.left[level] = left; });
   }
@@ -228,21 +225,21 @@ class WarpSearch {
 
   __device__ VertexList make_set(unsigned s) {
     const Plan::Set& set = plan_.sets[s];
-    const Vertex least = least_after(set.after);
+    const Bound bound = bound_of(set.bounds);
     const bool reads_filter = set.keeps && is_far_shorter(trail_.sets[set.filter].size, set.parent,
                                                           trail_.sets[set.parent].size);
     const VertexList list = trail_.sets[reads_filter ? set.filter : set.parent];
     const unsigned other = reads_filter ? set.parent : set.filter;
     Vertex* members = memory_ + job_.set_starts[s];
+    const uint2 span = span_within(list, bound, warp_size);
     Vertex count = 0;
     const auto select = [&](auto is_held) {
       KSWEEP_NO_UNROLLING
-      for (Vertex first = count_to_skip(list, least, warp_size); first < list.size;
-           first += warp_size) {
+      for (Vertex first = span.x; first < span.y; first += warp_size) {
         const Vertex i = first + warp_.lane();
         const Vertex v = list[min(i, list.size - 1)];
         const bool is_member =
-            (is_held(v) == set.keeps) & (i < list.size) & (v >= least) & !is_taken(v);
+            (is_held(v) == set.keeps) & (i < list.size) & bound.admits(v) & !is_taken(v);
         const unsigned votes = warp_.ballot(is_member);
         if (is_member) members[count + warp_.rank(votes)] = v;
         count += __popc(votes);
@@ -283,12 +280,12 @@ class WarpSearch {
   }
 
   // This lane's part of the last match's neighbours in `list`, which is the end of set `s`.
-  __device__ Vertex count_common(unsigned s, VertexList list, const Last& last) const {
+  __device__ Vertex count_common(unsigned s, VertexList list, Bound bound, const Last& last) const {
     const Vertex v = last.vertex;
     const unsigned first = warp_.lane() & (last.lanes - 1);
     Vertex count = 0;
     if (list.size > 16 && is_far_shorter(2 * job_.graph.degree(v), s, list.size)) {
-      const VertexList around = cut(job_.graph.neighbours(v), last.least);
+      const VertexList around = bound.cut(job_.graph.neighbours(v));
       KSWEEP_NO_UNROLLING
       for (Vertex i = first; i < around.size; i += last.lanes) count += set_holds(s, around[i]);
       return count;
@@ -309,8 +306,8 @@ class WarpSearch {
   }
 
   // The size of a counted set that the last match's list narrows.
-  __device__ Vertex count_narrowed(unsigned which, const Last& last) const {
-    const Plan::Set& set = plan_.sets[plan_.counted[which]];
+  __device__ Vertex count_narrowed(unsigned which, Bound bound, const Last& last) const {
+    const Plan::Set& set = plan_.sets[plan_.counted[which].set];
     const int table = job_.memo_tables[which];
     Memo* slot = nullptr;
     Vertex size = 0;
@@ -323,9 +320,9 @@ class WarpSearch {
       is_needed &= memo.vertex != last.vertex || memo.stamp != trail_.stamps[set.stable_level];
       if (!warp_.any(is_needed)) return size;
     }
-    const VertexList list = cut(trail_.sets[set.parent], last.least);
+    const VertexList list = bound.cut(trail_.sets[set.parent]);
     const Vertex common =
-        warp_.sum(is_needed ? count_common(set.parent, list, last) : 0, last.lanes);
+        warp_.sum(is_needed ? count_common(set.parent, list, bound, last) : 0, last.lanes);
     if (is_needed) size = set.keeps ? common : list.size - common;
     if (table >= 0) {
       // Of the lanes that want one slot, the first writes.
@@ -340,8 +337,8 @@ class WarpSearch {
   }
 
   // The last match's neighbours that are next to none of the `avoided` matches.
-  __device__ Vertex count_apart(Mask avoided, const Last& last) const {
-    const VertexList around = cut(job_.graph.neighbours(last.vertex), last.least);
+  __device__ Vertex count_apart(Mask avoided, Bound bound, const Last& last) const {
+    const VertexList around = bound.cut(job_.graph.neighbours(last.vertex));
     if (avoided == 0) return around.size;
     Vertex count = 0;
     KSWEEP_NO_UNROLLING
@@ -356,12 +353,13 @@ class WarpSearch {
 
   // A counted set's members that keep to the bounds, less the matches among them.
   __device__ Vertex count_unmatched(unsigned which, const Last& last) const {
-    const unsigned s = plan_.counted[which];
+    const unsigned s = plan_.counted[which].set;
+    const Bound bound = counted_bound(which, last.vertex);
     const Plan::Set& set = plan_.sets[s];
     const Mask own = only(last_);
-    Vertex size = set.wanted == own    ? count_apart(set.avoided, last)
-                  : set.level == last_ ? count_narrowed(which, last)
-                                       : cut(trail_.sets[s], last.least).size;
+    Vertex size = set.wanted == own    ? count_apart(set.avoided, bound, last)
+                  : set.level == last_ ? count_narrowed(which, bound, last)
+                                       : bound.cut(trail_.sets[s]).size;
     const Mask beside = (set.wanted & own) != 0    ? last.touched
                         : (set.avoided & own) != 0 ? ~last.touched
                                                    : ~0U;
@@ -369,10 +367,10 @@ class WarpSearch {
       const unsigned level = lowest(rest);
       const Mask touches = trail_.touches[level] & ~own;
       size -= holds(beside, level) & ((set.wanted & ~own & ~touches) == 0) &
-              ((set.avoided & touches) == 0) & (trail_.matches[level] >= last.least);
+              ((set.avoided & touches) == 0) & bound.admits(trail_.matches[level]);
     }
     return size - ((set.wanted & ~last.touched) == 0 && (set.avoided & last.touched) == 0 &&
-                   last.vertex >= last.least);
+                   bound.admits(last.vertex));
   }
 
   __device__ void hand_on(unsigned top, unsigned bottom) const {

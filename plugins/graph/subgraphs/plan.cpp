@@ -11,6 +11,8 @@ namespace {
 
 using SetKey = std::pair<Mask, Mask>;  // wanted and avoided
 
+using CountedKey = std::pair<SetKey, Mask>;  // and the bounds
+
 // The pattern with its vertices in the order of the levels.
 struct Layout {
   Pattern pattern;
@@ -31,10 +33,11 @@ class Planner {
     }
     break_symmetry(layout.symmetries);
     for (unsigned i = 1; i < plan_.size; ++i) {
-      need(key_of(i), plan_.levels[i].after, i < listed, true);
+      need(key_of(i), plan_.levels[i].bounds, i < listed, true);
     }
     if (listed < plan_.size) add_terms();
     number_sets();
+    drop_implied_bounds();
   }
 
   const Plan& plan() const { return plan_; }
@@ -45,24 +48,16 @@ class Planner {
     return {adjacent, is_induced_ ? all_below(level) & ~adjacent : 0};
   }
 
-  // Each level's match comes first among the levels that the remaining symmetries can take it to.
-  // A formula for several levels knows no bounds, so those levels' symmetries are divided out.
+  // A listed level's match bounds those of the levels that the remaining symmetries can take it to.
+  // Counted levels cannot bound each other, so the symmetries that move only them are divided out.
   void break_symmetry(std::vector<Order> symmetries) {
-    const unsigned bounded = plan_.size - plan_.listed > 1 ? plan_.listed : plan_.size;
-    plan_.repeats = symmetries.size();
-    std::erase_if(symmetries, [&](const Order& image) {
-      return *std::max_element(image.begin(), image.begin() + bounded) >= bounded;
-    });
-    for (unsigned i = 0; i < bounded; ++i) {
-      Mask orbit = 0;
-      for (const Order& image : symmetries) orbit |= only(image[i]);
-      for (unsigned j = i + 1; j < bounded; ++j) {
-        if (holds(orbit, j)) plan_.levels[j].after |= only(i);
+    for (unsigned i = 0; i < plan_.listed; ++i) {
+      for (const Order& image : symmetries) {
+        if (image[i] != i) plan_.levels[image[i]].bounds |= only(i);
       }
-      plan_.repeats /= size_of(orbit);
       std::erase_if(symmetries, [&](const Order& image) { return image[i] != i; });
     }
-    plan_.counted_after = plan_.levels[plan_.size - 1].after;
+    plan_.repeats = symmetries.size();
   }
 
   static bool is_whole_list(SetKey key) { return size_of(key.first) == 1 && key.second == 0; }
@@ -73,27 +68,27 @@ class Planner {
     return {key.first & ~only(filter_of(key)), key.second & ~only(filter_of(key))};
   }
 
-  void need(SetKey key, Mask after, bool is_stored, bool is_required) {
+  void need(SetKey key, Mask bounds, bool is_stored, bool is_required) {
     if (is_whole_list(key)) return;
     const unsigned level = last_of(key.first | key.second);
     const Plan::Set fresh{.wanted = key.first,
                           .avoided = key.second,
-                          .after = all_below(level + 1),
+                          .bounds = all_below(level + 1),
                           .level = level,
                           .filter = filter_of(key),
                           .keeps = holds(key.first, filter_of(key))};
     Plan::Set& set = sets_.try_emplace(key, fresh).first->second;
-    set.after &= after;
+    set.bounds &= bounds;
     set.is_stored |= is_stored;
     set.least_size += is_required ? 1 : 0;
-    need(parent_of(key), after, true, is_required);
+    need(parent_of(key), bounds, true, is_required);
   }
 
   // The ways to give the counted levels different matches: a signed sum over the ways to group
   // them, in which each group shares one match.
-  void add_groupings(unsigned level, std::vector<std::pair<SetKey, int>> groups, int coefficient) {
+  void add_groupings(unsigned level, std::vector<std::pair<CountedKey, int>> groups, int coefficient) {
     if (level == plan_.size) {
-      std::vector<SetKey> factors(groups.size());
+      std::vector<CountedKey> factors(groups.size());
       std::ranges::transform(groups, factors.begin(),
                              [](const auto& group) { return group.first; });
       std::ranges::sort(factors);
@@ -102,11 +97,13 @@ class Planner {
     }
     for (size_t i = 0; i < groups.size(); ++i) {
       auto joined = groups;
-      joined[i].first.first |= key_of(level).first;
+      auto& [key, bounds] = joined[i].first;
+      key.first |= key_of(level).first;
+      bounds |= plan_.levels[level].bounds;
       const int members = joined[i].second++;
       add_groupings(level + 1, joined, -members * coefficient);
     }
-    groups.emplace_back(key_of(level), 1);
+    groups.emplace_back(CountedKey{key_of(level), plan_.levels[level].bounds}, 1);
     add_groupings(level + 1, groups, coefficient);
   }
 
@@ -115,7 +112,7 @@ class Planner {
     for (const auto& [factors, coefficient] : terms_) {
       Plan::Term& term = plan_.terms[plan_.term_count++];
       term.coefficient = coefficient;
-      for (const SetKey& key : factors) {
+      for (const CountedKey& key : factors) {
         if (std::ranges::count(counted_, key) == 0) add_counted(key);
         term.factors[term.factor_count++] = std::ranges::find(counted_, key) - counted_.begin();
       }
@@ -124,11 +121,10 @@ class Planner {
   }
 
   // Earlier matches that lie in a counted set are taken off its size.
-  void add_counted(SetKey key) {
-    counted_.push_back(key);
-    // Only a stored set can be cut at a bound that is matched after it was made.
-    const bool is_cut_later = plan_.counted_after >> last_of(key.first | key.second) > 1;
-    need(key, plan_.counted_after, is_cut_later, false);
+  void add_counted(const CountedKey& counted) {
+    counted_.push_back(counted);
+    const auto& [key, bounds] = counted;
+    need(key, bounds, false, false);
     for (unsigned a = 0; a < plan_.listed && !is_induced_; ++a) {
       for (unsigned b = 0; b < a; ++b) {
         if (!pattern_.has_edge(a, b) && holds(key.first, a) != holds(key.first, b)) {
@@ -140,6 +136,10 @@ class Planner {
 
   // By level. The map's order already has each parent before its children.
   void number_sets() {
+    // Only a stored set can be cut at further bounds.
+    for (const auto& [key, bounds] : counted_) {
+      if (!is_whole_list(key)) sets_.at(key).is_stored |= sets_.at(key).bounds != bounds;
+    }
     std::map<SetKey, unsigned> numbers;
     const auto number = [&](SetKey key) {
       return is_whole_list(key) ? first_of(key.first) : numbers.at(key);
@@ -150,7 +150,7 @@ class Planner {
         if (set.level != level) continue;
         set.parent = number(parent_of(key));
         const unsigned stable =
-            last_of(only(plan_.sets[set.parent].level) | (set.after & ~only(level)));
+            last_of(only(plan_.sets[set.parent].level) | (set.bounds & ~only(level)));
         if (!set.is_stored && stable + 1 < level) set.stable_level = static_cast<int>(stable);
         numbers[key] = plan_.set_count;
         plan_.sets[plan_.set_count++] = set;
@@ -158,15 +158,27 @@ class Planner {
       plan_.levels[level].end_set = plan_.set_count;
       if (level > 0) plan_.levels[level].candidates = number(key_of(level));
     }
-    for (const SetKey& key : counted_) plan_.counted[plan_.counted_count++] = number(key);
+    for (const auto& [key, bounds] : counted_)
+      plan_.counted[plan_.counted_count++] = {number(key), bounds};
+  }
+
+  // A match that keeps to a level's bound also keeps to those on that level.
+  void drop_implied_bounds() {
+    const auto shorten = [&](Mask& bounds) {
+      for (unsigned level = plan_.listed; level-- > 0;) {
+        if (holds(bounds, level)) bounds &= ~plan_.levels[level].bounds;
+      }
+    };
+    for (Plan::Set& set : plan_.sets) shorten(set.bounds);
+    for (Plan::Counted& counted : plan_.counted) shorten(counted.bounds);
   }
 
   Pattern pattern_;
   bool is_induced_;
   Plan plan_;
   std::map<SetKey, Plan::Set> sets_;
-  std::map<std::vector<SetKey>, int> terms_;
-  std::vector<SetKey> counted_;
+  std::map<std::vector<CountedKey>, int> terms_;
+  std::vector<CountedKey> counted_;
 };
 
 // A neighbour has many neighbours; two vertices share a few of them, and three a good part of
@@ -184,7 +196,7 @@ double estimate_cost(const Plan& plan) {
     double kept = 1;  // by the bounds among the levels so far
     for (unsigned first = 0; first < i; ++first) {
       kept /= 1.0 + std::count_if(plan.levels, plan.levels + i + 1, [&](const Plan::Level& other) {
-                return holds(other.after, first);
+                return holds(other.bounds, first);
               });
     }
     double work = 20;
@@ -253,7 +265,12 @@ std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, Goal goa
   }
   std::vector<Plan> plans;
   plans.reserve(kept.size());
-  for (const auto& [cost, plan] : kept) plans.push_back(plan);
+  for (const auto& [cost, plan] : kept) {
+    plans.push_back(plan);
+    const auto is_bounded = [](const Plan::Level& level) { return level.bounds != 0; };
+    if (goal == Goal::count && std::ranges::any_of(plan.levels, is_bounded))
+      plans.emplace_back(plan).has_upper_bounds = true;
+  }
   return plans;
 }
 

@@ -40,7 +40,7 @@ class Probe {
       if (!goes_on || ++level == plan_.listed) return cost;
       const Plan::Level& next = plan_.levels[level];
       const VertexList candidates =
-          search.cut(search.sets_[next.candidates].list, next.after).below(search.ends_[level]);
+          search.cut(search.sets_[next.candidates].list, next.bounds).below(search.ends_[level]);
       if (candidates.size == 0) return cost;
       choice = path.step(level, candidates);
       paths[level] = paths[level - 1] * choice.weight;
@@ -65,9 +65,9 @@ class Probe {
   // As Search::narrow() goes about it.
   double reads_for(const Plan::Set& set) const {
     const Search& search = searcher_.search;
-    const Vertex parent = search.cut(search.sets_[set.parent].list, set.after).size;
+    const Vertex parent = search.cut(search.sets_[set.parent].list, set.bounds).size;
     if (set.filter < set.level || (!set.keeps && set.is_stored)) return parent;
-    const Vertex filter = search.cut(search.sets_[set.filter].list, set.after).size;
+    const Vertex filter = search.cut(search.sets_[set.filter].list, set.bounds).size;
     const bool has_row = search.match_at(set.filter) < graph_.hub_count;
     return std::min<double>(filter, parent * (has_row ? 1.0 : Search::search_cost));
   }

@@ -56,7 +56,7 @@ class Search {
         continue;
       }
       const VertexList seconds{graph_.targets + first, static_cast<Vertex>(end - first)};
-      left_[1] = cut(seconds, plan_.levels[1].after);
+      left_[1] = cut(seconds, plan_.levels[1].bounds);
       for (unsigned level = 1; level > 0;) {
         if (should_stop()) return;
         if (left_[level].size == 0 || left_[level][0] >= ends_[level]) {
@@ -71,7 +71,7 @@ class Search {
           continue;
         }
         const Plan::Level& next = plan_.levels[++level];
-        left_[level] = cut(sets_[next.candidates].list, next.after);
+        left_[level] = cut(sets_[next.candidates].list, next.bounds);
       }
     }
   }
@@ -104,10 +104,8 @@ class Search {
     return is_any;
   }
 
-  // The bounds form chains, so the last level has the greatest match.
-  Vertex least_after(Mask levels) const { return levels == 0 ? 0 : matches_[last_of(levels)] + 1; }
-  VertexList cut(VertexList list, Mask after) const {
-    return after == 0 ? list : list.from(least_after(after));
+  VertexList cut(VertexList list, Mask bounds) const {
+    return bounds == 0 ? list : plan_.bound_of(bounds, matches_).cut(list);
   }
 
   const Word* bits_of(unsigned s) {
@@ -170,11 +168,11 @@ class Search {
   // Reads the shorter list where it can, and marks a list only if that serves many matches.
   template <class Sets>
   Vertex narrow(const Plan::Set& set, Vertex* members) {
-    const VertexList parent = cut(sets_[set.parent].list, set.after);
+    const VertexList parent = cut(sets_[set.parent].list, set.bounds);
     if (set.filter < set.level || (!set.keeps && members != nullptr)) {
       return select<Sets>(parent, bits_of(set.filter), set.keeps, members);
     }
-    const VertexList filter = cut(sets_[set.filter].list, set.after);
+    const VertexList filter = cut(sets_[set.filter].list, set.bounds);
     Vertex common = 0;
     if (parent.size <= filter.size && sets_[set.filter].bits != nullptr) {
       common = select<Sets>(parent, sets_[set.filter].bits, true, members);
@@ -203,16 +201,16 @@ class Search {
     return count;
   }
 
-  Vertex count_unmatched(unsigned s) const {
+  Vertex count_unmatched(Plan::Counted counted) const {
+    const auto [s, bounds] = counted;
     const Plan::Set& set = plan_.sets[s];
     Mask inside = all_below(plan_.listed);
     for (Mask rest = set.wanted; rest != 0; rest &= rest - 1) inside &= touches_[first_of(rest)];
     for (Mask rest = set.avoided; rest != 0; rest &= rest - 1) inside &= ~touches_[first_of(rest)];
-    if (plan_.counted_after == 0) return sets_[s].list.size - size_of(inside);
-    Vertex size = set.is_stored ? cut(sets_[s].list, plan_.counted_after).size : sets_[s].list.size;
-    for (; inside != 0; inside &= inside - 1) {
-      size -= matches_[first_of(inside)] >= least_after(plan_.counted_after);
-    }
+    if (bounds == 0) return sets_[s].list.size - size_of(inside);
+    const Bound bound = plan_.bound_of(bounds, matches_);
+    Vertex size = bounds == set.bounds ? sets_[s].list.size : bound.cut(sets_[s].list).size;
+    for (; inside != 0; inside &= inside - 1) size -= bound.admits(matches_[first_of(inside)]);
     return size;
   }
 
