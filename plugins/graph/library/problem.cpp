@@ -1,6 +1,7 @@
 #include "ksweep/graph/problem.hpp"
 
 #include <iostream>
+#include <set>
 
 #include "random_part.hpp"
 
@@ -20,7 +21,10 @@ LoadedGraph load(const Setup& setup, const LoadOptions& options) {
   LoadedGraph loaded = load_graph(spec, options);
   if (options.follows_arcs && loaded.graph.is_directed()) setup.settle("directed", true);
   if (const std::vector<std::string> remarks = loaded.report.remarks(); !remarks.empty()) {
-    std::cerr << spec + ": " + loaded.report.summary() + '\n';
+    // A sweep may pose many problems about one graph.
+    static std::set<std::string> printed;
+    const std::string line = spec + ": " + loaded.report.summary() + '\n';
+    if (printed.insert(line).second) std::cerr << line;
     setup.note("graph", remarks);
   }
   return loaded;

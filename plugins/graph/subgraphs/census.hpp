@@ -25,6 +25,11 @@ class Census {
     return *count;
   }
 
+  // Counts maps, not copies.
+  Wide over_edges(Fringe fringe) {
+    return count_fringe_maps(scene_, fringe, fringe.reads_triangles() ? &triangles() : nullptr);
+  }
+
  private:
   using Triangles = decltype(count_edge_triangles(std::declval<const AnyScene&>()));
 
@@ -64,7 +69,7 @@ class Census {
     Census& count = *this;
     switch (motif) {
       case Motif::triangle:
-        return triangles_ ? over_edges(motif) / 3 : count_triangles(scene_);
+        return triangles_ ? over_edges({.tips = 1}) / 6 : count_triangles(scene_);
       case Motif::tailed_triangle:
       case Motif::cricket:
         return over_corners(motif);
@@ -76,11 +81,13 @@ class Census {
       case Motif::bowtie:
         return over_corners(motif) - 2 * count(Motif::diamond);
       case Motif::diamond:
+        return over_edges({.tips = 2}) / 4;
       case Motif::book:
+        return over_edges({.tips = 3}) / 12;
       case Motif::dart:
-        return over_edges(motif);
+        return over_edges({.tips = 2, .tails = 1}) / 2;
       case Motif::bull:
-        return over_edges(motif) - 2 * count(Motif::diamond);
+        return over_edges({.tips = 1, .tails = 1, .far_tails = 1}) / 2;
       case Motif::house:
         return sum_triangles_on_4_cycles(scene_, triangles()) - 4 * count(Motif::diamond);
       case Motif::kite:
@@ -116,7 +123,6 @@ class Census {
 
   Wide over_vertices(Motif motif) { return sum_vertex_terms(scene_, motif, nullptr); }
   Wide over_corners(Motif motif) { return sum_vertex_terms(scene_, motif, &triangles()); }
-  Wide over_edges(Motif motif) { return sum_edge_terms(scene_, motif, triangles()); }
 
   const Triangles& triangles() {
     if (!triangles_) triangles_ = count_edge_triangles(scene_);

@@ -134,15 +134,19 @@ std::optional<Formula> neighbourhood_formula(const Pattern& pattern, bool is_ind
   return formula;
 }
 
-// Then a search lists only edges, which is quicker than any sum.
-bool has_two_vertex_cover(const Pattern& pattern) {
+std::optional<Formula> fringe_formula(const Pattern& pattern) {
   for (unsigned a = 0; a < pattern.size; ++a) {
     for (unsigned b = 0; b < a; ++b) {
-      const unsigned touched = size_of(pattern.neighbours[a]) + size_of(pattern.neighbours[b]) - 1;
-      if (pattern.has_edge(a, b) && touched == pattern.edge_count()) return true;
+      const unsigned near = size_of(pattern.neighbours[a]) - 1;
+      const unsigned far = size_of(pattern.neighbours[b]) - 1;
+      if (!pattern.has_edge(a, b) || near + far + 1 != pattern.edge_count()) continue;
+      const unsigned tips = size_of(pattern.neighbours[a] & pattern.neighbours[b]);
+      return Formula{.fringe = Fringe{tips, near - tips, far - tips},
+                     .divisor = std::ssize(pattern.automorphisms()),
+                     .least_edges = pattern.edge_count()};
     }
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -155,7 +159,7 @@ std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced) {
     formula.least_edges = pattern.edge_count();
     return formula;
   }
-  if (!is_induced && has_two_vertex_cover(pattern)) return std::nullopt;
+  if (auto formula = is_induced ? std::nullopt : fringe_formula(pattern)) return formula;
   if (auto formula = neighbourhood_formula(pattern, is_induced)) return formula;
   return is_induced ? std::nullopt : folded_formula(pattern);
 }

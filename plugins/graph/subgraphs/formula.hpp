@@ -17,9 +17,13 @@ struct Formula {
   };
   std::vector<Term> terms;
   std::map<Pattern, std::int64_t> folded;  // more terms: these patterns' maps, with their factors
+  std::optional<Fringe> fringe;            // and this one's maps
   std::int64_t divisor = 1;
   unsigned depth = 0;  // the terms are summed over neighbourhoods, nested this deep
   unsigned least_edges = 0;
+
+  // Its terms may then pass 128 bits.
+  bool counts_large_maps() const { return fringe || !folded.empty(); }
 
   template <class AnyScene>
   Wide count(const AnyScene& scene) const {
@@ -34,7 +38,7 @@ struct Formula {
       return sum_over_neighbourhoods(scene, least_edges, inner).of[0];
     }
     Census<AnyScene> census(scene);
-    Wide total = 0;
+    Wide total = fringe ? census.over_edges(*fringe) : 0;
     for (const Term& term : terms) total += term.factor * census(term.motif);
     for (const auto& [pattern, factor] : folded)
       total += factor * count_maps_by_folding(scene, pattern);

@@ -441,7 +441,7 @@ Wide count_5_cycles(const GpuScene& scene) {
   const EdgeTriangles triangles = count_edge_triangles(scene);
   return count_cycle_maps(scene, {.length = 5}) / 10 -
          sum_vertex_terms(scene, Motif::tailed_triangle, &triangles) -
-         sum_edge_terms(scene, Motif::triangle, triangles);
+         count_fringe_maps(scene, {.tips = 1}, &triangles) / 2;
 }
 
 }  // namespace ksweep::graph::subgraphs

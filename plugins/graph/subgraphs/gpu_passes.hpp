@@ -39,7 +39,7 @@ using EdgeTriangles = DeviceArray<Vertex>;
 Wide count_triangles(const GpuScene& scene);
 EdgeTriangles count_edge_triangles(const GpuScene& scene);
 Wide sum_vertex_terms(const GpuScene& scene, Motif motif, const EdgeTriangles* triangles);
-Wide sum_edge_terms(const GpuScene& scene, Motif motif, const EdgeTriangles& triangles);
+Wide count_fringe_maps(const GpuScene& scene, Fringe fringe, const EdgeTriangles* triangles);
 CornerSums sum_over_corners(const GpuScene& scene, const EdgeTriangles& triangles);
 Wide count_cliques(const GpuScene& scene, unsigned size);
 

@@ -104,8 +104,8 @@ void place_sets(SearchJob& job, Vertex longest_list, Vertex most_shared) {
   }
 }
 
-std::size_t cheapest_of(Run& run, std::vector<SearchJob> jobs) {
-  if (jobs.size() == 1) return 0;
+// In WarpProbe's unit.
+std::vector<double> estimate_costs(Run& run, std::vector<SearchJob> jobs, unsigned samples) {
   constexpr unsigned warps = 8;
   const std::size_t words = std::ranges::max(jobs, {}, &SearchJob::warp_words).warp_words;
   Launch launch{.block = warps * warp_size, .shared_bytes = warps * sizeof(Trail)};
@@ -117,7 +117,6 @@ std::size_t cheapest_of(Run& run, std::vector<SearchJob> jobs) {
     job.warp_words = words;
   }
   const auto count = static_cast<unsigned>(jobs.size());
-  constexpr unsigned samples = 2048;
   const DeviceArray<float> costs(std::size_t{count} * samples);
   run.launch(launch, probe_plans, run.upload(jobs), count, samples, costs);
   // Summed in a fixed order, so that a graph always gets the same plan.
@@ -131,7 +130,20 @@ std::size_t cheapest_of(Run& run, std::vector<SearchJob> jobs) {
   std::vector<double> totals(sums.size());
   run.copy(totals.data(), sums.data(), totals.size());
   for (std::size_t i = count; i < totals.size(); ++i) totals[i % count] += totals[i];
-  return std::min_element(totals.begin(), totals.begin() + count) - totals.begin();
+  totals.resize(count);
+  for (double& total : totals) total /= samples;
+  return totals;
+}
+
+// A few paths tell good plans from bad. More are followed if that is little beside the search.
+std::size_t cheapest_of(Run& run, const std::vector<SearchJob>& jobs) {
+  if (jobs.size() == 1) return 0;
+  constexpr unsigned few = 256, many = 4096;
+  constexpr double path_cost = 1000;
+  std::vector<double> costs = estimate_costs(run, jobs, few);
+  if (std::ranges::min(costs) * run.reuse() > 16 * path_cost * many * jobs.size())
+    costs = estimate_costs(run, jobs, many);
+  return std::ranges::min_element(costs) - costs.begin();
 }
 
 }  // namespace

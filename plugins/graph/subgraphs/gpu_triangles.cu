@@ -248,21 +248,18 @@ EdgeTriangles count_edge_triangles(const GpuScene& scene) {
 }
 
 Wide count_triangles(const GpuScene& scene) {
-  return sum_edge_terms(scene, Motif::triangle, count_edge_triangles(scene)) / 3;
+  const EdgeTriangles triangles = count_edge_triangles(scene);
+  return count_fringe_maps(scene, {.tips = 1}, &triangles) / 6;
 }
 
-Wide sum_edge_terms(const GpuScene& scene, Motif motif, const EdgeTriangles& triangles) {
-  const Vertex* counts = triangles.data();
-  const EdgeIndex edges = scene.earlier.arc_count;
-  if (!reads_degrees(motif)) {
-    return wide_sum_over(*scene.run, edges, [=] __device__(EdgeIndex edge) {
-      return term_at_edge(motif, 0, 0, counts[edge]);
-    });
-  }
-  return wide_sum_over(*scene.run, edges, [=] __device__(EdgeIndex edge) {
-    if (counts[edge] == 0) return Wide{0};
-    return term_at_edge(motif, scene.degree(scene.earlier.source(edge)),
-                        scene.degree(scene.earlier.targets[edge]), counts[edge]);
+Wide count_fringe_maps(const GpuScene& scene, Fringe fringe, const EdgeTriangles* triangles) {
+  const Vertex* counts = triangles == nullptr ? nullptr : triangles->data();
+  return wide_sum_over(*scene.run, scene.earlier.arc_count, [=] __device__(EdgeIndex edge) {
+    const Vertex t = counts == nullptr ? 0 : counts[edge];
+    if (t < fringe.tips) return Wide{0};
+    if (!fringe.reads_degrees()) return fringe.maps(0, 0, t);
+    return fringe.maps(scene.degree(scene.earlier.source(edge)),
+                       scene.degree(scene.earlier.targets[edge]), t);
   });
 }
 

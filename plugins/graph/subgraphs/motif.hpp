@@ -77,25 +77,38 @@ KSWEEP_HOST_DEVICE inline Wide term_at_vertex(Motif motif, const AtVertex& at) {
   }
 }
 
-// For an edge in `t` triangles, whose ends have the degrees `a` and `b`.
-KSWEEP_HOST_DEVICE inline Wide term_at_edge(Motif motif, Wide a, Wide b, Wide t) {
-  switch (motif) {
-    case Motif::diamond:
-      return pairs(t);
-    case Motif::book:
-      return triples(t);
-    case Motif::bull:
-      return t * (a - 2) * (b - 2);
-    case Motif::dart:
-      return pairs(t) * (a + b - 6);
-    default:  // the triangle
-      return t;
-  }
-}
+// A pattern whose other vertices touch only the ends of one edge: tips both, and tails one.
+struct Fringe {
+  unsigned tips = 0, tails = 0, far_tails = 0;
 
-KSWEEP_HOST_DEVICE inline bool reads_degrees(Motif motif) {
-  return motif == Motif::bull || motif == Motif::dart;
-}
+  KSWEEP_HOST_DEVICE bool reads_degrees() const { return tails + far_tails != 0; }
+  bool reads_triangles() const { return tips + tails * far_tails != 0; }  // a star does not
+
+  // The one-to-one maps onto an edge in `t` triangles, whose ends have the degrees `a` and `b`.
+  KSWEEP_HOST_DEVICE Wide maps(std::int64_t a, std::int64_t b, std::int64_t t) const {
+    return arrangements(t, tips) *
+           (reads_degrees() ? place_tails(a, b, t) + place_tails(b, a, t) : 2);
+  }
+
+ private:
+  // Of k out of n things.
+  KSWEEP_HOST_DEVICE static Wide arrangements(std::int64_t n, unsigned k) {
+    Wide product = 1;
+    for (unsigned i = 0; i < k; ++i) product *= n - i;
+    return product;
+  }
+
+  // The first end's tails take some of the common neighbours that the tips have left.
+  KSWEEP_HOST_DEVICE Wide place_tails(std::int64_t a, std::int64_t b, std::int64_t t) const {
+    Wide sum = 0;
+    for (unsigned common = 0, choices = 1; common <= tails; ++common) {
+      sum += choices * arrangements(t - tips, common) * arrangements(a - 1 - t, tails - common) *
+             arrangements(b - 1 - tips - common, far_tails);
+      choices = choices * (tails - common) / (common + 1);
+    }
+    return sum;
+  }
+};
 
 // Sums over the three corners of each triangle.
 struct CornerSums {

@@ -21,7 +21,7 @@ class OpenMp {
     const Goal goal = problem.wanted == 0 ? Goal::count : Goal::list;
     if (goal == Goal::count && run.flag("formulas")) formula_ = find_formula(pattern, is_induced);
     // Only the search can tell that a count is too large for 128 bits.
-    if (formula_ && !formula_->folded.empty() && most_maps(scene_, pattern.size) > 0x1p110)
+    if (formula_ && formula_->counts_large_maps() && most_maps(scene_, pattern.size) > 0x1p110)
       formula_.reset();
     run.note("method", formula_ ? "formula" : "search");
     if (formula_) return;

@@ -55,7 +55,7 @@ ArcTriangles count_edge_triangles(const Scene& scene);
 
 // With `triangles`, only vertices that are in one have terms.
 Wide sum_vertex_terms(const Scene& scene, Motif motif, const ArcTriangles* triangles);
-Wide sum_edge_terms(const Scene& scene, Motif motif, const ArcTriangles& triangles);
+Wide count_fringe_maps(const Scene& scene, Fringe fringe, const ArcTriangles* triangles);
 CornerSums sum_over_corners(const Scene& scene, const ArcTriangles& triangles);
 // The triangles with a tail, whose end is the earliest of the four vertices.
 Wide count_early_tails(const Scene& scene);

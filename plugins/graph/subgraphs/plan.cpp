@@ -86,7 +86,8 @@ class Planner {
 
   // The ways to give the counted levels different matches: a signed sum over the ways to group
   // them, in which each group shares one match.
-  void add_groupings(unsigned level, std::vector<std::pair<CountedKey, int>> groups, int coefficient) {
+  void add_groupings(unsigned level, std::vector<std::pair<CountedKey, int>> groups,
+                     int coefficient) {
     if (level == plan_.size) {
       std::vector<CountedKey> factors(groups.size());
       std::ranges::transform(groups, factors.begin(),

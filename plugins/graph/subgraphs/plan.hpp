@@ -48,7 +48,7 @@ class Bound {
 struct Plan {
   static constexpr unsigned most_sets = 32;
   static constexpr unsigned most_counted = 15;  // the groups of four levels
-  static constexpr unsigned most_terms = 52;  // the partitions of five things
+  static constexpr unsigned most_terms = 52;    // the partitions of five things
 
   // The vertices that are next to the matches of `wanted`, and not to those of `avoided`. Set i is
   // the whole list of level i's match, for i < most_vertices. Each further one narrows its parent.

@@ -32,6 +32,7 @@ struct WholeLists : DeviceCsr {
 
 bool reads_only_earlier(const Formula& formula) {
   return formula.depth == 0 && formula.folded.empty() &&
+         !(formula.fringe && formula.fringe->reads_degrees()) &&
          std::ranges::all_of(formula.terms, [](const Formula::Term& term) {
            const Motif motif = term.motif;
            return motif == Motif::triangle || motif == Motif::diamond || motif == Motif::book ||
@@ -59,7 +60,7 @@ class Planned {
     const Csr graph = upload_graph(run, problem.graph);
     if (goal == Goal::count && run.flag("formulas")) formula_ = find_formula(pattern, is_induced);
     // Only the search can tell that a count is too large for 128 bits.
-    if (formula_ && !formula_->folded.empty() &&
+    if (formula_ && formula_->counts_large_maps() &&
         most_maps_on_gpu(run, graph, pattern.size, 0x1p80) > 0x1p110) {
       formula_.reset();
     }

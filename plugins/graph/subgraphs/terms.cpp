@@ -21,14 +21,15 @@ Wide sum_vertex_terms(const Scene& scene, Motif motif, const ArcTriangles* trian
   });
 }
 
-Wide sum_edge_terms(const Scene& scene, Motif motif, const ArcTriangles& triangles) {
+Wide count_fringe_maps(const Scene& scene, Fringe fringe, const ArcTriangles* triangles) {
   return sum_over_vertices(scene, [&] {
     return [&](Vertex v) {
       Wide sum = 0;
       for (EdgeIndex arc = scene.offsets[v]; arc < scene.first_later_arc(v); ++arc) {
-        if (triangles[arc] == 0) continue;
-        const Vertex far_degree = reads_degrees(motif) ? scene.degree(scene.targets[arc]) : 0;
-        sum += term_at_edge(motif, scene.degree(v), far_degree, triangles[arc]);
+        const Vertex t = triangles == nullptr ? 0 : (*triangles)[arc];
+        if (t < fringe.tips) continue;
+        const Vertex far_degree = fringe.reads_degrees() ? scene.degree(scene.targets[arc]) : 0;
+        sum += fringe.maps(scene.degree(v), far_degree, t);
       }
       return sum;
     };
