@@ -96,7 +96,7 @@ class Folder {
     while (const std::optional<unsigned> p = next_to_fold(rest_)) {
       last = first_of(rest_.neighbours[*p]);
       size_of(rest_.neighbours[*p]) == 1 ? fold_leaf(*p) : fold_tip(*p);
-      isolate(rest_, *p);
+      rest_.isolate(*p);
       of_vertex_[*p] = {};
       for (unsigned q = 0; q < rest_.size; ++q) {
         of_arc_[*p][q] = {};
@@ -232,11 +232,6 @@ std::optional<unsigned> next_to_fold(const Pattern& pattern) {
   return tip;
 }
 
-void isolate(Pattern& pattern, unsigned p) {
-  pattern.neighbours[p] = 0;
-  for (Mask& around : pattern.neighbours) around &= ~only(p);
-}
-
 std::vector<unsigned> cycle_through(const Pattern& rest, unsigned start) {
   std::vector<unsigned> cycle = {start};
   for (Mask seen = only(start); (rest.neighbours[cycle.back()] & ~seen) != 0;
@@ -247,7 +242,7 @@ std::vector<unsigned> cycle_through(const Pattern& rest, unsigned start) {
 }
 
 bool can_fold(Pattern pattern) {
-  while (const std::optional<unsigned> p = next_to_fold(pattern)) isolate(pattern, *p);
+  while (const std::optional<unsigned> p = next_to_fold(pattern)) pattern.isolate(*p);
   return std::ranges::all_of(pattern.neighbours, [](Mask around) { return size_of(around) <= 2; });
 }
 

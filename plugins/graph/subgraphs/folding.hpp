@@ -13,7 +13,6 @@ namespace ksweep::graph::subgraphs {
 
 // A leaf, or else the tip of a triangle.
 std::optional<unsigned> next_to_fold(const Pattern& pattern);
-void isolate(Pattern& pattern, unsigned p);
 // The vertices of the cycle that remains, in order.
 std::vector<unsigned> cycle_through(const Pattern& rest, unsigned start);
 

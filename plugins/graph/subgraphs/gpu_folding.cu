@@ -341,7 +341,7 @@ class GpuFolder {
     while (const std::optional<unsigned> p = next_to_fold(rest_)) {
       last = first_of(rest_.neighbours[*p]);
       size_of(rest_.neighbours[*p]) == 1 ? fold_leaf(*p) : fold_tip(*p);
-      isolate(rest_, *p);
+      rest_.isolate(*p);
       of_vertex_[*p] = {};
       for (unsigned q = 0; q < rest_.size; ++q) {
         of_arc_[*p][q] = {};

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <iterator>
 #include <ksweep/graph/reference.hpp>
+#include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -21,6 +23,11 @@ using Factors = Array<Residue>;
 
 Residue weight(const Factors& weights, EdgeIndex i) { return weights.empty() ? 1 : weights[i]; }
 
+// The images from `low` up to `high`.
+struct Range {
+  Vertex low = 0, high = ~Vertex{0};
+};
+
 struct Product {
   const Graph& graph;
   Pattern pattern;  // a vertex that has been summed out has no edges
@@ -28,11 +35,18 @@ struct Product {
   Factors of_vertex[most_vertices];
   Factors of_arc[most_vertices][most_vertices];  // [a][b]: by the arc from a's image to b's
 
-  bool is_lighter(Vertex a, Vertex b) const {
-    return std::pair(graph.degree(a), a) < std::pair(graph.degree(b), b);
-  }
   EdgeIndex first_arc(Vertex v) const { return graph.offset_array()[v]; }
   Vertex target(EdgeIndex arc) const { return graph.neighbour_array()[arc]; }
+  // The arcs from v into a range.
+  auto arcs(Vertex v, Range range) const {
+    const auto list = graph.neighbours(v);
+    const auto place = [&](Vertex border) -> EdgeIndex {
+      if (list.empty() || list.front() >= border) return 0;
+      if (list.back() < border) return list.size();
+      return std::ranges::lower_bound(list, border) - list.begin();
+    };
+    return std::views::iota(first_arc(v) + place(range.low), first_arc(v) + place(range.high));
+  }
   EdgeIndex find_arc(Vertex from, Vertex to) const {
     const auto list = graph.neighbours(from);
     const auto found = std::ranges::lower_bound(list, to);
@@ -41,24 +55,12 @@ struct Product {
 
   void remove(unsigned p) {
     remaining &= ~only(p);
-    pattern.neighbours[p] = 0;
+    pattern.isolate(p);
     of_vertex[p] = Factors();
     for (unsigned q = 0; q < pattern.size; ++q) {
-      pattern.neighbours[q] &= ~only(p);
       of_arc[p][q] = Factors();
       of_arc[q][p] = Factors();
     }
-  }
-
-  bool is_forest(Mask set) const {
-    unsigned ends = 0;
-    unsigned trees = 0;
-    for (unsigned p = 0; p < pattern.size; ++p) {
-      if (!holds(set, p)) continue;
-      ends += size_of(pattern.neighbours[p] & set);
-      trees += first_of(pattern.component(p, set)) == p;
-    }
-    return ends / 2 + trees == size_of(set);
   }
 };
 
@@ -69,6 +71,7 @@ class Images {
       : product_(product), places_(product.graph.vertex_count(), 0) {}
 
   std::array<Vertex, most_vertices> of{};
+  std::array<Range, most_vertices> allowed{};
 
   // Arcs from the root are found without a search.
   void set_root(Vertex root) {
@@ -82,10 +85,9 @@ class Images {
   void for_each_choice(unsigned p, Mask anchors, Visit visit) const {
     unsigned guide = first_of(anchors);
     for (Mask rest = anchors; rest != 0; rest &= rest - 1) {
-      if (product_.is_lighter(of[first_of(rest)], of[guide])) guide = first_of(rest);
+      if (of[first_of(rest)] > of[guide]) guide = first_of(rest);
     }
-    const EdgeIndex end = product_.first_arc(of[guide] + 1);
-    for (EdgeIndex arc = product_.first_arc(of[guide]); arc < end; ++arc) {
+    for (const EdgeIndex arc : product_.arcs(of[guide], allowed[p])) {
       const Vertex image = product_.target(arc);
       Residue factor = 1;
       Mask rest = anchors & ~only(guide);
@@ -146,7 +148,7 @@ void sum_out_tip(Product& product, unsigned tip) {
       images.set_root(v);
       for (EdgeIndex arc = product.first_arc(v); arc < product.first_arc(v + 1); ++arc) {
         const Vertex w = product.target(arc);
-        if (product.is_lighter(v, w)) continue;
+        if (v > w) continue;
         for (const auto& [at_v, at_w] : {std::pair(a, b), std::pair(b, a)}) {
           images.of[at_v] = v;
           images.of[at_w] = w;
@@ -160,35 +162,39 @@ void sum_out_tip(Product& product, unsigned tip) {
   product.remove(tip);
 }
 
-bool sum_out_one(Product& product) {
+// A leaf, or else the tip of a triangle.
+std::optional<unsigned> next_to_sum_out(const Pattern& pattern, Mask kept) {
   for (const unsigned degree : {1, 2}) {
-    for (unsigned p = 0; p < product.pattern.size; ++p) {
-      const Mask around = product.pattern.neighbours[p];
-      if (size_of(around) != degree) continue;
-      if (degree == 2 && !product.pattern.has_edge(first_of(around), last_of(around))) continue;
-      (degree == 1 ? sum_out_leaf : sum_out_tip)(product, p);
-      return true;
+    for (unsigned p = 0; p < pattern.size; ++p) {
+      const Mask around = pattern.neighbours[p];
+      if (size_of(around) != degree || holds(kept, p)) continue;
+      if (degree == 1 || pattern.has_edge(first_of(around), last_of(around))) return p;
     }
   }
-  return false;
+  return std::nullopt;
 }
+
+// The vertex that is fixed first, and those whose images must lie to one side of its own.
+struct Root {
+  unsigned vertex;
+  Mask before = 0, after = 0, not_before = 0;
+};
 
 // Sums over the images of the vertices in `cut`, which is connected, and of the forest without it.
 class CutSum {
  public:
-  // With `root_is_heaviest`, only over the maps in which `root` is the first vertex to have the
-  // heaviest image.
-  CutSum(const Product& product, Mask cut, unsigned root, bool root_is_heaviest)
-      : product_(product),
-        cut_(cut),
-        root_(root),
-        root_is_heaviest_(root_is_heaviest),
-        images_(product) {}
+  CutSum(const Product& product, Mask cut, Root root)
+      : product_(product), cut_(cut), root_(root), images_(product) {}
 
   Residue from(Vertex image) {
     images_.set_root(image);
-    images_.of[root_] = image;
-    return weight(product_.of_vertex[root_], image) * sum_with(only(root_));
+    images_.of[root_.vertex] = image;
+    for (unsigned p = 0; p < most_vertices; ++p) {
+      if (holds(root_.before, p)) images_.allowed[p].high = image;
+      if (holds(root_.not_before, p)) images_.allowed[p].low = image;
+      if (holds(root_.after, p)) images_.allowed[p].low = image + 1;
+    }
+    return weight(product_.of_vertex[root_.vertex], image) * sum_with(only(root_.vertex));
   }
 
  private:
@@ -202,14 +208,18 @@ class CutSum {
       if (at[image] == 0) support.push_back(image);
       at[image] += term;
     }
+    template <class Factor>
+    void scale(Factor factor) {
+      std::erase_if(support, [&](Vertex image) { return (at[image] *= factor(image)) == 0; });
+    }
+    void clear(const Graph& graph) {
+      at.resize(graph.vertex_count());
+      for (const Vertex image : support) at[image] = 0;
+      support.clear();
+    }
   };
 
   Mask around(unsigned p) const { return product_.pattern.neighbours[p]; }
-
-  bool allows(unsigned p, Vertex image) const {
-    if (!root_is_heaviest_) return true;
-    return image == images_.of[root_] ? p > root_ : product_.is_lighter(image, images_.of[root_]);
-  }
 
   Residue sum_with(Mask fixed) {
     if (fixed == cut_) return sum_forest();
@@ -241,38 +251,50 @@ class CutSum {
     return result;
   }
 
-  // A vertex that is not next to the cut has a child, since no leaves remain.
+  // A vertex that is not next to the cut has a child, since every leaf is next to it.
   void fill(unsigned p, Mask forest) {
-    Mask children = around(p) & forest;
-    for (Mask rest = children; rest != 0; rest &= rest - 1) fill(first_of(rest), forest & ~only(p));
     Sums& own = sums_[p];
-    own.at.resize(product_.graph.vertex_count());
-    for (const Vertex image : own.support) own.at[image] = 0;
-    own.support.clear();
+    own.clear(product_.graph);
+    Mask children = around(p) & forest;
+    for (Mask rest = children; rest != 0; rest &= rest - 1) {
+      fill(first_of(rest), forest & ~only(p));
+      if (sums_[first_of(rest)].support.empty()) return;
+    }
     if ((around(p) & cut_) != 0) {
-      images_.for_each_choice(p, around(p) & cut_, [&](Vertex image, Residue factor) {
-        if (allows(p, image)) own.add(image, factor);
-      });
+      images_.for_each_choice(p, around(p) & cut_,
+                              [&](Vertex image, Residue factor) { own.add(image, factor); });
     } else {
-      push(first_of(children), p);
+      push(first_of(children), p, [&](Vertex image, Residue term) { own.add(image, term); });
+      own.scale([&](Vertex image) { return weight(product_.of_vertex[p], image); });
       children &= children - 1;
     }
-    for (; children != 0; children &= children - 1) {
-      for (const Vertex image : own.support) own.at[image] *= pull(first_of(children), p, image);
-    }
+    for (; children != 0; children &= children - 1) take_in(first_of(children), p);
   }
 
-  void push(unsigned child, unsigned p) {
+  // Reads the lists of whichever has the shorter ones.
+  void take_in(unsigned child, unsigned p) {
+    Sums& own = sums_[p];
+    if (arcs_from(own) < 2 * arcs_from(sums_[child]))
+      return own.scale([&](Vertex image) { return pull(child, p, image); });
+    pushed_.clear(product_.graph);
+    push(child, p, [&](Vertex image, Residue term) {
+      if (own.at[image] != 0) pushed_.add(image, term);
+    });
+    own.scale([&](Vertex image) { return pushed_.at[image]; });
+  }
+
+  EdgeIndex arcs_from(const Sums& sums) const {
+    EdgeIndex count = 0;
+    for (const Vertex image : sums.support) count += product_.graph.degree(image);
+    return count;
+  }
+
+  template <class Add>
+  void push(unsigned child, unsigned p, Add add) const {
     for (const Vertex from : sums_[child].support) {
       const Residue sum = sums_[child].at[from];
-      const EdgeIndex end = product_.first_arc(from + 1);
-      for (EdgeIndex arc = product_.first_arc(from); arc < end; ++arc) {
-        const Vertex image = product_.target(arc);
-        if (allows(p, image)) sums_[p].add(image, sum * weight(product_.of_arc[child][p], arc));
-      }
-    }
-    for (const Vertex image : sums_[p].support) {
-      sums_[p].at[image] *= weight(product_.of_vertex[p], image);
+      for (const EdgeIndex arc : product_.arcs(from, images_.allowed[p]))
+        add(product_.target(arc), sum * weight(product_.of_arc[child][p], arc));
     }
   }
 
@@ -280,52 +302,65 @@ class CutSum {
     const Sums& below = sums_[child];
     const Factors& weights = product_.of_arc[p][child];
     Residue sum = 0;
-    if (below.support.size() < product_.graph.degree(image) / 16) {
+    const auto arcs = product_.arcs(image, images_.allowed[child]);
+    if (below.support.size() < arcs.size() / 16) {
       for (const Vertex other : below.support) {
         const EdgeIndex arc = product_.find_arc(image, other);
         if (arc != no_arc) sum += below.at[other] * weight(weights, arc);
       }
       return sum;
     }
-    const EdgeIndex end = product_.first_arc(image + 1);
-    for (EdgeIndex arc = product_.first_arc(image); arc < end; ++arc) {
-      sum += below.at[product_.target(arc)] * weight(weights, arc);
-    }
+    for (const EdgeIndex arc : arcs) sum += below.at[product_.target(arc)] * weight(weights, arc);
     return sum;
   }
 
   const Product& product_;
   Mask cut_;
-  unsigned root_;
-  bool root_is_heaviest_;
+  Root root_;
   Images images_;
   Sums sums_[most_vertices];
+  Sums pushed_;
 };
 
-Residue sum_over_cut(const Product& product, Mask cut, unsigned root, bool root_is_heaviest) {
+Residue sum_over_cut(const Product& product, Mask cut, Root root) {
   Residue total = 0;
 #pragma omp parallel reduction(plus : total)
   {
-    CutSum sum(product, cut, root, root_is_heaviest);
-#pragma omp for schedule(dynamic, 16)
+    CutSum sum(product, cut, root);
+#pragma omp for schedule(dynamic)
     for (Vertex v = 0; v < product.graph.vertex_count(); ++v) total += sum.from(v);
   }
   return total;
 }
 
-// The smallest, and among those the one with the most edges.
-Mask choose_cut(const Product& product) {
-  Mask best = product.remaining;
+bool is_forest(const Pattern& pattern, Mask set) {
+  unsigned ends = 0;
+  unsigned trees = 0;
+  for (unsigned p = 0; p < pattern.size; ++p) {
+    if (!holds(set, p)) continue;
+    ends += size_of(pattern.neighbours[p] & set);
+    trees += first_of(pattern.component(p, set)) == p;
+  }
+  return ends / 2 + trees == size_of(set);
+}
+
+// The smallest that holds the root, if one is given, and each other leaf's neighbour. Among those,
+// the one with the most edges, and then with the most at the root.
+Mask choose_cut(const Pattern& pattern, Mask remaining, std::optional<unsigned> root = {}) {
   const auto cost = [&](Mask cut) {
     unsigned sum = 0;
-    for (Mask rest = cut; rest != 0; rest &= rest - 1) {
-      sum += 64 - size_of(product.pattern.neighbours[first_of(rest)]);
-    }
-    return sum;
+    for (Mask rest = cut; rest != 0; rest &= rest - 1)
+      sum += 64 - size_of(pattern.neighbours[first_of(rest)]);
+    return 8 * sum - size_of(root ? cut & pattern.neighbours[*root] : 0);
   };
-  for (Mask cut = product.remaining; cut != 0; cut = (cut - 1) & product.remaining) {
-    if (product.pattern.component(first_of(cut), cut) == cut &&
-        product.is_forest(product.remaining & ~cut) && cost(cut) < cost(best)) {
+  Mask needed = root ? only(*root) : 0;
+  for (unsigned p = 0; p < pattern.size; ++p) {
+    if (p != root && size_of(pattern.neighbours[p]) == 1) needed |= pattern.neighbours[p];
+  }
+  Mask best = remaining;
+  for (Mask cut = remaining; cut != 0; cut = (cut - 1) & remaining) {
+    if ((needed & ~cut) == 0 && pattern.component(first_of(cut), cut) == cut &&
+        is_forest(pattern, remaining & ~cut) && cost(cut) < cost(best)) {
       best = cut;
     }
   }
@@ -358,19 +393,49 @@ Residue count_maps_of_clique(const Graph& graph, unsigned size) {
 
 }  // namespace
 
-Residue count_homomorphisms(const Graph& graph, const Pattern& pattern) {
-  if (pattern.is_clique()) return count_maps_of_clique(graph, pattern.size);
+RootedPattern with_root(const Pattern& pattern) {
+  Pattern core = pattern;
+  Mask remaining = pattern.vertices();
+  while (const std::optional<unsigned> p = next_to_sum_out(core, 0)) {
+    remaining &= ~only(*p);
+    core.isolate(*p);
+  }
+  RootedPattern best{pattern};
+  const Mask cut = choose_cut(core, remaining);
+  // A root makes the quotients dearer, since fewer of their vertices can be summed out.
+  if (size_of(cut) < 3) return best;
+  const std::vector<Order> symmetries = pattern.automorphisms();
+  for (unsigned root = 0; root < pattern.size; ++root) {
+    if (!holds(remaining, root) || size_of(choose_cut(core, remaining, root)) > size_of(cut))
+      continue;
+    Mask others = 0;
+    for (const Order& image : symmetries) others |= only(image[root]) & ~only(root);
+    if (size_of(others) > size_of(best.before_root)) best = {pattern, root, others};
+  }
+  return best;
+}
+
+Residue count_homomorphisms(const Graph& graph, const RootedPattern& rooted) {
+  const auto& [pattern, root, before_root] = rooted;
+  if (pattern.is_clique())
+    return count_maps_of_clique(graph, pattern.size) / (1 + size_of(before_root));
   Product product{graph, pattern, pattern.vertices()};
-  while (sum_out_one(product)) {
+  const Mask kept = before_root == 0 ? 0 : before_root | only(root);
+  while (const std::optional<unsigned> p = next_to_sum_out(product.pattern, kept))
+    (size_of(product.pattern.neighbours[*p]) == 1 ? sum_out_leaf : sum_out_tip)(product, *p);
+  const Mask core = product.remaining;
+  if (kept != 0)
+    return sum_over_cut(product, choose_cut(product.pattern, core, root), {root, before_root});
+  if (product.pattern.edge_count() != size_of(core)) {
+    const Mask cut = choose_cut(product.pattern, core);
+    return sum_over_cut(product, cut, {first_of(cut)});
   }
-  if (product.pattern.edge_count() != size_of(product.remaining)) {
-    const Mask cut = choose_cut(product);
-    return sum_over_cut(product, cut, first_of(cut), false);
-  }
-  // Any vertex cuts a cycle. Starting from the heaviest image keeps the walks away from the hubs.
+  // Any vertex cuts a cycle. Each is in turn the first with the earliest image, which keeps the
+  // walks away from the hubs.
   Residue total = 0;
   for (unsigned p = 0; p < pattern.size; ++p) {
-    if (holds(product.remaining, p)) total += sum_over_cut(product, only(p), p, true);
+    if (holds(core, p))
+      total += sum_over_cut(product, only(p), {p, 0, all_below(p), ~all_below(p)});
   }
   return total;
 }

@@ -31,6 +31,11 @@ struct Pattern {
     neighbours[a] |= only(b);
     neighbours[b] |= only(a);
   }
+  // Takes away its edges.
+  void isolate(unsigned v) {
+    neighbours[v] = 0;
+    for (Mask& around : neighbours) around &= ~only(v);
+  }
   unsigned edge_count() const;
   bool is_clique() const { return edge_count() == size * (size - 1) / 2; }
   // The vertices of `within` that paths inside it join to `start`.
