@@ -22,6 +22,9 @@ struct Formula {
   unsigned depth = 0;  // the terms are summed over neighbourhoods, nested this deep
   unsigned least_edges = 0;
 
+  bool is_only(Motif motif) const {
+    return terms.size() == 1 && folded.empty() && terms[0].motif == motif;
+  }
   // Its terms may then pass 128 bits.
   bool counts_large_maps() const { return fringe || !folded.empty(); }
 
@@ -46,9 +49,9 @@ struct Formula {
   }
 };
 
-// There is one for a clique and for up to five vertices; if it is not induced, for a pattern that
-// can fold, as can all that it becomes when vertices coincide; and for any of these with more
-// vertices that are next to all others.
+// There is one for a clique and for up to five vertices; if it is not induced, for a Fringe, and for
+// a pattern that can fold, as can all that it becomes when vertices coincide; and for any of these
+// with more vertices that are next to all others.
 std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced);
 
 }  // namespace ksweep::graph::subgraphs

@@ -11,6 +11,13 @@
 namespace ksweep::graph::subgraphs {
 namespace {
 
+// Fewer than on the GPU, since a small neighbourhood is cheap to build here.
+bool is_slower_than_search(const Formula& formula) {
+  const bool has_4_clique =
+      formula.is_only(Motif::tailed_clique) || formula.is_only(Motif::hatted_clique);
+  return formula.is_only(Motif::almost_clique) || (has_4_clique && formula.depth > 0);
+}
+
 class OpenMp {
  public:
   OpenMp(Problem& problem, Run& run)
@@ -20,6 +27,7 @@ class OpenMp {
     const bool is_induced = run.flag("induced");
     const Goal goal = problem.wanted == 0 ? Goal::count : Goal::list;
     if (goal == Goal::count && run.flag("formulas")) formula_ = find_formula(pattern, is_induced);
+    if (formula_ && is_slower_than_search(*formula_)) formula_.reset();
     // Only the search can tell that a count is too large for 128 bits.
     if (formula_ && formula_->counts_large_maps() && most_maps(scene_, pattern.size) > 0x1p110)
       formula_.reset();

@@ -40,6 +40,13 @@ bool reads_only_earlier(const Formula& formula) {
          });
 }
 
+// These formulas build neighbourhoods, and so meet each clique once for each of its vertices.
+bool is_slower_than_search(const Formula& formula) {
+  return formula.is_only(Motif::almost_clique) || formula.is_only(Motif::tailed_clique) ||
+         formula.is_only(Motif::hatted_clique) ||
+         (formula.is_only(Motif::wheel5) && formula.depth > 0);
+}
+
 __global__ void store_count(std::uint64_t count, std::uint64_t* output) { *output = count; }
 
 // How much memory a pass needs is known only when it runs, so runs use the constructor's pool too.
@@ -59,6 +66,7 @@ class Planned {
     const Goal goal = problem.wanted == 0 ? Goal::count : Goal::list;
     const Csr graph = upload_graph(run, problem.graph);
     if (goal == Goal::count && run.flag("formulas")) formula_ = find_formula(pattern, is_induced);
+    if (formula_ && is_slower_than_search(*formula_)) formula_.reset();
     // Only the search can tell that a count is too large for 128 bits.
     if (formula_ && formula_->counts_large_maps() &&
         most_maps_on_gpu(run, graph, pattern.size, 0x1p80) > 0x1p110) {
