@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace ksweep::graph::subgraphs {
@@ -18,6 +19,7 @@ struct Layout {
   Pattern pattern;
   Order order;
   std::vector<Order> symmetries;  // of `pattern`
+  unsigned repeats = 1;           // how many times as many symmetries it really has
 };
 
 class Planner {
@@ -31,6 +33,7 @@ class Planner {
       plan_.levels[i].adjacent = pattern_.neighbours[i] & all_below(i);
       plan_.sets[i] = {.wanted = only(i), .level = i, .is_stored = true};
     }
+    plan_.repeats = layout.repeats;
     break_symmetry(layout.symmetries);
     for (unsigned i = 1; i < plan_.size; ++i) {
       need(key_of(i), plan_.levels[i].bounds, i < listed, true);
@@ -57,7 +60,7 @@ class Planner {
       }
       std::erase_if(symmetries, [&](const Order& image) { return image[i] != i; });
     }
-    plan_.repeats = symmetries.size();
+    plan_.repeats *= symmetries.size();
   }
 
   static bool is_whole_list(SetKey key) { return size_of(key.first) == 1 && key.second == 0; }
@@ -244,6 +247,18 @@ unsigned fewest_listed(const Pattern& ordered, bool is_induced) {
   return listed;
 }
 
+// Without the symmetries that would bound counted levels, if there are any. Such a plan meets each
+// copy more often, but can remember its sets' sizes for longer.
+std::optional<Layout> with_free_counted_levels(Layout layout, unsigned listed) {
+  const std::size_t all = layout.symmetries.size();
+  std::erase_if(layout.symmetries, [&](const Order& image) {
+    return *std::max_element(image.begin(), image.begin() + listed) >= listed;
+  });
+  layout.repeats = all / layout.symmetries.size();
+  return layout.repeats > 1 && listed + 1 < layout.pattern.size ? std::optional(layout)
+                                                                : std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, Goal goal) {
@@ -255,19 +270,27 @@ std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, Goal goa
   }
   const unsigned most_listed = fewest == 1 || fewest + 1 >= pattern.size ? fewest : fewest + 1;
   std::multimap<double, Plan> kept;
+  const auto offer = [&](const Plan& plan) {
+    kept.emplace(estimate_cost(plan), plan);
+    if (kept.size() > most) kept.erase(std::prev(kept.end()));
+  };
   for (const Layout& layout : layouts) {
     const unsigned least = std::max(fewest, fewest_listed(layout.pattern, is_induced));
     for (unsigned listed = least; listed <= most_listed; ++listed) {
+      // The order of the counted levels makes no difference.
+      const auto& lists = layout.pattern.neighbours;
+      if (!std::is_sorted(lists.begin() + listed, lists.begin() + pattern.size)) continue;
       const Planner planner(layout, is_induced, listed);
-      kept.emplace(estimate_cost(planner.plan()), planner.plan());
-      if (kept.size() > most) kept.erase(std::prev(kept.end()));
+      offer(planner.plan());
+      if (const auto other = with_free_counted_levels(layout, listed))
+        offer(Planner(*other, is_induced, listed).plan());
       if (planner.plan().repeats == 1) break;
     }
   }
   std::vector<Plan> plans;
-  plans.reserve(kept.size());
+  plans.reserve(2 * kept.size());
+  for (const auto& [cost, plan] : kept) plans.push_back(plan);
   for (const auto& [cost, plan] : kept) {
-    plans.push_back(plan);
     const auto is_bounded = [](const Plan::Level& level) { return level.bounds != 0; };
     if (goal == Goal::count && std::ranges::any_of(plan.levels, is_bounded))
       plans.emplace_back(plan).has_upper_bounds = true;

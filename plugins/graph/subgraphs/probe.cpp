@@ -25,7 +25,7 @@ class Probe {
   double spent() const { return spent_; }
 
  private:
-  static constexpr double match_cost = 60, set_cost = 70;
+  static constexpr double match_cost = 60, set_cost = 70, cut_cost = 80;
 
   double follow(RandomPath path) {
     Search& search = searcher_.search;
@@ -53,7 +53,7 @@ class Probe {
     double cost = match_cost + (level + 1 == plan_.listed ? 4.0 * plan_.term_count : 0);
     for (unsigned s = here.first_set; s < here.end_set; ++s) {
       const Plan::Set& set = plan_.sets[s];
-      const double reads = set_cost + reads_for(set);
+      const double reads = set_cost + (set.bounds == 0 ? 0 : 2 * cut_cost) + reads_for(set);
       spent_ += reads;
       cost += set.stable_level < 0 ? reads : 5 + reads * share_of_misses(set, paths);
       if (search.sets_[s].list.size < set.least_size) break;

@@ -136,6 +136,51 @@ void large_patterns(const std::string& device) {
 TEST_ON_CPU_AND_GPU("subgraphs equals brute force for random patterns of six and seven vertices",
                     large_patterns);
 
+// A random graph, with the edges that make a random permutation one of its symmetries.
+SmallGraph random_symmetric(unsigned size, std::mt19937& random) {
+  SmallGraph pattern = random_connected(size, 0, random);
+  std::vector<unsigned> image(size);
+  for (unsigned v = 0; v < size; ++v) std::swap(image[v] = v, image[random() % (v + 1)]);
+  for (SmallGraph before; before != pattern;) {
+    before = pattern;
+    for (const auto& [a, b] : edges_of(before)) join(pattern, image[a], image[b]);
+  }
+  return pattern;
+}
+
+// Symmetries bound the counted levels, and give the reference its root.
+void symmetric_patterns(const std::string& device) {
+  std::mt19937 random(4);
+  Patterns patterns;
+  while (patterns.size() < 24) add(patterns, random_symmetric(6 + patterns.size() % 2, random));
+  add(patterns, {56, 56, 56, 7, 7, 7});     // k33
+  add(patterns, {14, 21, 35, 49, 42, 28});  // prism
+  add(patterns, {60, 60, 51, 51, 15, 15});  // octahedron
+  check_by_brute_force(device, patterns,
+                       {random_connected(14, 35, random), random_connected(10, 80, random)});
+}
+TEST_ON_CPU_AND_GPU("subgraphs equals brute force for symmetric patterns", symmetric_patterns);
+
+void fringes(const std::string& device) {
+  Patterns patterns;
+  for (const unsigned size : {6, 7}) {
+    for (unsigned tips_end = 2; tips_end <= size; ++tips_end) {
+      for (unsigned tails_end = tips_end; 2 * tails_end <= size + tips_end; ++tails_end) {
+        SmallGraph pattern(size, 0);
+        for (unsigned v = 1; v < tails_end; ++v) join(pattern, 0, v);
+        for (unsigned v = 2; v < size; ++v) {
+          if (v < tips_end || v >= tails_end) join(pattern, 1, v);
+        }
+        add(patterns, pattern);
+      }
+    }
+  }
+  REQUIRE(patterns.size() == 9 + 12);
+  std::mt19937 random(5);
+  check_by_brute_force(device, patterns, {random_connected(13, 40, random)});
+}
+TEST_ON_CPU_AND_GPU("subgraphs equals brute force for all tips and tails on one edge", fringes);
+
 void hubs_and_none(const std::string& device) {
   const Session session;
   const std::string edgeless = write_graph(session, "edgeless", 3, {});
@@ -154,6 +199,7 @@ TEST_CASE("subgraphs is right by the plans that a probe chooses on the CPU") {
   std::mt19937 random(3);
   Patterns patterns;
   for (unsigned i = 0; i < 16; ++i) add(patterns, random_connected(6 + i % 2, 20 + 3 * i, random));
+  while (patterns.size() < 32) add(patterns, random_symmetric(6 + patterns.size() % 2, random));
   const std::string params =
       pattern_list(paths_of(patterns)) + ", induced = [false, true], formulas = false";
   const Session session;
@@ -166,9 +212,14 @@ TEST_CASE("subgraphs is right by the plans that a probe chooses on the CPU") {
 // Between them, these patterns take every pass.
 TEST_CASE("subgraphs is right for every shape of launch", "[gpu]") {
   SKIP_UNLESS(has_gpu(), "no GPU");
-  const std::string params = pattern_list(
-      {"house", "gem", "hatted_clique", "k23", "prism", "0-1 1-2 2-3 3-0 0-4 1-4 4-5"});
+  const std::string params =
+      pattern_list({"house", "gem", "wheel5", "k23", "prism", "0-1 1-2 2-3 3-0 0-4 1-4 4-5"});
   run_verified(Session(), {{"subgraphs", "gpu", {"kron:6"}, params, many_shapes("gpu")},
+                           {"subgraphs",
+                            "gpu",
+                            {"kron:6"},
+                            "pattern = 'hatted_clique', induced = true",
+                            many_shapes("gpu")},
                            {"subgraphs", "gpu", {"kron:6"}, params, "grid = [1, '3x2x2']"}});
 }
 
@@ -299,6 +350,17 @@ void finding_among_many(const std::string& device) {
 }
 TEST_ON_CPU_AND_GPU("subgraphs finds a match where there are too many to count",
                     finding_among_many);
+
+TEST_CASE("a sweep of patterns says once what was dropped from its graph") {
+  const Session session;
+  session.write("graph.txt", "a b\nb c\nc c\n");
+  const std::string err = session
+                              .ksweep({"run", "--kernel", "subgraphs", "--device", "cpu", "--set",
+                                       "graph=graph.txt", "--set", "pattern=wedge,claw,cycle4"})
+                              .err;
+  REQUIRE_THAT(err, contains("dropped 1 self loop"));
+  CHECK(err.find("dropped") == err.rfind("dropped"));
+}
 
 TEST_CASE("saved matches have the pattern's labels and the graph's names") {
   for (const char* goal : {"induced=true", "find=9"}) {
