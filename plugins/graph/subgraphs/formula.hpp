@@ -49,9 +49,9 @@ struct Formula {
   }
 };
 
-// There is one for a clique and for up to five vertices; if it is not induced, for a Fringe, and for
-// a pattern that can fold, as can all that it becomes when vertices coincide; and for any of these
-// with more vertices that are next to all others.
+// There is one for a clique and for up to five vertices; if it is not induced, for a Fringe, and
+// for a pattern that can fold, as can all that it becomes when vertices coincide; and for any of
+// these with more vertices that are next to all others.
 std::optional<Formula> find_formula(const Pattern& pattern, bool is_induced);
 
 }  // namespace ksweep::graph::subgraphs

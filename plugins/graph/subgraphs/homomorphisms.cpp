@@ -1,6 +1,7 @@
 // Homomorphisms as a sum of products. A leaf of the pattern is summed into a weight on its
 // neighbour, and the tip of a triangle into a weight on the opposite edge. Of what remains, a few
 // vertices take each image in turn, so that the others form a forest, along which sums are passed.
+// The hubs come first in the graph, so threads take its vertices in turn.
 #include <algorithm>
 #include <iterator>
 #include <ksweep/graph/reference.hpp>
@@ -143,7 +144,7 @@ void sum_out_tip(Product& product, unsigned tip) {
 #pragma omp parallel
   {
     Images images(product);
-#pragma omp for schedule(dynamic, 16)
+#pragma omp for schedule(static, 1)
     for (Vertex v = 0; v < product.graph.vertex_count(); ++v) {
       images.set_root(v);
       for (EdgeIndex arc = product.first_arc(v); arc < product.first_arc(v + 1); ++arc) {
@@ -327,7 +328,7 @@ Residue sum_over_cut(const Product& product, Mask cut, Root root) {
 #pragma omp parallel reduction(plus : total)
   {
     CutSum sum(product, cut, root);
-#pragma omp for schedule(dynamic)
+#pragma omp for schedule(static, 1)
     for (Vertex v = 0; v < product.graph.vertex_count(); ++v) total += sum.from(v);
   }
   return total;

@@ -1,4 +1,4 @@
-// Counts by a formula where the pattern has one, and otherwise by a search.
+// Counts by a formula where the pattern has a good one, and otherwise by a search.
 #include <optional>
 
 #include "folding.hpp"

@@ -10,8 +10,7 @@
 namespace ksweep::graph::subgraphs {
 namespace {
 
-using SetKey = std::pair<Mask, Mask>;  // wanted and avoided
-
+using SetKey = std::pair<Mask, Mask>;        // wanted and avoided
 using CountedKey = std::pair<SetKey, Mask>;  // and the bounds
 
 // The pattern with its vertices in the order of the levels.
@@ -19,7 +18,7 @@ struct Layout {
   Pattern pattern;
   Order order;
   std::vector<Order> symmetries;  // of `pattern`
-  unsigned repeats = 1;           // how many times as many symmetries it really has
+  unsigned repeats = 1;           // the pattern's symmetries, for each of those
 };
 
 class Planner {

@@ -144,8 +144,8 @@ struct Plan {
 enum class Goal { count, list };
 
 // The plans that a rough model of a sparse, clustered graph finds cheapest, the best first: one for
-// listing, and up to 64 for counting, for a probe of the graph to choose from. Each of those that has
-// bounds comes with lower and with upper ones. Some list one level more than they must.
+// listing, and up to 64 for counting, for a probe of the graph to choose from. Each of those that
+// has bounds comes with lower and with upper ones. Some list one level more than they must.
 std::vector<Plan> likely_plans(const Pattern& pattern, bool is_induced, Goal goal);
 
 }  // namespace ksweep::graph::subgraphs

@@ -1,4 +1,4 @@
-// Counts on the GPU by a formula where the pattern has one, and otherwise by a search.
+// Counts on the GPU by a formula where the pattern has a good one, and otherwise by a search.
 #include <ksweep/graph/degree_order.cuh>
 #include <ksweep/graph/device_steps.cuh>
 #include <ksweep/graph/orient.hpp>

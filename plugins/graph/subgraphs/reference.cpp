@@ -13,6 +13,7 @@ namespace {
 // Larger induced patterns would take hundreds of terms.
 constexpr unsigned most_vertices_by_sums = 5;
 
+using SignedPatterns = std::map<Pattern, std::int64_t>;
 using Terms = std::map<RootedPattern, std::int64_t>;
 
 // The same for all that differ only in their numbering.
@@ -64,15 +65,15 @@ void add_quotients(const RootedPattern& whole, unsigned next, std::vector<Mask> 
 }
 
 // "No edge here" is "anything here" less "an edge here".
-Terms without_other_edges(const Pattern& pattern) {
-  Terms terms = {{{pattern}, 1}};
+SignedPatterns without_other_edges(const Pattern& pattern) {
+  SignedPatterns terms = {{pattern, 1}};
   for (unsigned a = 0; a < pattern.size; ++a) {
     for (unsigned b = 0; b < a; ++b) {
       if (pattern.has_edge(a, b)) continue;
-      for (const auto& [sparser, factor] : Terms(terms)) {
-        Pattern denser = sparser.pattern;
+      for (const auto& [sparser, factor] : SignedPatterns(terms)) {
+        Pattern denser = sparser;
         denser.add_edge(a, b);
-        terms[{denser}] = -factor;
+        terms[denser] = -factor;
       }
     }
   }
@@ -103,10 +104,10 @@ std::uint64_t reference_count(const Graph& graph, const Pattern& pattern, bool i
   }
   std::map<Density, Terms> groups;
   for (const auto& [whole, factor] :
-       is_induced ? without_other_edges(pattern) : Terms{{{pattern}, 1}}) {
-    const RootedPattern rooted = with_root(whole.pattern.canonical());
+       is_induced ? without_other_edges(pattern) : SignedPatterns{{pattern, 1}}) {
+    const RootedPattern rooted = with_root(whole.canonical());
     add_quotients(rooted, 0, {}, factor * (1 + size_of(rooted.before_root)),
-                  groups[least_density(whole.pattern)]);
+                  groups[least_density(whole)]);
   }
   Residue maps = 0;
   for (const auto& [density, terms] : groups) {

@@ -1,4 +1,4 @@
-// Sums of a motif's terms over the vertices or the edges.
+// Sums of a pattern's terms over the vertices or the edges.
 #include "passes.hpp"
 
 namespace ksweep::graph::subgraphs {
