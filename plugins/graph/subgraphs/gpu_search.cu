@@ -82,12 +82,25 @@ void order_counts(SearchJob& job) {
   job.vital_count = std::count_if(job.count_order, end, is_vital);
 }
 
+// The common neighbours of an edge's ends are counted once, before the search.
+void find_counts_on_edges(SearchJob& job) {
+  const Plan& plan = job.plan;
+  const unsigned last = plan.listed - 1;
+  for (unsigned i = 0; i < plan.counted_count; ++i) {
+    const Plan::Set& set = plan.sets[plan.counted[i].set];
+    if (set.level == last && set.parent < last && set.keeps && plan.counted[i].bounds == 0 &&
+        holds(plan.levels[last].adjacent, set.parent)) {
+      job.on_edges |= only(i);
+    }
+  }
+}
+
 // Sizes are remembered where the candidates too stay within one list, so that they come again.
 void place_memos(SearchJob& job) {
   const Plan& plan = job.plan;
   for (unsigned i = 0; i < plan.counted_count; ++i) {
     const Plan::Set& set = plan.sets[plan.counted[i].set];
-    const bool has_memo = set.level + 1 == plan.listed &&
+    const bool has_memo = set.level + 1 == plan.listed && !holds(job.on_edges, i) &&
                           (plan.levels[set.level].adjacent & all_below(set.stable_level + 1)) != 0;
     job.memo_tables[i] = has_memo ? static_cast<int>(job.warp_memos / memo_slots) : -1;
     if (has_memo) job.warp_memos += memo_slots;
@@ -162,8 +175,10 @@ BitRows make_bit_rows(Run& run, const Csr& graph, DeviceArray<std::uint32_t>& me
   return {memory.data(), count, static_cast<Vertex>(row_words)};
 }
 
-GpuSearch::GpuSearch(Run& run, const std::vector<Plan>& plans, const Csr& graph) {
+GpuSearch::GpuSearch(Run& run, const std::vector<Plan>& plans, const GpuScene& scene) {
+  const Csr& graph = scene;
   job_.graph = graph;
+  job_.earlier = scene.earlier;
   job_.rows = make_bit_rows(run, graph, rows_);
   job_.progress = progress_.data();
   // What two lists share fits in one that is not the first vertex's.
@@ -175,10 +190,13 @@ GpuSearch::GpuSearch(Run& run, const std::vector<Plan>& plans, const Csr& graph)
     jobs[i].plan = plans[i];
     order_counts(jobs[i]);
     find_matches_in_counts(jobs[i]);
+    find_counts_on_edges(jobs[i]);
     place_memos(jobs[i]);
     place_sets(jobs[i], longest, second);
   }
   job_ = jobs[cheapest_of(run, jobs)];
+  if (job_.on_edges != 0) triangles_ = count_edge_triangles(scene);
+  job_.triangles = triangles_.data();
 
   const unsigned warps = warps_per_block(run);
   launch_ = with_whole_warp(run, warps * sizeof(Trail));

@@ -4,6 +4,7 @@
 #include <ksweep/sdk/run.hpp>
 #include <vector>
 
+#include "gpu_passes.hpp"
 #include "gpu_rows.cuh"
 #include "plan.hpp"
 
@@ -38,8 +39,10 @@ struct alignas(16) Memo {
 // What the kernel is given.
 struct SearchJob {
   Plan plan;
-  Csr graph;
+  Csr graph, earlier;
   BitRows rows;
+  const Vertex* triangles;  // on each arc of `earlier`
+  Mask on_edges;            // the counted sets whose sizes are among those
   Vertex* memory;
   std::size_t warp_words;
   std::size_t set_starts[Plan::most_sets];  // in a warp's memory
@@ -61,7 +64,7 @@ struct SearchJob {
 class GpuSearch {
  public:
   // Takes the plan that a sample of its paths through this graph shows to be cheapest.
-  GpuSearch(Run& run, const std::vector<Plan>& plans, const Csr& graph);
+  GpuSearch(Run& run, const std::vector<Plan>& plans, const GpuScene& scene);
 
   // For a plan with Goal::count.
   Tally count(Run& run) const;
@@ -74,6 +77,7 @@ class GpuSearch {
   SearchJob job_{};
   Launch launch_;
   DeviceArray<std::uint32_t> rows_;
+  EdgeTriangles triangles_;
   DeviceArray<Progress> progress_{1};
 };
 

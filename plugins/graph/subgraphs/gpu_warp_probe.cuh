@@ -41,7 +41,7 @@ class WarpProbe : WarpSearch {
     float tests = 0;
     for (unsigned i = 0; i < plan_.counted_count; ++i) {
       const Plan::Set& set = plan_.sets[plan_.counted[i].set];
-      if (set.level < last_) continue;
+      if (set.level < last_ || holds(job_.on_edges, i)) continue;
       const Bound bound = counted_bound(i, v);
       const float degree = bound.cut(job_.graph.neighbours(v)).size;
       if (set.wanted == only(last_)) {

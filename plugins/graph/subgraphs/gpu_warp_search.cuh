@@ -308,6 +308,12 @@ class WarpSearch {
   // The size of a counted set that the last match's list narrows.
   __device__ Vertex count_narrowed(unsigned which, Bound bound, const Last& last) const {
     const Plan::Set& set = plan_.sets[plan_.counted[which].set];
+    if (holds(job_.on_edges, which)) {
+      const Vertex other = trail_.matches[set.parent];
+      const Vertex later = max(other, last.vertex);
+      const Vertex place = job_.earlier.neighbours(later).below(min(other, last.vertex)).size;
+      return job_.triangles[job_.earlier.offsets[later] + place];
+    }
     const int table = job_.memo_tables[which];
     Memo* slot = nullptr;
     Vertex size = 0;

@@ -40,8 +40,26 @@ bool reads_only_earlier(const Formula& formula) {
          });
 }
 
-// These formulas build neighbourhoods, and so meet each clique once for each of its vertices.
-bool is_slower_than_search(const Formula& formula) {
+// Whether one triangle touches every edge.
+bool has_triangle_cover(const Pattern& pattern) {
+  for (Mask corners = 0; corners <= pattern.vertices(); ++corners) {
+    unsigned inside = 0;
+    unsigned ends = 0;
+    for (unsigned v = 0; v < pattern.size; ++v) {
+      if (!holds(corners, v)) continue;
+      inside += size_of(pattern.neighbours[v] & corners);
+      ends += size_of(pattern.neighbours[v]);
+    }
+    if (size_of(corners) == 3 && inside == 6 && ends - 3 == pattern.edge_count()) return true;
+  }
+  return false;
+}
+
+// For a count that is not induced.
+bool is_slower_than_search(const Formula& formula, const Pattern& pattern) {
+  // The search lists only triangles, where the formula takes many passes.
+  if (pattern.size > 5 && !formula.fringe && has_triangle_cover(pattern)) return true;
+  // These build neighbourhoods, and so meet each clique once for each of its vertices.
   return formula.is_only(Motif::almost_clique) || formula.is_only(Motif::tailed_clique) ||
          formula.is_only(Motif::hatted_clique) ||
          (formula.is_only(Motif::wheel5) && formula.depth > 0);
@@ -66,7 +84,7 @@ class Planned {
     const Goal goal = problem.wanted == 0 ? Goal::count : Goal::list;
     const Csr graph = upload_graph(run, problem.graph);
     if (goal == Goal::count && run.flag("formulas")) formula_ = find_formula(pattern, is_induced);
-    if (formula_ && is_slower_than_search(*formula_)) formula_.reset();
+    if (formula_ && !is_induced && is_slower_than_search(*formula_, pattern)) formula_.reset();
     // Only the search can tell that a count is too large for 128 bits.
     if (formula_ && formula_->counts_large_maps() &&
         most_maps_on_gpu(run, graph, pattern.size, 0x1p80) > 0x1p110) {
@@ -82,9 +100,9 @@ class Planned {
     scene_.earlier = oriented.earlier;
     if (formula_ && reads_only_earlier(*formula_)) return;
     const Csr whole = run.shared<WholeLists>(run, split_neighbours(run, problem.graph)).view();
-    scene_ = {whole, oriented.earlier, nullptr, graph.vertex_count};
+    scene_ = {whole, oriented.earlier, nullptr, graph.vertex_count, &run};
     if (formula_) return;
-    search_.emplace(run, likely_plans(pattern, is_induced, goal), whole);
+    search_.emplace(run, likely_plans(pattern, is_induced, goal), scene_);
   }
 
   void operator()(Problem& problem, Run& run) {
