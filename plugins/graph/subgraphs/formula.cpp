@@ -135,18 +135,13 @@ std::optional<Formula> neighbourhood_formula(const Pattern& pattern, bool is_ind
 }
 
 std::optional<Formula> fringe_formula(const Pattern& pattern) {
-  for (unsigned a = 0; a < pattern.size; ++a) {
-    for (unsigned b = 0; b < a; ++b) {
-      const unsigned near = size_of(pattern.neighbours[a]) - 1;
-      const unsigned far = size_of(pattern.neighbours[b]) - 1;
-      if (!pattern.has_edge(a, b) || near + far + 1 != pattern.edge_count()) continue;
-      const unsigned tips = size_of(pattern.neighbours[a] & pattern.neighbours[b]);
-      return Formula{.fringe = Fringe{tips, near - tips, far - tips},
-                     .divisor = std::ssize(pattern.automorphisms()),
-                     .least_edges = pattern.edge_count()};
-    }
-  }
-  return std::nullopt;
+  const std::optional<Mask> ends = pattern.covering_clique(2);
+  if (!ends) return std::nullopt;
+  const Mask near = pattern.neighbours[last_of(*ends)] & ~*ends;
+  const Mask far = pattern.neighbours[first_of(*ends)] & ~*ends;
+  return Formula{.fringe = Fringe{size_of(near & far), size_of(near & ~far), size_of(far & ~near)},
+                 .divisor = std::ssize(pattern.automorphisms()),
+                 .least_edges = pattern.edge_count()};
 }
 
 }  // namespace

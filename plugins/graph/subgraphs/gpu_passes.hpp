@@ -15,6 +15,11 @@ struct alignas(8) Part {
   Vertex first, size;
 };
 
+// The arc of `earlier` from `later` to one of its earlier neighbours.
+KSWEEP_HOST_DEVICE inline EdgeIndex edge_between(const Csr& earlier, Vertex later, Vertex other) {
+  return earlier.offsets[later] + earlier.neighbours(later).below(other).size;
+}
+
 // A whole graph, numbered by falling degree, or many neighbourhoods side by side. An edge's number
 // is that of its arc in `earlier`. Counting triangles, diamonds, books or cliques reads only that.
 struct GpuScene : Csr {
@@ -29,8 +34,7 @@ struct GpuScene : Csr {
   // For one of v's arcs.
   KSWEEP_HOST_DEVICE EdgeIndex edge_of(Vertex v, EdgeIndex arc) const {
     const Vertex other = targets[arc];
-    return other < v ? earlier.offsets[v] + (arc - offsets[v])
-                     : earlier.offsets[other] + earlier.neighbours(other).below(v).size;
+    return other < v ? earlier.offsets[v] + (arc - offsets[v]) : edge_between(earlier, other, v);
   }
 };
 

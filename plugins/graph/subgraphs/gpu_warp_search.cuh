@@ -310,9 +310,8 @@ class WarpSearch {
     const Plan::Set& set = plan_.sets[plan_.counted[which].set];
     if (holds(job_.on_edges, which)) {
       const Vertex other = trail_.matches[set.parent];
-      const Vertex later = max(other, last.vertex);
-      const Vertex place = job_.earlier.neighbours(later).below(min(other, last.vertex)).size;
-      return job_.triangles[job_.earlier.offsets[later] + place];
+      return job_
+          .triangles[edge_between(job_.earlier, max(other, last.vertex), min(other, last.vertex))];
     }
     const int table = job_.memo_tables[which];
     Memo* slot = nullptr;

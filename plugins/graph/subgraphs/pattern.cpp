@@ -21,6 +21,18 @@ Mask Pattern::component(unsigned start, Mask within) const {
   return reached;
 }
 
+std::optional<Mask> Pattern::covering_clique(unsigned count) const {
+  for (Mask clique = 0; clique <= vertices(); ++clique) {
+    bool fits = size_of(clique) == count;
+    for (unsigned v = 0; v < size && fits; ++v) {
+      const Mask inside = neighbours[v] & clique;
+      fits = inside == (holds(clique, v) ? clique & ~only(v) : neighbours[v]);
+    }
+    if (fits) return clique;
+  }
+  return std::nullopt;
+}
+
 Pattern Pattern::reordered(const Order& order) const {
   Pattern result{size};
   for (unsigned a = 0; a < size; ++a) {

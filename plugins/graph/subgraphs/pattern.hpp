@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,9 @@ struct Pattern {
   // The vertices of `within` that paths inside it join to `start`.
   Mask component(unsigned start, Mask within) const;
   bool is_connected() const { return component(0, vertices()) == vertices(); }
+
+  // `count` vertices that are all next to each other, and together touch every edge.
+  std::optional<Mask> covering_clique(unsigned count) const;
 
   // Vertex i of the result is order[i].
   Pattern reordered(const Order& order) const;

@@ -248,14 +248,15 @@ unsigned fewest_listed(const Pattern& ordered, bool is_induced) {
 
 // Without the symmetries that would bound counted levels, if there are any. Such a plan meets each
 // copy more often, but can remember its sets' sizes for longer.
-std::optional<Layout> with_free_counted_levels(Layout layout, unsigned listed) {
-  const std::size_t all = layout.symmetries.size();
-  std::erase_if(layout.symmetries, [&](const Order& image) {
+std::optional<Layout> with_free_counted_levels(const Layout& layout, unsigned listed) {
+  if (listed + 1 >= layout.pattern.size) return std::nullopt;
+  Layout fewer = layout;
+  const std::size_t dropped = std::erase_if(fewer.symmetries, [&](const Order& image) {
     return *std::max_element(image.begin(), image.begin() + listed) >= listed;
   });
-  layout.repeats = all / layout.symmetries.size();
-  return layout.repeats > 1 && listed + 1 < layout.pattern.size ? std::optional(layout)
-                                                                : std::nullopt;
+  if (dropped == 0) return std::nullopt;
+  fewer.repeats = layout.symmetries.size() / fewer.symmetries.size();
+  return fewer;
 }
 
 }  // namespace

@@ -40,25 +40,10 @@ bool reads_only_earlier(const Formula& formula) {
          });
 }
 
-// Whether one triangle touches every edge.
-bool has_triangle_cover(const Pattern& pattern) {
-  for (Mask corners = 0; corners <= pattern.vertices(); ++corners) {
-    unsigned inside = 0;
-    unsigned ends = 0;
-    for (unsigned v = 0; v < pattern.size; ++v) {
-      if (!holds(corners, v)) continue;
-      inside += size_of(pattern.neighbours[v] & corners);
-      ends += size_of(pattern.neighbours[v]);
-    }
-    if (size_of(corners) == 3 && inside == 6 && ends - 3 == pattern.edge_count()) return true;
-  }
-  return false;
-}
-
 // For a count that is not induced.
 bool is_slower_than_search(const Formula& formula, const Pattern& pattern) {
   // The search lists only triangles, where the formula takes many passes.
-  if (pattern.size > 5 && !formula.fringe && has_triangle_cover(pattern)) return true;
+  if (pattern.size > 5 && !formula.fringe && pattern.covering_clique(3)) return true;
   // These build neighbourhoods, and so meet each clique once for each of its vertices.
   return formula.is_only(Motif::almost_clique) || formula.is_only(Motif::tailed_clique) ||
          formula.is_only(Motif::hatted_clique) ||
